@@ -1,0 +1,133 @@
+//! Decoding whole stretches to UTF-8, at speed. The result agrees with [`sequences`], sequence for sequence.
+
+use encoding_rs::DecoderResult;
+
+use super::encoding::HighHalf;
+use super::{ByteOrder, Encoding, Scheme, Value, sequences, wide};
+
+/// Stands in decoded text for one malformed sequence of another encoding. It is malformed UTF-8, one column wide.
+pub const PLACEHOLDER: u8 = 0xff;
+
+impl Encoding {
+    /// Appends `bytes` to `out` as UTF-8, with a [`PLACEHOLDER`] for each malformed sequence.
+    /// UTF-8 itself is copied as it is, faults and all.
+    pub(crate) fn decode_into(self, bytes: &[u8], out: &mut Vec<u8>) {
+        match (self.scheme(), self.high_half()) {
+            (Scheme::Utf8, _) => out.extend_from_slice(bytes),
+            (_, Some(high_half)) => single_byte(bytes, high_half, out),
+            (Scheme::Utf16(order), _) => utf16(bytes, order, out),
+            (Scheme::MultiByte(library), _) => self.multi_byte(bytes, library, out),
+            _ => sequences(bytes, self).for_each(|sequence| push(sequence.value, out)),
+        }
+    }
+
+    pub(crate) fn decode(self, bytes: &[u8]) -> Vec<u8> {
+        let mut out = Vec::new();
+        self.decode_into(bytes, &mut out);
+        out
+    }
+
+    fn multi_byte(self, mut bytes: &[u8], library: &'static encoding_rs::Encoding, out: &mut Vec<u8>) {
+        let mut written = out.len();
+        // Half-width katakana grow the most: one byte becomes three.
+        out.resize(written + 3 * bytes.len() + 4, 0);
+        loop {
+            let mut decoder = library.new_decoder_without_bom_handling();
+            let (result, read, count) = decoder.decode_to_utf8_without_replacement(bytes, &mut out[written..], true);
+            written += count;
+            let DecoderResult::Malformed(length, beyond) = result else { break };
+            let fault = &bytes[read - usize::from(length) - usize::from(beyond)..];
+            bytes = &fault[sequences(fault, self).next().map_or(0, |sequence| sequence.bytes().len())..];
+            out[written] = PLACEHOLDER;
+            written += 1;
+        }
+        out.truncate(written);
+    }
+}
+
+#[inline]
+fn push(value: Value, out: &mut Vec<u8>) {
+    let mut add = |c: char| out.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+    match value {
+        Value::Char(c) => add(c),
+        Value::Pair(letter, mark) => [letter, mark].into_iter().for_each(add),
+        Value::Shift => {}
+        Value::Malformed(_) => out.push(PLACEHOLDER),
+    }
+}
+
+/// Up to three bytes of UTF-8 and their count, so that a character is one store with no branch.
+type Packed = [u8; 4];
+
+#[inline]
+fn pack(c: Option<char>) -> Packed {
+    let mut packed = [PLACEHOLDER, 0, 0, 1];
+    if let Some(c) = c {
+        packed[3] = c.encode_utf8(&mut packed).len() as u8;
+    }
+    packed
+}
+
+fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
+    if bytes.len() < 256 {
+        return bytes.iter().for_each(|&byte| push(super::legacy::single_byte(byte, high_half), out));
+    }
+    let table: [Packed; 256] =
+        std::array::from_fn(|byte| pack(if byte < 0x80 { Some(char::from(byte as u8)) } else { high_half[byte - 0x80] }));
+    let (groups, tail) = bytes.as_chunks::<16>();
+    out.reserve(bytes.len() + bytes.len() / 4);
+    for group in groups {
+        if group.is_ascii() { out.extend_from_slice(group) } else { extend_packed(group.map(|byte| table[usize::from(byte)]), out) }
+    }
+    single_byte(tail, high_half, out);
+}
+
+#[inline]
+fn extend_packed(group: [Packed; 16], out: &mut Vec<u8>) {
+    let start = out.len();
+    out.extend_from_slice(&[0; 68]);
+    let (room, mut length) = (&mut out[start..start + 68], 0);
+    for packed in group {
+        room[length & 63..][..4].copy_from_slice(&packed);
+        length += usize::from(packed[3]);
+    }
+    out.truncate(start + length);
+}
+
+fn utf16(mut bytes: &[u8], order: ByteOrder, out: &mut Vec<u8>) {
+    out.reserve(bytes.len());
+    while !bytes.is_empty() {
+        if let Some(group) = bytes.first_chunk::<32>() {
+            let units: [u16; 16] = std::array::from_fn(|index| order.u16([group[2 * index], group[2 * index + 1]]));
+            if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
+                out.extend_from_slice(&units.map(|unit| unit as u8));
+                bytes = &bytes[32..];
+                continue;
+            }
+            if !units.iter().fold(false, |any, unit| any | (unit & 0xf800 == 0xd800)) {
+                extend_packed(units.map(pack_unit), out);
+                bytes = &bytes[32..];
+                continue;
+            }
+        }
+        let stop = bytes.len().saturating_sub(32);
+        while bytes.len() > stop {
+            let (length, value) = wide::first_utf16(bytes, order);
+            push(value, out);
+            bytes = &bytes[length..];
+        }
+    }
+}
+
+/// [`pack`] for a unit that is not a surrogate, in arithmetic that the compiler turns into vector code.
+#[inline]
+fn pack_unit(unit: u16) -> Packed {
+    let code = u32::from(unit);
+    let (last, middle) = (0x80 | code & 0x3f, 0x80 | code >> 6 & 0x3f);
+    let packed = match code {
+        ..0x80 => 1 << 24 | code,
+        0x80..0x800 => 2 << 24 | last << 8 | 0xc0 | code >> 6,
+        _ => 3 << 24 | last << 16 | middle << 8 | 0xe0 | code >> 12,
+    };
+    packed.to_le_bytes()
+}

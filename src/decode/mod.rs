@@ -1,0 +1,23 @@
+//! Bytes to annotated sequences, in any encoding, forwards from a boundary or from any offset.
+//!
+//! Sequences tile their input with no gap and no overlap, and malformed input is a value, never an error. The
+//! Unicode forms are decoded here because no library says why a sequence failed; the legacy tables are libraries'.
+
+mod bulk;
+mod catalog;
+mod encode;
+mod encoding;
+mod explain;
+mod legacy;
+mod sequence;
+mod sequences;
+pub mod utf8;
+mod wide;
+
+pub use bulk::PLACEHOLDER;
+pub use encoding::{ByteOrder, Encoding, Scheme, UnknownEncoding};
+pub use sequence::{LONGEST_SEQUENCE, Malformation, Malformed, Role, Sequence, Value};
+pub use sequences::{Sequences, sequences};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,172 @@
+//! The vector pass over one block: validity, counts, and the places worth a closer look.
+//!
+//! It is written once, for 64 bytes at a time, and compiled for each instruction set; the best one that the
+//! processor has is chosen at run time. It never stops at a fault, so damaged input is as quick as clean.
+
+mod marks;
+mod suspects;
+mod validity;
+mod window;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+pub use marks::Marks;
+use window::{CHUNK, Window, Windows};
+
+/// Validity is tested once for this many chunks, and only a stripe that fails is searched for its faults.
+const STRIPE: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Only what reading the text needs.
+    Validity,
+    /// Also what the rules need.
+    Suspects,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    pub line_feeds: usize,
+    /// The first byte of each malformed UTF-8 sequence.
+    pub malformed: Marks,
+    /// Whether there is a NUL or an escape, with which valid UTF-8 may yet be UTF-16, UTF-32 or ISO-2022-JP.
+    pub has_nul_or_escape: bool,
+    pub is_ascii: bool,
+
+    // The rest is filled at `Depth::Suspects` only.
+    pub carriage_returns: usize,
+    pub crlf_pairs: usize,
+    /// The first byte of each character that a rule may object to.
+    pub suspects: Marks,
+    /// The first byte of each character that may be, or be next to, Western mojibake.
+    pub garbled: Marks,
+    /// Each line's first non-ASCII byte.
+    pub line_openers: Marks,
+}
+
+pub fn survey(bytes: &[u8], depth: Depth) -> Survey {
+    survey_with(Level::new(), bytes, depth)
+}
+
+fn survey_with(level: Level, bytes: &[u8], depth: Depth) -> Survey {
+    match depth {
+        Depth::Validity => dispatch!(level, simd => pass::<_, false>(simd, bytes)),
+        Depth::Suspects => dispatch!(level, simd => pass::<_, true>(simd, bytes)),
+    }
+}
+
+#[inline(always)]
+fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
+    let windows = Windows::new(bytes);
+    let count = windows.count();
+    let zero = u8x64::splat(simd, 0);
+    let (mut line_feeds, mut carriage_returns, mut crlf_pairs) = (0, 0, 0);
+    let [mut suspects, mut garbled, mut line_openers] = [(); 3].map(|()| vec![0; if SUSPECTS { count } else { 0 }]);
+    let mut malformed = Vec::new();
+    let (mut seeking_opener, mut least, mut most) = (true, !zero, zero);
+    for start in (0..count).step_by(STRIPE) {
+        let (stripe, mut errors) = (start..count.min(start + STRIPE), zero);
+        for index in stripe.clone() {
+            let window = windows.get(simd, index);
+            let here = window.at(0);
+            let feeds = here.simd_eq(b'\n').to_bitmask();
+            line_feeds += feeds.count_ones() as usize;
+            least = least.min(here).min(here ^ 0x1b);
+            most |= here;
+            errors |= validity::errors(window);
+            if SUSPECTS {
+                let (returns, high) = (here.simd_eq(b'\r').to_bitmask(), here.simd_ge(0x80).to_bitmask());
+                carriage_returns += returns.count_ones() as usize;
+                crlf_pairs += (returns & window.at(1).simd_eq(b'\n').to_bitmask()).count_ones() as usize;
+                (suspects[index], garbled[index]) = suspects::find(window);
+                // Adding a line's end to the ASCII around it carries a bit to the next non-ASCII byte.
+                let sum;
+                (sum, seeking_opener) = (!high).carrying_add(feeds | returns, seeking_opener);
+                line_openers[index] = sum & high;
+            }
+        }
+        if errors.simd_ne(0).any_true() {
+            malformed.resize(count, 0);
+            // An error shows up to three bytes after the sequence that it belongs to.
+            for index in stripe.start.saturating_sub(1)..stripe.end {
+                malformed[index] = validity::malformed(windows.get(simd, index), bytes, index * CHUNK);
+            }
+        }
+    }
+    Survey {
+        line_feeds,
+        malformed: Marks::new(malformed),
+        has_nul_or_escape: least.simd_eq(0).any_true(),
+        is_ascii: !most.simd_ge(0x80).any_true(),
+        carriage_returns,
+        crlf_pairs,
+        suspects: Marks::new(suspects),
+        garbled: Marks::new(garbled),
+        line_openers: Marks::new(line_openers),
+    }
+}
+
+/// Whether a line feed lies after an odd number of double quotes, which is the quick sign of a quoted line break.
+pub fn has_break_inside_quotes(bytes: &[u8]) -> bool {
+    #[inline(always)]
+    fn search<S: Simd>(simd: S, bytes: &[u8]) -> bool {
+        let (windows, mut open, mut found) = (Windows::new(bytes), 0u64, 0);
+        for index in 0..windows.count() {
+            let here = Window::at(windows.get(simd, index), 0);
+            let quotes = here.simd_eq(b'"').to_bitmask();
+            let inside = [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |parity, shift| parity ^ parity << shift) ^ open;
+            found |= inside & here.simd_eq(b'\n').to_bitmask();
+            open = (inside >> 63).wrapping_neg();
+        }
+        found != 0
+    }
+    dispatch!(Level::new(), simd => search(simd, bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decode::{Encoding, sequences};
+    use crate::testing::{awkward_bytes, seeded};
+
+    fn levels() -> Vec<Level> {
+        let best = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        let others = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+        #[cfg(not(target_arch = "x86_64"))]
+        let others = [None];
+        others.into_iter().flatten().chain([Level::baseline(), best]).collect()
+    }
+
+    #[test]
+    fn every_instruction_set_agrees_with_the_plain_decoder() {
+        seeded(600, |random| {
+            // Clean padding moves the damage across chunk and stripe edges.
+            let padding = "é".repeat(random.usize(990..1040)) + &"a".repeat(random.usize(..2));
+            let pieces = [4, 200][random.usize(..2)];
+            let bytes = [padding.as_bytes(), &awkward_bytes(random, pieces)].concat();
+            let bytes = &bytes[if random.bool() { 0 } else { padding.len() }..];
+            let faults = sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
+            let faults: Vec<usize> = faults.map(|sequence| sequence.offset as usize).collect();
+            let after_break = |&at: &usize| bytes[..at].iter().rev().take_while(|b| !b"\r\n".contains(b)).all(u8::is_ascii);
+            let openers: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at] >= 0x80).filter(after_break).collect();
+            let reference = survey_with(Level::baseline(), bytes, Depth::Suspects);
+            assert_eq!(reference.malformed.iter().collect::<Vec<_>>(), faults, "{bytes:x?}");
+            assert_eq!(reference.line_openers.iter().collect::<Vec<_>>(), openers);
+            assert_eq!(reference.line_feeds, bytes.iter().filter(|&&byte| byte == b'\n').count());
+            assert_eq!(reference.crlf_pairs, bytes.windows(2).filter(|pair| pair == b"\r\n").count());
+            assert_eq!(reference.has_nul_or_escape, bytes.contains(&0) || bytes.contains(&0x1b));
+            for level in levels() {
+                assert_eq!(survey_with(level, bytes, Depth::Suspects), reference, "{level:?}");
+                assert_eq!(survey_with(level, bytes, Depth::Validity).malformed, reference.malformed, "{level:?}");
+            }
+        });
+    }
+
+    #[test]
+    fn a_quoted_break_is_seen_across_chunks() {
+        let cell = "x".repeat(100);
+        assert!(has_break_inside_quotes(format!("a,\"{cell}\n\"\n").as_bytes()));
+        assert!(!has_break_inside_quotes(format!("a,\"{cell}\"\n").as_bytes()));
+    }
+}

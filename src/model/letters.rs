@@ -1,0 +1,108 @@
+//! The cost of one word in each language of its family.
+
+use super::format::{EDGE, Family, LANES, SLOT_COUNT, key};
+
+static MODEL: &[u8] = include_bytes!("../../assets/model/model.bin");
+
+/// A letter that no training text holds, in bits.
+const UNSEEN_LETTER: u32 = 27;
+/// Vowel points and accents that the training text mostly leaves out.
+const OPTIONAL_MARK: u32 = 9;
+
+pub struct Word {
+    pub family: Family,
+    pub is_ascii: bool,
+    costs: [u32; LANES],
+    /// Whole bits that are the same in every language.
+    shared: u32,
+    history: [char; 2],
+    capitals: u32,
+}
+
+#[inline]
+fn row(family: Family, gram: [char; 3]) -> Option<usize> {
+    let (mut slot, fingerprint) = key(family, gram);
+    loop {
+        let entry = u64::from_le_bytes(*MODEL[8 * slot..].first_chunk()?);
+        match entry as u32 {
+            0 => return None,
+            found if found == fingerprint => return Some((entry >> 32) as usize),
+            _ => slot = (slot + 1) % SLOT_COUNT,
+        }
+    }
+}
+
+impl Word {
+    pub fn new(family: Family) -> Self {
+        Self { family, is_ascii: true, costs: [0; LANES], shared: 0, history: ['\0', EDGE], capitals: 0 }
+    }
+
+    #[inline]
+    pub fn push(&mut self, letter: char, upper: bool) {
+        let previous = self.history[1];
+        let plain = letter.is_ascii() && previous.is_ascii();
+        self.shared += match (upper, self.capitals) {
+            (true, 0) if previous == EDGE => 2,
+            (true, 0) if plain => 7,
+            (true, 0) => 11,
+            (true, 1) => 2,
+            // `ß` has no everyday capital.
+            (false, 2..) if !plain && letter != 'ß' => 9,
+            (false, 2..) => 5,
+            _ => 0,
+        };
+        self.capitals = if upper { self.capitals + 1 } else { 0 };
+        self.is_ascii &= letter.is_ascii();
+        self.predict(letter);
+    }
+
+    pub fn push_mark(&mut self, mark: char) {
+        self.is_ascii = false;
+        match (self.family, mark) {
+            (Family::Arabic, '\u{64b}'..='\u{652}') | (Family::Cjk, '\u{3099}' | '\u{309a}') => self.shared += OPTIONAL_MARK,
+            _ => self.predict(mark),
+        }
+    }
+
+    #[inline]
+    fn predict(&mut self, c: char) {
+        let ([a, b], family) = (self.history, self.family);
+        self.history = [b, c];
+        let trigrams = a != '\0' && family != Family::Cjk;
+        if trigrams {
+            if let Some(costs) = row(family, [a, b, c]) {
+                return self.add(costs);
+            }
+            self.back_off(['\0', a, b]);
+        }
+        if let Some(costs) = row(family, ['\0', b, c]) {
+            return self.add(costs);
+        }
+        self.back_off(['\0', '\0', b]);
+        match row(family, ['\0', '\0', c]) {
+            Some(costs) => self.add(costs),
+            None => self.shared += UNSEEN_LETTER,
+        }
+    }
+
+    fn back_off(&mut self, context: [char; 3]) {
+        if let Some(costs) = row(self.family, context) {
+            self.add(costs + self.family.languages().len());
+        }
+    }
+
+    /// Adds every lane, which is quicker than adding only the family's; the others are never read.
+    #[inline]
+    fn add(&mut self, row: usize) {
+        for (cost, &added) in self.costs.iter_mut().zip(&MODEL[row..row + LANES]) {
+            *cost += u32::from(added);
+        }
+    }
+
+    /// The cost in each language, in eighths of a bit.
+    #[inline]
+    pub fn finish(mut self) -> [u32; LANES] {
+        self.predict(EDGE);
+        self.costs.map(|cost| cost + 8 * self.shared)
+    }
+}

@@ -1,0 +1,173 @@
+//! How plausible a text is, as a cost in bits: the fewer, the more like something that a person wrote.
+//!
+//! Words are priced by letter n-grams in each language at once, and everything else by a table of symbols. Every
+//! diagnosis compares the costs of two readings of the same bytes, so only differences matter.
+
+mod format;
+mod letters;
+mod symbols;
+
+pub use format::Family;
+use format::{Kind, LANES, LANGUAGES};
+use letters::Word;
+
+use crate::decode::{Malformed, Value, utf8};
+
+pub type Bits = f32;
+
+/// A word from another language costs this much more than it would there.
+const LOAN_WORD: u32 = 8 * 8;
+/// English turns up in every language's files.
+const ENGLISH_WORD: u32 = 4 * 8;
+/// What it costs to read a language in an encoding that was not made for it.
+const FOREIGN_ENCODING: Bits = 10.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Language(u8);
+
+impl Language {
+    pub fn name(self) -> &'static str {
+        LANGUAGES[usize::from(self.0)].1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Languages(u64);
+
+impl Languages {
+    pub const ALL: Self = Self(u64::MAX);
+
+    /// The languages with these space-separated codes.
+    pub fn of(codes: &str) -> Self {
+        let index = |code| LANGUAGES.iter().position(|(known, ..)| *known == code).expect("a language of the model");
+        Self(codes.split(' ').fold(0, |set, code| set | 1 << index(code)))
+    }
+}
+
+/// The cost of a text in every language, in eighths of a bit.
+#[derive(Clone)]
+pub struct Score {
+    /// The cost in a language that none of the words belong to.
+    ceiling: u32,
+    savings: [u32; LANGUAGES.len() + LANES],
+}
+
+/// The cost of `text` in the language that suits it best. `text` is UTF-8, and may be malformed.
+pub fn cost(text: &[u8]) -> Bits {
+    Score::of(text).best(Languages::ALL).0
+}
+
+/// The family of `c`, if it is a letter.
+pub fn family(c: char) -> Option<Family> {
+    if let Kind::Letter { family, .. } = format::kind(c) { Some(family) } else { None }
+}
+
+impl Score {
+    pub fn of(mut text: &[u8]) -> Self {
+        let mut score = Self { ceiling: 0, savings: [0; _] };
+        let mut word: Option<Word> = None;
+        let (mut before, mut after_fault) = ('\n', false);
+        while !text.is_empty() {
+            let (length, value) = utf8::first(text);
+            let (bytes, rest) = text.split_at(length);
+            text = rest;
+            let Value::Char(c) = value else {
+                score.end(word.take());
+                score.ceiling += 8 * fault_cost(bytes, value, after_fault);
+                (before, after_fault) = (' ', true);
+                continue;
+            };
+            match (format::kind(c), &mut word) {
+                (Kind::Letter { family, folded, upper }, Some(word)) if word.family == family => word.push(folded, upper),
+                (Kind::Letter { family, folded, upper }, _) => {
+                    let joined = word.as_ref().map_or(0, |word| script_change_cost((word.family, before), (family, c)));
+                    score.ceiling += 8 * joined;
+                    score.end(word.take());
+                    word.insert(Word::new(family)).push(folded, upper);
+                }
+                (Kind::Mark, Some(word)) => word.push_mark(c),
+                _ => {
+                    let left = word.as_ref().map(|word| word.family);
+                    score.end(word.take());
+                    score.ceiling += 8 * symbols::cost(c, (before, left), text);
+                }
+            }
+            (before, after_fault) = (c, false);
+        }
+        score.end(word);
+        score
+    }
+
+    #[inline]
+    fn end(&mut self, word: Option<Word>) {
+        let Some(word) = word else { return };
+        let (languages, ascii) = (word.family.languages(), word.is_ascii);
+        let costs = word.finish();
+        let best = costs[..languages.len()].iter().min().map_or(0, |best| best + LOAN_WORD);
+        let ceiling = if ascii { best.min(costs[0] + ENGLISH_WORD) } else { best };
+        self.ceiling += ceiling;
+        for (saving, cost) in self.savings[languages].iter_mut().zip(costs) {
+            *saving += ceiling.saturating_sub(cost);
+        }
+    }
+
+    /// The least cost and its language, in an encoding that was made for `native`.
+    pub fn best(&self, native: Languages) -> (Bits, Language) {
+        let mut best = (Bits::MAX, Language(0));
+        for (index, (_, _, prior)) in LANGUAGES.iter().enumerate() {
+            let foreign = if native.0 >> index & 1 == 0 { FOREIGN_ENCODING } else { 0.0 };
+            let cost = (self.ceiling - self.savings[index]) as Bits / 8.0 + Bits::from(*prior) + foreign;
+            if cost < best.0 {
+                best = (cost, Language(index as u8));
+            }
+        }
+        best
+    }
+}
+
+fn script_change_cost(left: (Family, char), right: (Family, char)) -> u32 {
+    let unspaced = |family| matches!(family, Family::Cjk | Family::Thai);
+    match (left.1.is_ascii(), right.1.is_ascii()) {
+        (true, _) if unspaced(right.0) => 5,
+        (_, true) if unspaced(left.0) => 5,
+        _ => 14,
+    }
+}
+
+/// What is left of real UTF-8 costs less than a byte out of nowhere, and noise costs about what it holds.
+fn fault_cost(bytes: &[u8], value: Value, after_fault: bool) -> u32 {
+    let Value::Malformed(malformation) = value else { return 0 };
+    match (malformation.kind, bytes) {
+        (Malformed::Surrogate, _) | (_, [0xc0, 0x80]) => 8,
+        _ if after_fault => 9 * bytes.len() as u32,
+        (Malformed::Truncated, [0xe0..=0xed | 0xef, _] | [0xf0, 0x9f, ..]) => 17,
+        (Malformed::Truncated, [0xc2..=0xc5 | 0xd0 | 0xd1]) => 17,
+        (Malformed::Overlong, _) => 18,
+        _ => 13 + 9 * bytes.len() as u32,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn real_text_costs_less_than_its_misreadings() {
+        for (real, misread) in [
+            ("Grüße aus Köln", "GrÃ¼ÃŸe aus KÃ¶ln"),
+            ("привет, мир", "РТЙЧЕФ, НЙТ"),
+            ("żółta łódź", "¿ó³ta ³ódŸ"),
+            ("保存设置", "淇濆瓨璁剧疆"),
+            ("It isn’t", "It isnít"),
+        ] {
+            assert!(cost(real.as_bytes()) + 5.0 < cost(misread.as_bytes()), "{real}");
+        }
+    }
+
+    #[test]
+    fn the_language_is_named() {
+        for (text, name) in [("Příliš žluťoučký kůň", "Czech"), ("Це українська мова", "Ukrainian"), ("これは本です", "Japanese")] {
+            assert_eq!(Score::of(text.as_bytes()).best(Languages::ALL).1.name(), name);
+        }
+    }
+}

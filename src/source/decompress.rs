@@ -1,0 +1,242 @@
+//! Reads the contents of gzip, zstd, xz and bzip2 archives, of one member or several.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+
+/// An archive is taken for a bomb once it has given this much, at more than [`BOMB_RATIO`] times its own size.
+const BOMB_SIZE: u64 = 2 << 30;
+const BOMB_RATIO: u64 = 500;
+/// The most history that a decoder may keep; `zstd --long` and `xz -9` stay within it.
+const WINDOW_LIMIT: u64 = 256 << 20;
+
+pub const LONGEST_MAGIC: usize = 10;
+/// `?` stands for any byte.
+const MAGICS: [(&[u8], Compression); 6] = [
+    (b"\x1f\x8b\x08", Compression::Gzip),
+    (b"\x28\xb5\x2f\xfd", Compression::Zstd),
+    (b"\x50\x2a\x4d\x18", Compression::Zstd),
+    (b"\xfd7zXZ\0", Compression::Xz),
+    (b"BZh?1AY&SY", Compression::Bzip2),
+    (b"BZh?\x17rE8P\x90", Compression::Bzip2),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    Gzip,
+    Zstd,
+    Xz,
+    Bzip2,
+}
+
+type Stream = Box<dyn Read + Send>;
+
+fn agrees(magic: &[u8], start: &[u8]) -> bool {
+    magic.iter().zip(start).all(|(&wanted, &got)| wanted == b'?' || wanted == got)
+}
+
+impl Compression {
+    pub fn of(start: &[u8]) -> Option<Self> {
+        MAGICS.iter().find(|(magic, _)| start.len() >= magic.len() && agrees(magic, start)).map(|&(_, format)| format)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["gzip", "zstd", "xz", "bzip2"][self as usize]
+    }
+
+    fn decoder(self, archive: impl BufRead + Send + 'static) -> Stream {
+        match self {
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(archive)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(archive)),
+            Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(archive, true, (WINDOW_LIMIT >> 10) as u32)),
+            Self::Zstd => Box::new(ZstdFrames::new(archive)),
+        }
+    }
+}
+
+/// A stream that looks at its first bytes when it is first read, and unpacks itself if they announce an archive.
+pub struct Unpacking {
+    stream: Stream,
+    looked: bool,
+    format: Arc<OnceLock<Compression>>,
+    taken: Arc<AtomicU64>,
+    given: u64,
+    bomb_size: u64,
+}
+
+impl Unpacking {
+    pub fn new(stream: Stream, format: Arc<OnceLock<Compression>>) -> Self {
+        Self { stream, looked: false, format, taken: Arc::default(), given: 0, bomb_size: BOMB_SIZE }
+    }
+
+    fn look(&mut self) -> io::Result<()> {
+        let mut start = Vec::new();
+        // Stop as soon as no magic can match, so that a slow pipe shows its first byte at once.
+        while MAGICS.iter().any(|(magic, _)| start.len() < magic.len() && agrees(magic, &start)) {
+            if self.stream.by_ref().take(1).read_to_end(&mut start)? == 0 {
+                break;
+            }
+        }
+        let format = Compression::of(&start);
+        let whole = Cursor::new(start).chain(std::mem::replace(&mut self.stream, Box::new(io::empty())));
+        self.stream = match format {
+            Some(format) => {
+                let archive = Counted { reader: BufReader::with_capacity(1 << 16, whole), taken: Arc::clone(&self.taken) };
+                self.format.get_or_init(|| format).decoder(archive)
+            }
+            None => Box::new(whole),
+        };
+        self.looked = true;
+        Ok(())
+    }
+}
+
+impl Read for Unpacking {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.looked {
+            self.look()?;
+        }
+        let result = self.stream.read(buffer);
+        let Some(format) = self.format.get().map(|format| format.name()) else { return result };
+        let (taken, given) = (self.taken.load(Ordering::Relaxed), self.given);
+        let count = result.map_err(|cause| {
+            io::Error::other(format!("the {format} data breaks at its byte {taken}, after {given} bytes of contents: {cause}"))
+        })?;
+        self.given += count as u64;
+        if given > self.bomb_size && given / BOMB_RATIO > taken {
+            return Err(io::Error::other(format!(
+                "refused as a decompression bomb: {taken} bytes of {format} gave {given}; to read it anyway, unpack it into a pipe"
+            )));
+        }
+        Ok(count)
+    }
+}
+
+/// Counts the bytes that a decoder has taken from the archive.
+struct Counted<R> {
+    reader: BufReader<R>,
+    taken: Arc<AtomicU64>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(buffer)?;
+        self.consume(count);
+        Ok(count)
+    }
+}
+
+impl<R: Read> BufRead for Counted<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.reader.fill_buf()
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.reader.consume(count);
+        self.taken.fetch_add(count as u64, Ordering::Relaxed);
+    }
+}
+
+/// `ruzstd`'s own reader stops after one frame, and leaves the checksum to its caller.
+struct ZstdFrames<R> {
+    archive: R,
+    frame: FrameDecoder,
+}
+
+impl<R: BufRead> ZstdFrames<R> {
+    fn new(archive: R) -> Self {
+        let mut frame = FrameDecoder::new();
+        frame.set_max_window_size(WINDOW_LIMIT);
+        Self { archive, frame }
+    }
+
+    fn next_frame(&mut self) -> io::Result<()> {
+        match self.frame.reset(&mut self.archive) {
+            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
+                io::copy(&mut self.archive.by_ref().take(length.into()), &mut io::sink()).map(drop)
+            }
+            result => result.map_err(io::Error::other),
+        }
+    }
+}
+
+impl<R: BufRead> Read for ZstdFrames<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.frame.can_collect() == 0 {
+            if !self.frame.is_finished() {
+                let strategy = BlockDecodingStrategy::UptoBlocks(1);
+                self.frame.decode_blocks(&mut self.archive, strategy).map_err(io::Error::other)?;
+            } else if self.frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum()) {
+                return Err(io::Error::other("the checksum does not match"));
+            } else if self.archive.fill_buf()?.is_empty() {
+                return Ok(0);
+            } else {
+                self.next_frame()?;
+            }
+        }
+        self.frame.read(buffer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn pack(format: Compression, contents: &[u8]) -> Vec<u8> {
+        let mut archive = Vec::new();
+        match format {
+            Compression::Gzip => drop(flate2::read::GzEncoder::new(contents, Default::default()).read_to_end(&mut archive)),
+            Compression::Bzip2 => drop(bzip2::read::BzEncoder::new(contents, Default::default()).read_to_end(&mut archive)),
+            Compression::Zstd => ruzstd::encoding::compress(contents, &mut archive, ruzstd::encoding::CompressionLevel::Fastest),
+            Compression::Xz => {
+                let mut writer = lzma_rust2::XzWriter::new(&mut archive, lzma_rust2::XzOptions::with_preset(1)).unwrap();
+                writer.write_all(contents).unwrap();
+                writer.finish().unwrap();
+            }
+        }
+        archive
+    }
+
+    fn unpacking(archive: &[u8]) -> Unpacking {
+        Unpacking::new(Box::new(Cursor::new(archive.to_vec())), Arc::default())
+    }
+
+    const FORMATS: [Compression; 4] = [Compression::Gzip, Compression::Zstd, Compression::Xz, Compression::Bzip2];
+
+    #[test]
+    fn every_member_is_read() {
+        for format in FORMATS {
+            let archive = [pack(format, b"one\n"), pack(format, b"two\n")].concat();
+            assert_eq!(io::read_to_string(unpacking(&archive)).unwrap(), "one\ntwo\n", "{format:?}");
+        }
+    }
+
+    #[test]
+    fn a_cut_archive_says_where_it_broke() {
+        for format in FORMATS {
+            let archive = [pack(format, b"one\n"), pack(format, b"two and some more\n")].concat();
+            let mut contents = Vec::new();
+            let error = unpacking(&archive[..archive.len() - 12]).read_to_end(&mut contents).unwrap_err();
+            assert!(error.to_string().contains(&format!("the {} data breaks at its byte", format.name())), "{error}");
+            assert!(contents.starts_with(b"one\n"), "{format:?}");
+        }
+    }
+
+    #[test]
+    fn text_that_starts_like_an_archive_is_text() {
+        for text in ["", "B", "BZh is not enough", "(x)"] {
+            assert_eq!(io::read_to_string(unpacking(text.as_bytes())).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn a_bomb_is_refused() {
+        let mut bomb = Unpacking { bomb_size: 1 << 20, ..unpacking(&pack(Compression::Gzip, &vec![0; 4 << 20])) };
+        assert!(io::copy(&mut bomb, &mut io::sink()).unwrap_err().to_string().contains("decompression bomb"));
+    }
+}

@@ -1,0 +1,133 @@
+//! Opens a file, standard input or given bytes, as a store where it can and as a stream where it must.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::Store;
+use super::decompress::{Compression, LONGEST_MAGIC, Unpacking};
+use super::spool::Spool;
+
+pub struct Input {
+    pub body: Body,
+    /// For a stream, this is known after its first read.
+    compression: Arc<OnceLock<Compression>>,
+}
+
+pub enum Body {
+    Store(Store),
+    Stream(Box<dyn Read + Send>),
+}
+
+impl Input {
+    fn new(body: Body) -> Self {
+        Self { body, compression: Arc::default() }
+    }
+
+    pub fn from_bytes(bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self::from_store(Store::Memory(bytes.into()))
+    }
+
+    pub fn from_store(store: Store) -> Self {
+        Self::new(Body::Store(store))
+    }
+
+    pub fn from_reader(reader: impl Read + Send + 'static) -> Self {
+        Self::new(Body::Stream(Box::new(reader)))
+    }
+
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let metadata = fs::metadata(path)?;
+        if metadata.is_dir() {
+            return Err(io::Error::new(io::ErrorKind::IsADirectory, "is a folder; `mojiscope check` walks folders"));
+        }
+        if is_fifo(&metadata) {
+            return Ok(Self::from_reader(Fifo { path: path.into(), file: None }));
+        }
+        Ok(Self::from_file(File::open(path)?))
+    }
+
+    pub fn stdin() -> io::Result<Self> {
+        #[cfg(unix)]
+        let file = File::from(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?);
+        #[cfg(windows)]
+        let file = File::from(std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?);
+        let unread = file.metadata().is_ok_and(|metadata| metadata.is_file()) && (&file).stream_position()? == 0;
+        Ok(if unread { Self::from_file(file) } else { Self::from_reader(file) })
+    }
+
+    pub fn from_file(mut file: File) -> Self {
+        // Devices and the files of /proc have no size, yet have contents.
+        match file.seek(io::SeekFrom::End(0)) {
+            Ok(1..) => Self::from_store(Store::File(Arc::new(file))),
+            _ => Self::from_reader(file),
+        }
+    }
+
+    /// Reads the contents instead, if this is a gzip, zstd, xz or bzip2 archive.
+    pub fn unpacked(self) -> io::Result<Self> {
+        let stream: Box<dyn Read + Send> = match self.body {
+            Body::Store(ref store) if Compression::of(&store.read(0, LONGEST_MAGIC)?).is_none() => return Ok(self),
+            Body::Store(store) => Box::new(store.reader(0)),
+            Body::Stream(stream) => stream,
+        };
+        let body = Body::Stream(Box::new(Unpacking::new(stream, Arc::clone(&self.compression))));
+        Ok(Self { body, ..self })
+    }
+
+    /// A handle that tells the archive format once reading has begun.
+    pub fn compression(&self) -> Arc<OnceLock<Compression>> {
+        Arc::clone(&self.compression)
+    }
+
+    pub fn size(&self) -> Option<u64> {
+        if let Body::Store(store) = &self.body { Some(store.size()) } else { None }
+    }
+
+    pub fn into_reader(self) -> Box<dyn Read + Send> {
+        match self.body {
+            Body::Store(store) => Box::new(store.reader(0)),
+            Body::Stream(stream) => stream,
+        }
+    }
+
+    /// A store that can be read at once; a stream goes on arriving into it.
+    pub fn into_store(self) -> io::Result<Store> {
+        match self.body {
+            Body::Store(store) => Ok(store),
+            Body::Stream(stream) => Spool::start(stream).map(Store::Spool),
+        }
+    }
+
+    /// A store that holds all of the input.
+    pub fn into_whole_store(self) -> io::Result<Store> {
+        let store = self.into_store()?;
+        if let Store::Spool(spool) = &store {
+            spool.wait()?;
+        }
+        Ok(store)
+    }
+}
+
+fn is_fifo(metadata: &fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type());
+    #[cfg(not(unix))]
+    return !metadata.is_file();
+}
+
+/// Opening a FIFO waits for its writer, so that is left to the first read, which may be in the background.
+struct Fifo {
+    path: PathBuf,
+    file: Option<File>,
+}
+
+impl Read for Fifo {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match &mut self.file {
+            Some(file) => file.read(buffer),
+            None => self.file.insert(File::open(&self.path)?).read(buffer),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! The four normalization forms.
+
+use std::borrow::Cow;
+
+use icu_normalizer::{ComposingNormalizerBorrowed as Composing, DecomposingNormalizerBorrowed as Decomposing};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Form {
+    Nfc,
+    Nfd,
+    Nfkc,
+    Nfkd,
+}
+
+impl Form {
+    pub fn apply(self, text: &str) -> Cow<'_, str> {
+        match self {
+            Self::Nfc => Composing::new_nfc().normalize(text),
+            Self::Nfd => Decomposing::new_nfd().normalize(text),
+            Self::Nfkc => Composing::new_nfkc().normalize(text),
+            Self::Nfkd => Decomposing::new_nfkd().normalize(text),
+        }
+    }
+
+    /// What this form makes of `c`, if that is something else.
+    pub fn change(self, c: char) -> Option<String> {
+        let text = c.to_string();
+        let normal = self.apply(&text);
+        (normal != text).then(|| normal.into_owned())
+    }
+}
