@@ -1,3 +1,5 @@
-fn main() {
-    println!("Hello, world!");
+//! The `mojiscope` command.
+
+fn main() -> std::process::ExitCode {
+    mojiscope::run_command_line()
 }

@@ -11,8 +11,28 @@ pub fn seeded(count: u64, mut check: impl FnMut(&mut Rng)) {
 pub fn awkward_bytes(random: &mut Rng, pieces: usize) -> Vec<u8> {
     const EDGES: &[u8] = b"\0\x1b\t\n\r ,\"09A\\z\x7f\x80\x85\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xd8\xdc\xdf\xe0\xed\xef\xf0\xf4\xf5\xf7\xf8\xfc\xfe\xff";
     const SCRAPS: [&str; 22] = [
-        "é", "東", "🐄", "e\u{301}", "\u{200b}", "\u{feff}", "\u{fffd}", "\r\n", "word ", "мир", "Ã©", "â€™", "👩‍🍳", "🇩🇪",
-        "क्षि", "\u{202e}", "\x1b$B", "\x1b(B", "\x1b[31m", "\u{a0}", "a\0b\0", "שלום",
+        "é",
+        "東",
+        "🐄",
+        "e\u{301}",
+        "\u{200b}",
+        "\u{feff}",
+        "\u{fffd}",
+        "\r\n",
+        "word ",
+        "мир",
+        "Ã©",
+        "â€™",
+        "👩‍🍳",
+        "🇩🇪",
+        "क्षि",
+        "\u{202e}",
+        "\x1b$B",
+        "\x1b(B",
+        "\x1b[31m",
+        "\u{a0}",
+        "a\0b\0",
+        "שלום",
     ];
     let mut bytes = Vec::new();
     for _ in 0..random.usize(..=pieces) {

@@ -20,8 +20,16 @@ const TRANSLATIONS: &str = "en:eng fr:fra de:deu_1996 de:deu_1901 es:spa pt:por_
     ja:jpn ja:jpn_tokyo ja:jpn_osaka ko:kor";
 
 /// CLDR elements that hold patterns, codes or foreign names rather than the language's own words.
-const NOT_PROSE: [&str; 8] =
-    ["exemplarCharacters", "exemplarCity", "parseLenient", "dateFormatItem", "greatestDifference", "pattern", "symbol", "datetimeSkeleton"];
+const NOT_PROSE: [&str; 8] = [
+    "exemplarCharacters",
+    "exemplarCity",
+    "parseLenient",
+    "dateFormatItem",
+    "greatestDifference",
+    "pattern",
+    "symbol",
+    "datetimeSkeleton",
+];
 
 fn index(code: &str) -> Option<usize> {
     LANGUAGES.iter().position(|(known, ..)| *known == code)
@@ -58,7 +66,8 @@ fn files(folder: &Path, extension: &str) -> Result<Vec<(String, String)>> {
 fn prose(xml: &str) -> Result<String> {
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(xml, options)?;
-    let elements = document.descendants().filter(|node| node.is_element() && !NOT_PROSE.contains(&node.tag_name().name()));
+    let elements =
+        document.descendants().filter(|node| node.is_element() && !NOT_PROSE.contains(&node.tag_name().name()));
     let mut phrases: Vec<&str> = elements.filter_map(|node| node.text()).flat_map(|text| text.split(" | ")).collect();
     phrases.sort_unstable();
     phrases.dedup();
@@ -118,14 +127,16 @@ fn with_tone_apart(letter: char) -> String {
         return whole;
     }
     let parts = DecomposingNormalizerBorrowed::new_nfd().normalize(&whole);
-    let (tone, rest): (String, String) = parts.chars().partition(|c| "\u{300}\u{301}\u{303}\u{309}\u{323}".contains(*c));
+    let (tone, rest): (String, String) =
+        parts.chars().partition(|c| "\u{300}\u{301}\u{303}\u{309}\u{323}".contains(*c));
     ComposingNormalizerBorrowed::new_nfc().normalize(&rest).into_owned() + &tone
 }
 
 /// A katakana word in half-width forms; any other word as it is.
 fn half_width(word: &str) -> String {
     let narrow = |c: char| {
-        let widened = |half: &char| DecomposingNormalizerBorrowed::new_nfkd().normalize(&half.to_string()).starts_with(c);
+        let widened =
+            |half: &char| DecomposingNormalizerBorrowed::new_nfkd().normalize(&half.to_string()).starts_with(c);
         ('\u{ff66}'..='\u{ff9f}').find(widened)
     };
     let parts = DecomposingNormalizerBorrowed::new_nfd().normalize(word);
@@ -146,7 +157,8 @@ pub fn tiers(code: &str) -> Vec<(char, f64)> {
     let spread = |(leads, share): (std::ops::RangeInclusive<u8>, f64)| {
         let pairs = leads.flat_map(|lead| (first_trail..=0xfe).map(move |trail| [lead, trail]));
         let decoded = pairs.filter_map(|pair| encoding.decode_without_bom_handling(&pair).0.chars().next());
-        let letters: Vec<char> = decoded.filter(|&c| matches!(kind(c), Kind::Letter { family: Family::Cjk, .. })).collect();
+        let letters: Vec<char> =
+            decoded.filter(|&c| matches!(kind(c), Kind::Letter { family: Family::Cjk, .. })).collect();
         let each = share / letters.len() as f64;
         letters.into_iter().map(move |c| (c, each))
     };

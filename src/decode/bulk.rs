@@ -72,12 +72,17 @@ fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
     if bytes.len() < 256 {
         return bytes.iter().for_each(|&byte| push(super::legacy::single_byte(byte, high_half), out));
     }
-    let table: [Packed; 256] =
-        std::array::from_fn(|byte| pack(if byte < 0x80 { Some(char::from(byte as u8)) } else { high_half[byte - 0x80] }));
+    let table: [Packed; 256] = std::array::from_fn(|byte| {
+        pack(if byte < 0x80 { Some(char::from(byte as u8)) } else { high_half[byte - 0x80] })
+    });
     let (groups, tail) = bytes.as_chunks::<16>();
     out.reserve(bytes.len() + bytes.len() / 4);
     for group in groups {
-        if group.is_ascii() { out.extend_from_slice(group) } else { extend_packed(group.map(|byte| table[usize::from(byte)]), out) }
+        if group.is_ascii() {
+            out.extend_from_slice(group)
+        } else {
+            extend_packed(group.map(|byte| table[usize::from(byte)]), out)
+        }
     }
     single_byte(tail, high_half, out);
 }

@@ -34,7 +34,11 @@ pub static ROWS: [Row; 54] = [
     row("UTF-16LE", &["utf16lecrlf"], Scheme::Utf16StrayCr(Little)),
     row("UTF-16BE", &["utf16becrlf"], Scheme::Utf16StrayCr(Big)),
     row("US-ASCII", &["ascii", "ansix341968", "646"], Scheme::SingleByte(Page::Ascii)),
-    row("ISO-8859-1", &["latin1", "l1", "cp819", "ibm819", "isoir100", "iso885911987"], Scheme::SingleByte(Page::Latin1)),
+    row(
+        "ISO-8859-1",
+        &["latin1", "l1", "cp819", "ibm819", "isoir100", "iso885911987"],
+        Scheme::SingleByte(Page::Latin1),
+    ),
     web("windows-1252", &["ansi"], &whatwg::WINDOWS_1252_INIT),
     web("windows-1250", &[], &whatwg::WINDOWS_1250_INIT),
     web("windows-1251", &[], &whatwg::WINDOWS_1251_INIT),

@@ -12,7 +12,8 @@ impl Encoding {
             Scheme::Utf16(order) | Scheme::Utf16StrayCr(order) => {
                 let mut units = vec![0; text.len()];
                 let count = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
-                let bytes = |unit: &u16| if order == ByteOrder::Little { unit.to_le_bytes() } else { unit.to_be_bytes() };
+                let bytes =
+                    |unit: &u16| if order == ByteOrder::Little { unit.to_le_bytes() } else { unit.to_be_bytes() };
                 out.extend(units[..count].iter().flat_map(bytes));
             }
             Scheme::Utf32(ByteOrder::Little) => out.extend(text.chars().flat_map(|c| u32::from(c).to_le_bytes())),
@@ -41,7 +42,12 @@ impl Encoding {
     }
 
     /// The WHATWG Japanese encoders fold a few characters into others (`¥` into `\`), which is not exact.
-    fn exactly_by_library(self, library: &'static encoding_rs::Encoding, text: &str, out: &mut Vec<u8>) -> Result<(), usize> {
+    fn exactly_by_library(
+        self,
+        library: &'static encoding_rs::Encoding,
+        text: &str,
+        out: &mut Vec<u8>,
+    ) -> Result<(), usize> {
         let (start, result) = (out.len(), by_library(library, text, out));
         let written = &text[..result.err().unwrap_or(text.len())];
         let read_back = self.decode(&out[start..]);

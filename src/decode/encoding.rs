@@ -175,7 +175,8 @@ impl FromStr for Encoding {
         let simple = simplify(label);
         let spellings = |encoding: Self| {
             let name = simplify(encoding.name());
-            let short = name.strip_prefix("windows").into_iter().flat_map(|n| ["cp", "win", ""].map(|p| format!("{p}{n}")));
+            let short =
+                name.strip_prefix("windows").into_iter().flat_map(|n| ["cp", "win", ""].map(|p| format!("{p}{n}")));
             let listed = ROWS[usize::from(encoding.0)].labels.iter().map(|label| label.to_string());
             short.chain(listed).chain([name.clone()]).collect::<Vec<_>>()
         };
@@ -186,7 +187,8 @@ impl FromStr for Encoding {
             Self::all().find(|encoding| encoding.name() == whatwg.name())
         };
         ours.or_else(standard).ok_or_else(|| {
-            let distance = |encoding| spellings(encoding).iter().map(|known| strsim::osa_distance(known, &simple)).min();
+            let distance =
+                |encoding| spellings(encoding).iter().map(|known| strsim::osa_distance(known, &simple)).min();
             let advice = match Self::all().map(|encoding| (distance(encoding), encoding)).min() {
                 Some((Some(0..=2), near)) if simple != "utf7" => format!("did you mean {near}?"),
                 _ => "`mojiscope convert --list` names the known ones".into(),

@@ -25,7 +25,8 @@ impl Sequence {
                 None => format!("{bytes} is an overlong form of {}, which is no character either", notation(code)),
             },
             Malformed::Surrogate => {
-                let (half, missing) = if code < 0xdc00 { ("high", "no low one after it") } else { ("low", "no high one before it") };
+                let (half, missing) =
+                    if code < 0xdc00 { ("high", "no low one after it") } else { ("low", "no high one before it") };
                 match encoding.unit() {
                     2 => format!("{bytes} is the {half} surrogate {}, with {missing}", notation(code)),
                     _ => format!("{bytes} spells {}, a {half} surrogate, which only UTF-16 may hold", notation(code)),

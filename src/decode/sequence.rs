@@ -156,6 +156,13 @@ impl Sequence {
         &self.bytes[..usize::from(self.length)]
     }
 
+    /// Its first four bytes as one number, with zeros past its end.
+    #[inline]
+    pub(crate) fn first_four(&self) -> u32 {
+        let [a, b, c, d, ..] = self.bytes;
+        u32::from_le_bytes([a, b, c, d])
+    }
+
     /// The offset after its last byte.
     #[inline]
     pub fn end(&self) -> u64 {
@@ -241,7 +248,9 @@ impl Sequence {
             .collect();
         let little = matches!(
             self.encoding.scheme(),
-            Scheme::Utf16(ByteOrder::Little) | Scheme::Utf16StrayCr(ByteOrder::Little) | Scheme::Utf32(ByteOrder::Little)
+            Scheme::Utf16(ByteOrder::Little)
+                | Scheme::Utf16StrayCr(ByteOrder::Little)
+                | Scheme::Utf32(ByteOrder::Little)
         );
         let unit = |indexes: &[usize]| {
             let push = |value: u32, &index: &usize| value << 8 | u32::from(self.bytes[index]);

@@ -29,7 +29,17 @@ pub struct Sequences<'a> {
     shift: Shift,
 }
 
-impl Sequences<'_> {
+impl<'a> Sequences<'a> {
+    /// Passes over up to `most` sequences that are each one ASCII byte, and gives those bytes.
+    #[inline]
+    pub(crate) fn take_ascii(&mut self, most: usize) -> &'a [u8] {
+        let is_compatible = !self.encoding.is_wide() && self.encoding != Encoding::ISO_2022_JP;
+        let length =
+            self.rest.iter().take(if is_compatible { most } else { 0 }).take_while(|byte| byte.is_ascii()).count();
+        self.offset += length as u64;
+        self.rest.split_off(..length).unwrap_or_default()
+    }
+
     /// Numbers the first byte `offset` instead of 0.
     pub fn starting_at(self, offset: u64) -> Self {
         Self { offset, ..self }

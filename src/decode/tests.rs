@@ -96,7 +96,11 @@ fn bulk_decoding_agrees_with_sequences() {
                 Some(_) => vec![PLACEHOLDER],
                 None => String::from_iter(sequence.chars()).into_bytes(),
             };
-            assert_eq!(encoding.decode(&bytes), sequences(&bytes, encoding).flat_map(spell).collect::<Vec<_>>(), "{encoding}");
+            assert_eq!(
+                encoding.decode(&bytes),
+                sequences(&bytes, encoding).flat_map(spell).collect::<Vec<_>>(),
+                "{encoding}"
+            );
         });
     }
 }
@@ -125,6 +129,9 @@ fn labels_are_forgiving() {
     ] {
         assert_eq!(label.parse::<Encoding>().unwrap().name(), name);
     }
-    assert_eq!("widnows-1251".parse::<Encoding>().unwrap_err().to_string(), "unknown encoding `widnows-1251`; did you mean windows-1251?");
+    assert_eq!(
+        "widnows-1251".parse::<Encoding>().unwrap_err().to_string(),
+        "unknown encoding `widnows-1251`; did you mean windows-1251?"
+    );
     assert_eq!(Encoding::ISO_2022_JP.name(), "ISO-2022-JP");
 }

@@ -33,7 +33,11 @@ fn any_other(bytes: &[u8]) -> (usize, Value) {
     }
     let length = 1 + bytes[1..].iter().take(announced - 1).take_while(|&&byte| is_continuation(byte)).count();
     if length < announced {
-        return if announced > 4 { (1, Malformed::InvalidByte.bare()) } else { (length, Value::truncated(bytes.get(length))) };
+        return if announced > 4 {
+            (1, Malformed::InvalidByte.bare())
+        } else {
+            (length, Value::truncated(bytes.get(length)))
+        };
     }
     let payload = u32::from(bytes[0] & 0x7f >> announced);
     let code = bytes[1..length].iter().fold(payload, |code, byte| code << 6 | u32::from(byte & 0x3f));
@@ -42,7 +46,8 @@ fn any_other(bytes: &[u8]) -> (usize, Value) {
 
 /// The start of the sequence that holds byte `at`.
 pub fn start_of(bytes: &[u8], at: usize) -> usize {
-    let lead = (at.saturating_sub(5)..=at).rev().find(|&index| bytes.get(index).is_none_or(|&byte| !is_continuation(byte)));
+    let lead =
+        (at.saturating_sub(5)..=at).rev().find(|&index| bytes.get(index).is_none_or(|&byte| !is_continuation(byte)));
     lead.filter(|&lead| lead < at && lead + first(&bytes[lead..]).0 > at).unwrap_or(at)
 }
 
@@ -86,4 +91,10 @@ pub fn as_text(bytes: &[u8]) -> Option<&str> {
         std::borrow::Cow::Borrowed(text) => Some(text),
         std::borrow::Cow::Owned(_) => str::from_utf8(bytes).ok(),
     }
+}
+
+/// Whether `bytes` are valid, or would be had they not been cut from a longer text.
+pub fn valid_but_for_its_end(bytes: &[u8]) -> bool {
+    let rest = &bytes[encoding_rs::Encoding::utf8_valid_up_to(bytes)..];
+    rest.is_empty() || first(rest).1 == Value::truncated(None)
 }

@@ -148,7 +148,8 @@ mod tests {
             let bytes = &bytes[if random.bool() { 0 } else { padding.len() }..];
             let faults = sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
             let faults: Vec<usize> = faults.map(|sequence| sequence.offset as usize).collect();
-            let after_break = |&at: &usize| bytes[..at].iter().rev().take_while(|b| !b"\r\n".contains(b)).all(u8::is_ascii);
+            let after_break =
+                |&at: &usize| bytes[..at].iter().rev().take_while(|b| !b"\r\n".contains(b)).all(u8::is_ascii);
             let openers: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at] >= 0x80).filter(after_break).collect();
             let reference = survey_with(Level::baseline(), bytes, Depth::Suspects);
             assert_eq!(reference.malformed.iter().collect::<Vec<_>>(), faults, "{bytes:x?}");

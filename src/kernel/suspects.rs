@@ -20,7 +20,8 @@ pub fn find<S: Simd>(w: Window<S>) -> (u64, u64) {
     let punctuation = w.is(0, 0xe2) & w.within(1, 0x80, 0x81);
     let cjk = w.is(0, 0xe3)
         & (w.is(1, 0x80) & w.is(2, 0x80) | w.is(1, 0x82) & w.within(2, 0x99, 0x9a) | w.is(1, 0x85) & w.is(2, 0xa4));
-    let selectors_and_specials = w.is(0, 0xef) & (w.is(1, 0xb8) | w.is(1, 0xbb) | w.within(1, 0xbe, 0xbf)) | w.is(0, 0xf3);
+    let selectors_and_specials =
+        w.is(0, 0xef) & (w.is(1, 0xb8) | w.is(1, 0xbb) | w.within(1, 0xbe, 0xbf)) | w.is(0, 0xf3);
     let twice_replaced = w.is(0, 0xe9) & w.is(1, 0x94) & w.is(2, 0x9f);
     let ascii_letter_beside = ((w.at(-1) | 0x20) - b'a').simd_lt(26) | ((w.at(2) | 0x20) - b'a').simd_lt(26);
     let mixed_scripts = w.within(0, 0xce, 0xd1) & ascii_letter_beside;
@@ -28,7 +29,7 @@ pub fn find<S: Simd>(w: Window<S>) -> (u64, u64) {
     // `Â` to `ô`, which are the lead bytes read as windows-1252, then what a continuation byte reads as.
     let lead_like = w.is(0, 0xc3) & w.within(1, 0x82, 0xb4);
     let continuation_like = w.is(2, 0xc2) | w.within(2, 0xc5, 0xcb) | w.is(2, 0xe2) | w.is(2, 0xef);
-    let lost = w.is(2, b'?');
+    let lost = w.is(2, b'?') | w.is(1, 0xa2) & w.is(2, 0xe2);
     let collapsed = w.is(2, b' ') & w.at(1).simd_le(0x83);
     let three_latin_1 = w.within(0, 0xc2, 0xc3) & w.within(2, 0xc2, 0xc3) & w.within(4, 0xc2, 0xc3);
     let florin = w.is(0, 0xc6) & w.is(1, 0x92);

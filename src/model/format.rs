@@ -59,7 +59,11 @@ impl Family {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A letter, in the form that the table holds.
-    Letter { family: Family, folded: char, upper: bool },
+    Letter {
+        family: Family,
+        folded: char,
+        upper: bool,
+    },
     /// A mark that belongs to the word before it, in any script.
     Mark,
     Symbol,
@@ -68,7 +72,8 @@ pub enum Kind {
 #[inline]
 pub fn kind(c: char) -> Kind {
     if c.is_ascii() {
-        let letter = Kind::Letter { family: Family::Latin, folded: c.to_ascii_lowercase(), upper: c.is_ascii_uppercase() };
+        let letter =
+            Kind::Letter { family: Family::Latin, folded: c.to_ascii_lowercase(), upper: c.is_ascii_uppercase() };
         return if c.is_ascii_alphabetic() { letter } else { Kind::Symbol };
     }
     let category = const { CodePointMapData::<GeneralCategory>::new() }.get(c);

@@ -59,7 +59,9 @@ impl Word {
     pub fn push_mark(&mut self, mark: char) {
         self.is_ascii = false;
         match (self.family, mark) {
-            (Family::Arabic, '\u{64b}'..='\u{652}') | (Family::Cjk, '\u{3099}' | '\u{309a}') => self.shared += OPTIONAL_MARK,
+            (Family::Arabic, '\u{64b}'..='\u{652}') | (Family::Cjk, '\u{3099}' | '\u{309a}') => {
+                self.shared += OPTIONAL_MARK
+            }
             _ => self.predict(mark),
         }
     }

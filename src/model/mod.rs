@@ -78,7 +78,9 @@ impl Score {
                 continue;
             };
             match (format::kind(c), &mut word) {
-                (Kind::Letter { family, folded, upper }, Some(word)) if word.family == family => word.push(folded, upper),
+                (Kind::Letter { family, folded, upper }, Some(word)) if word.family == family => {
+                    word.push(folded, upper)
+                }
                 (Kind::Letter { family, folded, upper }, _) => {
                     let joined = word.as_ref().map_or(0, |word| script_change_cost((word.family, before), (family, c)));
                     score.ceiling += 8 * joined;
@@ -166,7 +168,9 @@ mod tests {
 
     #[test]
     fn the_language_is_named() {
-        for (text, name) in [("Příliš žluťoučký kůň", "Czech"), ("Це українська мова", "Ukrainian"), ("これは本です", "Japanese")] {
+        for (text, name) in
+            [("Příliš žluťoučký kůň", "Czech"), ("Це українська мова", "Ukrainian"), ("これは本です", "Japanese")]
+        {
             assert_eq!(Score::of(text.as_bytes()).best(Languages::ALL).1.name(), name);
         }
     }

@@ -50,7 +50,9 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
         '´' => [15, 1, 2, 1],
         'ـ' => [if left == Some(Family::Arabic) { 9 } else { 18 }, 0, 0, 0],
         '、' | '。' | '，' | '：' => [if by_cjk { 4 } else { 10 }, 0, 0, 0],
-        '\u{3000}' | '「'..='】' | '《' | '》' | '・' | '\u{ff01}'..='\u{ff5e}' => [if by_cjk { 8 } else { 11 }, 2, 2, 2],
+        '\u{3000}' | '「'..='】' | '《' | '》' | '・' | '\u{ff01}'..='\u{ff5e}' => {
+            [if by_cjk { 8 } else { 11 }, 2, 2, 2]
+        }
         '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202f}' | '\u{fe0f}' | '\u{feff}' => [12, 0, 0, 2],
         '\u{fffd}' => [24, 0, 0, 0],
         _ if is_box(c) && is_box(before) => [6, 0, 12, 12],
@@ -60,7 +62,11 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
             Category::PrivateUse => [26, 2, 2, 4],
             Category::Unassigned => [40, 0, 0, 0],
             // A script's own punctuation and digits lie near its letters.
-            Category::OtherPunctuation | Category::DecimalNumber if c > '\u{36f}' && before as u32 >> 8 == c as u32 >> 8 => [7, 0, 4, 6],
+            Category::OtherPunctuation | Category::DecimalNumber
+                if c > '\u{36f}' && before as u32 >> 8 == c as u32 >> 8 =>
+            {
+                [7, 0, 4, 6]
+            }
             Category::NonspacingMark => [20, 0, 0, 0],
             _ if c > '\u{2300}' && is_pictograph(c) => [14, 1, 2, 4],
             _ => [17, 5, 5, 9],

@@ -84,7 +84,8 @@ impl Unpacking {
         let whole = Cursor::new(start).chain(std::mem::replace(&mut self.stream, Box::new(io::empty())));
         self.stream = match format {
             Some(format) => {
-                let archive = Counted { reader: BufReader::with_capacity(1 << 16, whole), taken: Arc::clone(&self.taken) };
+                let archive =
+                    Counted { reader: BufReader::with_capacity(1 << 16, whole), taken: Arc::clone(&self.taken) };
                 self.format.get_or_init(|| format).decoder(archive)
             }
             None => Box::new(whole),
@@ -103,7 +104,9 @@ impl Read for Unpacking {
         let Some(format) = self.format.get().map(|format| format.name()) else { return result };
         let (taken, given) = (self.taken.load(Ordering::Relaxed), self.given);
         let count = result.map_err(|cause| {
-            io::Error::other(format!("the {format} data breaks at its byte {taken}, after {given} bytes of contents: {cause}"))
+            io::Error::other(format!(
+                "the {format} data breaks at its byte {taken}, after {given} bytes of contents: {cause}"
+            ))
         })?;
         self.given += count as u64;
         if given > self.bomb_size && given / BOMB_RATIO > taken {
@@ -169,7 +172,11 @@ impl<R: BufRead> Read for ZstdFrames<R> {
             if !self.frame.is_finished() {
                 let strategy = BlockDecodingStrategy::UptoBlocks(1);
                 self.frame.decode_blocks(&mut self.archive, strategy).map_err(io::Error::other)?;
-            } else if self.frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum()) {
+            } else if self
+                .frame
+                .get_checksum_from_data()
+                .is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum())
+            {
                 return Err(io::Error::other("the checksum does not match"));
             } else if self.archive.fill_buf()?.is_empty() {
                 return Ok(0);
@@ -190,11 +197,18 @@ mod tests {
     fn pack(format: Compression, contents: &[u8]) -> Vec<u8> {
         let mut archive = Vec::new();
         match format {
-            Compression::Gzip => drop(flate2::read::GzEncoder::new(contents, Default::default()).read_to_end(&mut archive)),
-            Compression::Bzip2 => drop(bzip2::read::BzEncoder::new(contents, Default::default()).read_to_end(&mut archive)),
-            Compression::Zstd => ruzstd::encoding::compress(contents, &mut archive, ruzstd::encoding::CompressionLevel::Fastest),
+            Compression::Gzip => {
+                drop(flate2::read::GzEncoder::new(contents, Default::default()).read_to_end(&mut archive))
+            }
+            Compression::Bzip2 => {
+                drop(bzip2::read::BzEncoder::new(contents, Default::default()).read_to_end(&mut archive))
+            }
+            Compression::Zstd => {
+                ruzstd::encoding::compress(contents, &mut archive, ruzstd::encoding::CompressionLevel::Fastest)
+            }
             Compression::Xz => {
-                let mut writer = lzma_rust2::XzWriter::new(&mut archive, lzma_rust2::XzOptions::with_preset(1)).unwrap();
+                let mut writer =
+                    lzma_rust2::XzWriter::new(&mut archive, lzma_rust2::XzOptions::with_preset(1)).unwrap();
                 writer.write_all(contents).unwrap();
                 writer.finish().unwrap();
             }

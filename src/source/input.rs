@@ -102,11 +102,10 @@ impl Input {
 
     /// A store that holds all of the input.
     pub fn into_whole_store(self) -> io::Result<Store> {
-        let store = self.into_store()?;
-        if let Store::Spool(spool) = &store {
-            spool.wait()?;
+        match self.body {
+            Body::Store(store) => Ok(store),
+            Body::Stream(mut stream) => Store::spool(&mut stream),
         }
-        Ok(store)
     }
 }
 

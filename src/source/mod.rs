@@ -4,12 +4,14 @@
 //! reads are faster here, keep memory flat, and survive a file that shrinks. A pipe or an archive is a stream,
 //! which commands read once and the inspector spools into a store.
 
+mod block;
 mod decompress;
 mod input;
 mod pages;
 mod spool;
 mod store;
 
+pub use block::Block;
 pub use decompress::Compression;
 pub use input::{Body, Input};
 pub use pages::Pages;

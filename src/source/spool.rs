@@ -11,36 +11,48 @@ const LIMIT: u64 = 64 << 30;
 pub struct Spool {
     /// It has no name, so no other user can open it and nothing stays behind after a kill.
     file: File,
+    limit: u64,
     size: AtomicU64,
     ended: OnceLock<Result<(), String>>,
 }
 
 impl Spool {
-    /// Starts copying in the background. The copy stops when the spool is dropped.
-    pub fn start(stream: Box<dyn Read + Send>) -> io::Result<Arc<Self>> {
-        let room = fs4::available_space(env::temp_dir()).unwrap_or(u64::MAX);
-        Self::with_limit(stream, LIMIT.min(room / 2))
+    fn new() -> io::Result<Arc<Self>> {
+        let limit = LIMIT.min(fs4::available_space(env::temp_dir()).unwrap_or(u64::MAX) / 2);
+        Ok(Arc::new(Self { file: tempfile::tempfile()?, limit, size: AtomicU64::new(0), ended: OnceLock::new() }))
     }
 
-    fn with_limit(mut stream: Box<dyn Read + Send>, limit: u64) -> io::Result<Arc<Self>> {
-        let spool = Arc::new(Self { file: tempfile::tempfile()?, size: AtomicU64::new(0), ended: OnceLock::new() });
+    /// Starts copying in the background. The copy stops when the spool is dropped.
+    pub fn start(mut stream: Box<dyn Read + Send>) -> io::Result<Arc<Self>> {
+        let spool = Self::new()?;
         let writer = Arc::clone(&spool);
-        thread::spawn(move || writer.ended.set(writer.copy(&mut stream, limit).map_err(|error| error.to_string())));
+        thread::spawn(move || {
+            let result = writer.copy(&mut stream, || Arc::strong_count(&writer) > 1);
+            writer.ended.set(result.map_err(|error| error.to_string()))
+        });
         Ok(spool)
     }
 
-    fn copy(self: &Arc<Self>, stream: &mut dyn Read, limit: u64) -> io::Result<()> {
+    /// Copies all of `stream` before it returns.
+    pub fn whole(stream: &mut dyn Read) -> io::Result<Arc<Self>> {
+        let spool = Self::new()?;
+        spool.copy(stream, || true)?;
+        spool.ended.get_or_init(|| Ok(()));
+        Ok(spool)
+    }
+
+    fn copy(&self, stream: &mut dyn Read, is_wanted: impl Fn() -> bool) -> io::Result<()> {
         let mut buffer = vec![0; 1 << 17];
-        while Arc::strong_count(self) > 1 {
+        while is_wanted() {
             let count = match stream.read(&mut buffer) {
                 Ok(0) => break,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 result => result?,
             };
-            if self.size() + count as u64 > limit {
+            if self.size() + count as u64 > self.limit {
                 return Err(io::Error::other(format!(
                     "stopped at the spool limit of {} MiB; save the input to a file, or set TMPDIR to a larger disk",
-                    limit >> 20
+                    self.limit >> 20
                 )));
             }
             self.append(&buffer[..count])?;
@@ -75,11 +87,6 @@ impl Spool {
     pub fn failure(&self) -> Option<&str> {
         self.ended.get()?.as_ref().err().map(String::as_str)
     }
-
-    /// Waits for the end of the stream.
-    pub fn wait(&self) -> io::Result<()> {
-        self.ended.wait().clone().map_err(io::Error::other)
-    }
 }
 
 #[cfg(test)]
@@ -88,8 +95,8 @@ mod tests {
 
     #[test]
     fn an_endless_stream_is_refused_at_the_limit() {
-        let spool = Spool::with_limit(Box::new(io::repeat(b'y')), 1 << 20).unwrap();
-        assert!(spool.wait().unwrap_err().to_string().contains("spool limit of 1 MiB"));
+        let spool = Spool { limit: 1 << 20, ..Arc::into_inner(Spool::new().unwrap()).unwrap() };
+        assert!(spool.copy(&mut io::repeat(b'y'), || true).unwrap_err().to_string().contains("spool limit of 1 MiB"));
         assert_eq!(spool.size(), 1 << 20);
     }
 }

@@ -15,6 +15,11 @@ pub enum Store {
 }
 
 impl Store {
+    /// A store of all that `stream` gives.
+    pub fn spool(stream: &mut dyn Read) -> io::Result<Self> {
+        Spool::whole(stream).map(Self::Spool)
+    }
+
     /// The size now. A file may shrink or grow while it is open.
     pub fn size(&self) -> u64 {
         match self {
@@ -47,6 +52,18 @@ impl Store {
         let count = self.read_at(offset, &mut bytes)?;
         bytes.truncate(count);
         Ok(bytes)
+    }
+
+    /// Copies `range` to `out`, within the kernel where it can.
+    pub fn copy_to(&self, range: std::ops::Range<u64>, out: &mut File) -> io::Result<()> {
+        let length = range.end - range.start;
+        let copied = match self {
+            Self::File(file) => {
+                (&**file).seek(SeekFrom::Start(range.start)).and_then(|_| io::copy(&mut (&**file).take(length), out))
+            }
+            _ => io::copy(&mut io::BufReader::with_capacity(1 << 17, self.reader(range.start).take(length)), out),
+        };
+        if copied? == length { Ok(()) } else { Err(io::Error::other("the input shrank while it was being read")) }
     }
 
     pub fn reader(&self, offset: u64) -> StoreReader {

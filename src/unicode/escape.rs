@@ -26,6 +26,15 @@ pub enum Unescaped {
     Byte(u8),
 }
 
+impl Unescaped {
+    pub fn append_to(self, out: &mut Vec<u8>) {
+        match self {
+            Self::Text(text) => out.extend(text.bytes()),
+            Self::Byte(byte) => out.push(byte),
+        }
+    }
+}
+
 impl Syntax {
     pub const ALL: [Self; 7] = [Self::Xml, Self::Js, Self::Json, Self::Python, Self::Rust, Self::C, Self::Url];
 
@@ -42,19 +51,10 @@ impl Syntax {
         }
     }
 
-    /// Whether this ASCII character needs an escape to stand in a string and be read back exactly.
-    pub fn reserves(self, c: char) -> bool {
-        match self {
-            Self::Xml => matches!(c, '&' | '<' | '>' | '"' | '\'' | '\r'),
-            Self::Url => !c.is_ascii_alphanumeric() && !matches!(c, '-' | '.' | '_' | '~'),
-            Self::Json => c.is_control() || matches!(c, '\\' | '"'),
-            _ => c.is_control() || matches!(c, '\\' | '"' | '\''),
-        }
-    }
-
     pub fn write(self, c: char, out: &mut String) {
         let code = u32::from(c);
-        let short = [('\n', 'n'), ('\r', 'r'), ('\t', 't'), ('\\', '\\'), ('"', '"')].iter().find(|(plain, _)| *plain == c);
+        let short =
+            [('\n', 'n'), ('\r', 'r'), ('\t', 't'), ('\\', '\\'), ('"', '"')].iter().find(|(plain, _)| *plain == c);
         let _ = match (self, short) {
             (Self::Xml, _) => write!(out, "&#x{code:04X};"),
             (Self::Url, _) => c.encode_utf8(&mut [0; 4]).bytes().try_for_each(|byte| write!(out, "%{byte:02X}")),
@@ -92,6 +92,17 @@ impl Syntax {
         }
     }
 
+    /// What `bytes` spell, if they are nothing but escapes of this syntax.
+    pub fn read_all(self, mut bytes: &[u8]) -> Option<Vec<u8>> {
+        let mut plain = Vec::new();
+        while plain.is_empty() || !bytes.is_empty() {
+            let (escape, length) = self.read(bytes)?;
+            escape.append_to(&mut plain);
+            bytes = &bytes[length..];
+        }
+        Some(plain)
+    }
+
     fn read_backslash(self, bytes: &[u8]) -> Option<(Unescaped, usize)> {
         use Syntax::{C, Js, Json, Python, Rust};
         let scalar = |code: u32, length: usize| Some((Unescaped::Text(char::from_u32(code)?.into()), length));
@@ -105,7 +116,9 @@ impl Syntax {
             }
             (b'u', Python | C) => scalar(number(bytes.get(2..6)?, 16)?, 6),
             (b'U', Python | C) => scalar(number(bytes.get(2..10)?, 16)?, 10),
-            (b'N', Python) => scalar(names::character(str::from_utf8(&bytes[3..braced()?]).ok()?)?.into(), braced()? + 1),
+            (b'N', Python) => {
+                scalar(names::character(str::from_utf8(&bytes[3..braced()?]).ok()?)?.into(), braced()? + 1)
+            }
             (b'x', C) => Some((Unescaped::Byte(number(bytes.get(2..4)?, 16)? as u8), 4)),
             (b'x', Js | Python | Rust) => scalar(number(bytes.get(2..4)?, 16)?, 4),
             (b'0'..=b'7', Python | C) => {
@@ -188,7 +201,9 @@ mod tests {
 
     #[test]
     fn what_is_not_an_escape_is_refused() {
-        for (syntax, text) in [(Syntax::Json, r"\ud83d!"), (Syntax::Xml, "&nope;"), (Syntax::Url, "%+1"), (Syntax::Rust, r"\u{}")] {
+        for (syntax, text) in
+            [(Syntax::Json, r"\ud83d!"), (Syntax::Xml, "&nope;"), (Syntax::Url, "%+1"), (Syntax::Rust, r"\u{}")]
+        {
             assert_eq!(syntax.read(text.as_bytes()), None, "{text}");
         }
     }

@@ -26,7 +26,8 @@ pub fn skeleton(text: &str) -> String {
 /// The characters in everyday blocks that a reader may take for `c`.
 pub fn lookalikes(c: char) -> Vec<char> {
     let wanted = skeleton(&c.to_string());
-    let everyday = ('!'..'\u{700}').chain('\u{1d00}'..'\u{2800}').chain('\u{3000}'..'\u{3100}').chain('\u{ff00}'..'\u{fff0}');
+    let everyday =
+        ('!'..'\u{700}').chain('\u{1d00}'..'\u{2800}').chain('\u{3000}'..'\u{3100}').chain('\u{ff00}'..'\u{fff0}');
     let alike = |other: &char| unicode_security::skeleton(other.encode_utf8(&mut [0; 4])).eq(wanted.chars());
     everyday.filter(|&other| other != c).filter(alike).collect()
 }

@@ -51,7 +51,8 @@ pub fn character(wanted: &str) -> Option<char> {
     let wanted = wanted.trim().to_ascii_uppercase();
     let listed = || {
         let mut rows = ALIASES.rows().iter().chain(NAMES.rows());
-        rows.find(|(_, row)| row.split(';').next() == Some(&wanted)).and_then(|(codes, _)| char::from_u32(*codes.start()))
+        rows.find(|(_, row)| row.split(';').next() == Some(&wanted))
+            .and_then(|(codes, _)| char::from_u32(*codes.start()))
     };
     let numbered = || {
         let c = char::from_u32(u32::from_str_radix(wanted.rsplit_once('-')?.1, 16).ok()?)?;

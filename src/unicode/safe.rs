@@ -48,7 +48,9 @@ pub fn cluster(cluster: &str) -> Shown<'_> {
         return Shown::Plain(cluster);
     }
     let base = cluster.chars().next().unwrap_or(' ');
-    let shaping = |c: char| !base.is_ascii() && !is_hidden(base) && matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}');
+    let shaping = |c: char| {
+        !base.is_ascii() && !is_hidden(base) && matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}')
+    };
     let needs_seat = !is_hidden(base) && (is_mark(base) || cluster.width() == 0);
     let plain = cluster.chars().enumerate().all(|(at, c)| at < LONGEST_CLUSTER && (!is_hidden(c) || shaping(c)));
     if plain && !needs_seat || cluster.len() < 64 && grapheme::emoji_name(cluster).is_some() {
@@ -114,7 +116,8 @@ mod tests {
 
     #[test]
     fn real_text_is_untouched() {
-        for sample in ["👩‍🍳 ❤️ 1️⃣", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "می‌روم", "स्‍वागत", "東京 e\u{301}"] {
+        for sample in ["👩‍🍳 ❤️ 1️⃣", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "می‌روم", "स्‍वागत", "東京 e\u{301}"]
+        {
             assert_eq!(text(sample), sample);
         }
     }

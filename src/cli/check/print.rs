@@ -1,0 +1,189 @@
+//! One finding, for a person, a script or a CI service.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::{Arguments, Format};
+use crate::cli::console::{Console, defuse};
+use crate::cli::inputs::Origin;
+use crate::decode::Encoding;
+use crate::diagnose::{Assumption, Cause, Code, Codes, Severity};
+use crate::layout::{Line, Tone, card, excerpt};
+use crate::scan::{Excerpt, FieldName, Finding};
+use crate::unicode::escape::hex;
+use crate::unicode::safe;
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "finding")]
+struct Record<'a> {
+    path: String,
+    offset: u64,
+    length: u64,
+    line: u64,
+    column: u64,
+    code: &'static str,
+    severity: &'static str,
+    message: String,
+    bytes: String,
+    repair: Option<&'a str>,
+    #[serde(flatten)]
+    field: Option<Field<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Field<'a> {
+    Cell { record: u64, field: usize, field_name: Option<&'a str> },
+    Key { key: &'a str },
+}
+
+pub(super) fn finding(
+    finding: &Finding,
+    origin: &Origin,
+    arguments: &Arguments,
+    console: &mut Console,
+) -> io::Result<()> {
+    match (arguments.format, &finding.excerpt) {
+        (Format::Json, _) => console.json(&record(finding, origin)),
+        (Format::Github, _) => writeln!(console.out, "{}", annotation(finding, origin)),
+        (Format::Text, Some(excerpt)) => {
+            let lines = explained(finding, excerpt, origin, arguments.reading.assumption(), console.width());
+            console.print_all(lines)
+        }
+        (Format::Text, None) => console.print(&heading(finding, origin)),
+    }
+}
+
+fn record<'a>(finding: &'a Finding, origin: &Origin) -> Record<'a> {
+    let Finding { offset, length, line, column, .. } = *finding;
+    let field = finding.field.as_ref().map(|field| match field {
+        FieldName::Cell { record, column, name } => {
+            Field::Cell { record: *record, field: *column, field_name: name.as_deref() }
+        }
+        FieldName::Key(key) => Field::Key { key },
+    });
+    let (code, severity, repair) = (finding.code().name(), finding.severity().name(), finding.repair.as_deref());
+    Record {
+        path: origin.name(),
+        offset,
+        length,
+        line,
+        column,
+        code,
+        severity,
+        message: finding.message(),
+        bytes: hex(&finding.bytes),
+        repair,
+        field,
+    }
+}
+
+fn with_field(finding: &Finding) -> String {
+    match &finding.field {
+        Some(field) if finding.spread.1 == finding.line => format!("{}; in {field}", finding.message()),
+        Some(field) => format!("{}; first in {field}", finding.message()),
+        None => finding.message(),
+    }
+}
+
+/// A workflow command, escaped as the GitHub Actions toolkit escapes them.
+fn annotation(finding: &Finding, origin: &Origin) -> String {
+    let data = |text: &str| defuse(safe::text(text).replace('%', "%25"));
+    let name = origin.name();
+    let file = data(name.strip_prefix("./").unwrap_or(&name)).replace(':', "%3A").replace(',', "%2C");
+    let level = if finding.severity() == Severity::Note { "notice" } else { finding.severity().name() };
+    format!(
+        "::{level} file={file},line={},col={},title={}::{}",
+        finding.line,
+        finding.column,
+        finding.code(),
+        data(&with_field(finding))
+    )
+}
+
+fn title(finding: &Finding, origin: &Origin) -> Line {
+    Line::new(format!("{}:{}:{}: ", origin.name(), finding.line, finding.column), Tone::Strong)
+        .with(format!("{}[{}]", finding.severity().name(), finding.code()), Tone::of_severity(finding.severity()))
+        .with(": ", Tone::Plain)
+}
+
+/// `path:line:column: severity[code]: cause`.
+pub fn heading(finding: &Finding, origin: &Origin) -> Line {
+    title(finding, origin).with(with_field(finding), Tone::Plain)
+}
+
+fn explained(finding: &Finding, excerpt: &Excerpt, origin: &Origin, assumption: Assumption, width: usize) -> Vec<Line> {
+    let (number, tone) = (finding.line.to_string(), Tone::of_severity(finding.severity()));
+    let margin = |label: &str, mark: &str| Line::new(format!("{label:>0$} {mark} ", number.len() + 1), Tone::Faint);
+    let room = width.saturating_sub(number.len() + 4);
+    let (text, cells) = excerpt::marked(&excerpt.text, &excerpt.marked, tone, room);
+    let bytes = format!(
+        " {}{}",
+        hex(&excerpt.bytes[..excerpt.bytes.len().min(8)]),
+        if excerpt.bytes.len() > 8 { " …" } else { "" }
+    );
+    let carets =
+        Line::new("^".repeat(cells.len().max(1)), tone).indented(cells.start).with(bytes, Tone::Faint).clipped(room);
+    let field = finding.field.as_ref().map(|field| format!(", {field}")).unwrap_or_default();
+    let mut notes = vec![("at", Line::plain(format!("offset {}{field}", finding.offset)))];
+    if let (Cause::Mojibake { chain, .. }, Some(repair)) = (&finding.cause, &finding.repair) {
+        let first: String = repair.chars().filter(|c| !c.is_ascii()).take(1).collect();
+        notes
+            .extend(card::garbling(*chain, &first).into_iter().filter(|_| !first.is_empty()).map(|step| ("how", step)));
+    }
+    notes.extend(advice(finding, origin, assumption));
+    let mut lines = title(finding, origin).with(finding.message(), Tone::Plain).wrapped(width, number.len() + 4);
+    lines.extend([margin(&number, "│").then(text), margin("", "│").then(carets)]);
+    for (label, note) in notes {
+        let line = margin("", "=").with(format!("{label}: "), Tone::Strong).then(note);
+        // A command stays on one line, so that it can be copied.
+        lines.extend(if label == "help" || label == "or" {
+            vec![line]
+        } else {
+            line.wrapped(width, number.len() + label.len() + 6)
+        });
+    }
+    lines.push(Line::default());
+    lines
+}
+
+/// What to do about a finding, as labelled lines.
+pub fn advice(finding: &Finding, origin: &Origin, assumption: Assumption) -> Vec<(&'static str, Line)> {
+    let given = if assumption == Assumption::Detect { String::new() } else { format!(" -e {assumption}") };
+    let command = |flags: String| Line::new(format!("mojiscope fix{}{flags}", origin.as_arguments()), Tone::Accent);
+    match (&finding.cause, &finding.repair) {
+        (Cause::Undecided(best, rival), _) => {
+            let choice = |label, encoding: Encoding| {
+                let reading =
+                    crate::layout::report::preview(&finding.bytes, encoding).chars().take(20).collect::<String>();
+                (
+                    label,
+                    command(format!(" -e {}", Assumption::Utf8Or(encoding)))
+                        .with(format!("   # {reading}"), Tone::Good),
+                )
+            };
+            vec![choice("help", *best), choice("or", *rival)]
+        }
+        (_, Some(repair)) => {
+            let also = if Codes::REPAIRED_BY_DEFAULT.has(finding.code()) {
+                String::new()
+            } else {
+                format!(" --also {}", finding.code())
+            };
+            let shown = match repair.as_str() {
+                "" => Line::plain("remove it"),
+                " " => Line::plain("a plain space"),
+                text => Line::new(text, Tone::Good),
+            };
+            vec![("repair", shown), ("help", command(given + &also))]
+        }
+        (Cause::Malformed(_), _) => {
+            vec![("help", command(given + " --invalid replace").with("   # the character itself is lost", Tone::Faint))]
+        }
+        _ if finding.code() == Code::LostData => {
+            vec![("note", Line::plain("nothing in this file can bring it back; go to an earlier copy"))]
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,91 @@
+//! The totals that end a run.
+
+use std::collections::BTreeMap;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::cli::inputs::Origin;
+use crate::diagnose::Code;
+use crate::layout::figures::{count, grouped};
+use crate::layout::{Line, Tone, report};
+use crate::scan::{Collector, Counts, Pattern};
+
+const MOST_PATTERNS: usize = 20;
+
+#[derive(Default)]
+pub struct Summary {
+    pub files: u64,
+    pub counts: Counts,
+    pub listed: u64,
+    pub binary: u64,
+    pub ignored: u64,
+    files_with_problems: u64,
+    patterns: Vec<(String, Code, Pattern)>,
+}
+
+impl Summary {
+    pub fn add(&mut self, origin: &Origin, collector: &Collector) {
+        self.files += 1;
+        self.files_with_problems += u64::from(collector.counts.problems() > 0);
+        self.counts.merge(&collector.counts);
+        let room = MOST_PATTERNS.saturating_sub(self.patterns.len());
+        self.patterns.extend(collector.patterns().take(room).map(|(code, pattern)| (origin.name(), code, pattern)));
+    }
+
+    pub fn lines(&self, follows_a_list: bool) -> Vec<Line> {
+        let files = count(self.files, "file");
+        let mut total = match report::severities(&self.counts) {
+            found if found.width() == 0 => {
+                Line::new("clean", Tone::Good).with(format!(": nothing wrong in {files}"), Tone::Plain)
+            }
+            found if self.files > 1 && self.files_with_problems > 0 => {
+                found.with(format!(" in {} of {files}", grouped(self.files_with_problems)), Tone::Plain)
+            }
+            found => found.with(format!(" in {files}"), Tone::Plain),
+        };
+        if self.binary > 0 {
+            total = total.with(format!("; {} skipped", count(self.binary, "binary file")), Tone::Faint);
+        }
+        if self.ignored > 0 {
+            total =
+                total.with(format!("; {} ignored (--no-ignore checks them)", count(self.ignored, "path")), Tone::Faint);
+        }
+        let digits = self.counts.iter().map(|(_, number)| grouped(number).len()).max().unwrap_or(0);
+        let mut lines = vec![total];
+        for (code, number) in self.counts.iter() {
+            lines.push(
+                Line::new(format!("  {:>digits$} ", grouped(number)), Tone::Strong).with(code.name(), Tone::Plain),
+            );
+            let patterns = self.patterns.iter().filter(|(_, of, _)| *of == code);
+            let about = |name: &str| if self.files > 1 { format!("in {name}, ") } else { String::new() };
+            lines.extend(patterns.map(|(name, _, pattern)| {
+                Line::new(format!("{}{pattern}", about(name)), Tone::Accent).indented(digits + 5)
+            }));
+        }
+        let unlisted = self.counts.iter().map(|(_, number)| number).sum::<u64>() - self.listed;
+        if follows_a_list && unlisted > 0 {
+            lines.push(Line::new(
+                format!("{} not shown; raise --max, or redirect the output, to list more", grouped(unlisted)),
+                Tone::Faint,
+            ));
+        }
+        lines
+    }
+}
+
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let pattern = |(path, code, pattern): &(String, Code, Pattern)| serde_json::json!({"path": path, "code": code.name(), "message": pattern.to_string()});
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("type", "summary")?;
+        map.serialize_entry("files", &self.files)?;
+        map.serialize_entry(
+            "counts",
+            &self.counts.iter().map(|(code, number)| (code.name(), number)).collect::<BTreeMap<_, _>>(),
+        )?;
+        map.serialize_entry("binary", &self.binary)?;
+        map.serialize_entry("ignored", &self.ignored)?;
+        map.serialize_entry("patterns", &self.patterns.iter().map(pattern).collect::<Vec<_>>())?;
+        map.end()
+    }
+}

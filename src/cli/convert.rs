@@ -1,0 +1,144 @@
+//! `convert`: exact transcoding, escapes, normalization, line endings and byte order marks.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+
+use super::Status;
+use super::console::Console;
+use super::fix::Destination;
+use super::inputs::Origin;
+use super::options::Reading;
+use crate::decode::Encoding;
+use crate::diagnose::{Assumption, Cause, Ending, Settings};
+use crate::layout::{Line, Tone};
+use crate::rewrite::{Bom, Conversion, Invalid, Refusal, Stopped};
+use crate::unicode::escape::Syntax;
+use crate::unicode::normalize::Form;
+
+/// Transcode exactly, or escape, normalize and change line endings
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mojiscope convert legacy.csv -o utf8.csv
+  mojiscope convert -f cp932 -t utf-16le --bom add --eol crlf notes.txt
+  mojiscope convert --escape js --text '🐄'")]
+pub struct Arguments {
+    /// The file to convert; none or `-` reads standard input
+    path: Option<PathBuf>,
+    /// The source's encoding [default: detected]
+    #[arg(short, long, value_name = "NAME", conflicts_with = "encoding")]
+    from: Option<Assumption>,
+    /// The encoding to write; `utf-16` and `utf-32` are little-endian with a BOM
+    #[arg(short, long, value_name = "NAME", default_value = "utf-8")]
+    to: Assumption,
+    /// Write each non-ASCII character as an escape
+    #[arg(long, value_name = "SYNTAX")]
+    escape: Option<Syntax>,
+    /// Escape ASCII too, so that --unescape gives back exactly the input
+    #[arg(long, requires = "escape")]
+    escape_all: bool,
+    /// Read escapes back
+    #[arg(long, value_name = "SYNTAX")]
+    unescape: Option<Syntax>,
+    /// Write this normalization form
+    #[arg(long, value_name = "FORM")]
+    normalize: Option<Form>,
+    /// End every line this way
+    #[arg(long, value_name = "ENDING")]
+    eol: Option<Eol>,
+    /// Add or strip the byte order mark
+    #[arg(long, value_name = "WHAT")]
+    bom: Option<Bom>,
+    /// Go on past bytes that cannot be read and characters that the target lacks [default: stop]
+    #[arg(long, value_name = "HOW")]
+    invalid: Option<Invalid>,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// List the known encodings
+    #[arg(long, exclusive = true)]
+    list: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Eol {
+    Lf,
+    Crlf,
+}
+
+pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
+    if arguments.list {
+        return Ok(console
+            .print_all(Encoding::all().map(|encoding| Line::plain(encoding.name())))
+            .map(|()| Status::Fine)?);
+    }
+    let (to, bom) = match arguments.to {
+        Assumption::Exactly(encoding) if !encoding.has_stray_cr() => (encoding, arguments.bom),
+        Assumption::ByBom(encoding) => (encoding, arguments.bom.or(Some(Bom::Add))),
+        other => bail!("{other} can be read, but not written"),
+    };
+    if bom == Some(Bom::Add) && !to.is_unicode() {
+        bail!("{to} has no byte order mark");
+    }
+    let Arguments { unescape, normalize, escape, invalid, escape_all, .. } = arguments;
+    let ending = arguments.eol.map(|eol| if matches!(eol, Eol::Lf) { Ending::Lf } else { Ending::CrLf });
+    let conversion = Conversion { to, unescape, normalize, ending, escape, escapes_ascii: escape_all, bom, invalid };
+    let (origin, assumption) =
+        (arguments.reading.origin(arguments.path.as_ref())?, arguments.from.unwrap_or(arguments.reading.assumption()));
+    let mut destination = arguments
+        .output
+        .as_deref()
+        .filter(|path| path.as_os_str() != "-")
+        .map(|path| Destination::open(path, &origin))
+        .transpose()?;
+    let scan = origin.scan(&arguments.reading, Settings::reading(assumption))?;
+    destination.iter().try_for_each(|destination| destination.check_replaceable(&scan))?;
+    let out: &mut (dyn Write + Send) = match &mut destination {
+        Some(destination) => &mut destination.writer,
+        None => &mut console.out,
+    };
+    let read = match conversion.run(scan, out).with_context(|| origin.name())? {
+        Ok(read) => read,
+        Err(stopped) => {
+            explain(&stopped, &origin).iter().for_each(|line| console.tell(line));
+            return Ok(Status::Negative);
+        }
+    };
+    let backup = destination.map(|destination| destination.commit(true)).transpose()?.flatten();
+    let is_unterminated =
+        matches!(origin, Origin::Text(_) | Origin::Hex(_)) && console.is_terminal && arguments.output.is_none();
+    console.print_all(is_unterminated.then(Line::default))?;
+    console.flush()?;
+    if assumption == Assumption::Detect {
+        let names = if read.is_empty() {
+            Encoding::ASCII.to_string()
+        } else {
+            read.iter().map(Encoding::to_string).collect::<Vec<_>>().join(" and ")
+        };
+        console
+            .tell(&Line::new(format!("{}: read as {names} (detected), written as {to}", origin.name()), Tone::Faint));
+    }
+    backup
+        .into_iter()
+        .for_each(|path| console.tell(&Line::plain(format!("the original is {}", Origin::Path(path).name()))));
+    Ok(Status::Fine)
+}
+
+fn explain(Stopped { offset, place, refusal }: &Stopped, origin: &Origin) -> [Line; 2] {
+    let way_through: String = match refusal {
+        Refusal::Lacking(..) => "--escape SYNTAX, or --invalid replace, drop or escape, goes on past it".into(),
+        Refusal::Unreadable(Cause::Undecided(best, rival)) => {
+            format!("choose with -f {} or -f {}", Assumption::Utf8Or(*best), Assumption::Utf8Or(*rival))
+        }
+        Refusal::Unreadable(Cause::Malformed(_)) => "--invalid keep, replace, drop or escape goes on past it".into(),
+        Refusal::Unreadable(_) => "if it is text, name its encoding with -f".into(),
+    };
+    let place = Line::new(format!("{}:{}:{}: ", origin.name(), place.line, place.column), Tone::Strong);
+    [
+        place.with("error", Tone::Error).with(format!(": {refusal}, at offset {offset}"), Tone::Plain),
+        Line::new("help: ", Tone::Strong).with(way_through, Tone::Plain),
+    ]
+}

@@ -1,0 +1,192 @@
+//! `detect`: the encoding, the evidence, the runners-up, and the regions of a mixed file.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Status;
+use super::console::Console;
+use super::inputs;
+use super::options::{Format, Reading};
+use super::walk::Walk;
+use crate::decode::Encoding;
+use crate::diagnose::encoding::{Basis, regions_of};
+use crate::diagnose::{Assumption, Cause, Profile, Settings};
+use crate::layout::figures::{count, grouped, percent, size};
+use crate::layout::{Line, Tone, card, report};
+use crate::scan::{RegionMap, Share, Span};
+use crate::source::Block;
+
+const REGIONS_SHOWN: usize = 12;
+
+/// Name the encoding, with the evidence, the runners-up and the regions of a mixed file
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  mojiscope detect export.csv\n  mojiscope detect --format json inbox/")]
+pub struct Arguments {
+    /// Files or folders; none or `-` reads standard input
+    paths: Vec<PathBuf>,
+    /// How to print the verdicts
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    path: String,
+    encoding: Option<&'static str>,
+    bom: bool,
+    confidence: f32,
+    evidence: Vec<String>,
+    alternatives: Vec<Alternative>,
+    regions: &'a [Span],
+}
+
+#[derive(Serialize)]
+struct Alternative {
+    encoding: Encoding,
+    confidence: f32,
+    preview: String,
+}
+
+pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
+    let (walk, settings) = (Walk::default(), Settings::reading(arguments.reading.assumption()));
+    let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
+    let work = |block: &Arc<Block>, profile: &Profile| RegionMap::parts(block, &regions_of(block, profile));
+    inputs::for_each(origins, (&arguments.reading, &settings), console, work, |job, console| {
+        let (name, profile, mut map) = (job.origin.name(), Arc::clone(&job.scan.profile), RegionMap::default());
+        let mut evidence: Vec<String> =
+            job.scan.compression.map(|format| Cause::Compressed(format).to_string()).into_iter().collect();
+        if profile.obstacle.is_none() {
+            job.run(console, |parts, _| Ok(ControlFlow::Continue(map.add(parts))))?;
+            map.close();
+        }
+        let shares = map.shares();
+        evidence.extend(
+            profile
+                .obstacle
+                .iter()
+                .map(Cause::to_string)
+                .chain(shares.first().into_iter().flat_map(|main| reasons(main, &profile))),
+        );
+        match arguments.format {
+            Format::Json => console.json(&record(name, &profile, &shares, evidence, &map))?,
+            Format::Text => {
+                console.print_all(lines(record(name, &profile, &shares, evidence, &map), &shares, console.width()))?
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    })
+}
+
+fn record<'a>(
+    path: String,
+    profile: &Profile,
+    shares: &[Share],
+    evidence: Vec<String>,
+    map: &'a RegionMap,
+) -> Record<'a> {
+    let rounded = |confidence: f32| (confidence * 1000.0).floor() / 1000.0;
+    let (confidence, others) = shares.first().map_or((1.0, Vec::new()), Share::confidence);
+    let alternative = |(reading, confidence): (crate::diagnose::encoding::Reading, f32)| Alternative {
+        encoding: reading.encoding,
+        confidence: rounded(confidence),
+        preview: report::preview(shares[0].sample(), reading.encoding),
+    };
+    let encoding = match profile.obstacle {
+        Some(Cause::Unsupported(name)) => Some(name),
+        _ => shares.first().map(|main| main.encoding.name()),
+    };
+    let bom = Encoding::from_bom(profile.head().bytes()).is_some() && profile.obstacle.is_none();
+    Record {
+        path,
+        encoding,
+        bom,
+        confidence: rounded(confidence),
+        evidence,
+        alternatives: others.into_iter().map(alternative).collect(),
+        regions: map.spans(),
+    }
+}
+
+fn reasons(share: &Share, profile: &Profile) -> Vec<String> {
+    let has_bom =
+        Encoding::from_bom(profile.head().bytes()).is_some_and(|marked| marked.name() == share.encoding.name());
+    let main = match &share.basis {
+        _ if matches!(profile.settings.assumption, Assumption::Exactly(_)) => "it was named with -e".into(),
+        _ if has_bom => "it starts with that encoding's byte order mark".into(),
+        Basis::Ranked(page) => {
+            let lead = Some(page.ranking.lead())
+                .filter(|lead| lead.is_finite())
+                .map(|lead| format!(", {lead:.0} bits likelier than the next reading"));
+            format!(
+                "it is not UTF-8, and reads as {} text{}",
+                page.ranking.best().language.name(),
+                lead.unwrap_or_default()
+            )
+        }
+        Basis::Structure if share.encoding.is_wide() => {
+            format!("its bytes pair up into plausible {}-bit units", 8 * share.encoding.unit())
+        }
+        Basis::Structure => "it has that encoding's escapes".into(),
+        Basis::Expected if share.encoding == Encoding::ASCII => "every byte is below 80, so it is UTF-8 too".into(),
+        Basis::Expected if share.malformed > 0 => {
+            format!("it is UTF-8 but for {}", count(share.malformed, "malformed sequence"))
+        }
+        Basis::Expected => format!("it is valid UTF-8, with {}", count(share.continuations, "continuation byte")),
+    };
+    let damage = share.encoding.has_stray_cr().then(|| Cause::WrongEncoding(share.encoding).to_string());
+    [main]
+        .into_iter()
+        .chain(damage)
+        .chain(profile.declaration().map(|found| format!("it declares {}", found.label)))
+        .collect()
+}
+
+fn lines(record: Record, shares: &[Share], width: usize) -> Vec<Line> {
+    let verdict =
+        if shares.is_empty() { record.encoding.unwrap_or("binary").into() } else { report::encodings(shares) };
+    let sure = if shares.is_empty() {
+        String::new()
+    } else {
+        format!("  {} sure{}", percent(record.confidence), if record.bom { ", with a BOM" } else { "" })
+    };
+    let mut lines =
+        vec![Line::new(format!("{}: ", record.path), Tone::Strong).with(verdict, Tone::Accent).with(sure, Tone::Faint)];
+    let mut section = |label: &str, rows: Vec<Line>| {
+        for (index, row) in rows.into_iter().enumerate() {
+            lines.extend(card::labelled(&format!("  {}", if index == 0 { label } else { "" }), row, width));
+        }
+    };
+    section("evidence", record.evidence.iter().map(Line::plain).collect());
+    for share in shares.iter().filter(|share| matches!(share.basis, Basis::Ranked(_))) {
+        let (own, others) = share.confidence();
+        let rated = [(share.encoding, own)]
+            .into_iter()
+            .chain(others.into_iter().map(|(reading, confidence)| (reading.encoding, confidence)));
+        section(
+            "readings",
+            rated
+                .map(|(encoding, confidence)| report::reading(encoding, confidence, share.sample()).clipped(width - 15))
+                .collect(),
+        );
+    }
+    if record.regions.len() > 1 {
+        let digits =
+            record.regions.iter().take(REGIONS_SHOWN).map(|span| grouped(span.offset).len()).max().unwrap_or(0);
+        let row = |span: &Span| {
+            Line::new(span.encoding.name(), Tone::Strong)
+                .padded(15)
+                .with(format!("at {:>digits$}, {}", grouped(span.offset), size(span.length)), Tone::Plain)
+        };
+        let more = shares.iter().map(|share| share.regions).sum::<u64>().saturating_sub(REGIONS_SHOWN as u64);
+        let rest =
+            (more > 0).then(|| Line::new(format!("and {} more; --format json lists them", grouped(more)), Tone::Faint));
+        section("regions", record.regions.iter().take(REGIONS_SHOWN).map(row).chain(rest).collect());
+    }
+    lines
+}

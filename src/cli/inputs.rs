@@ -1,0 +1,170 @@
+//! Names and opens what a command reads, and runs a scan over many inputs at once.
+
+use std::ffi::OsString;
+use std::io;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use super::Status;
+use super::console::{Console, is_closed_pipe, quoted};
+use super::options::Reading;
+use crate::diagnose::{Profile, Settings};
+use crate::scan::{self, BLOCK, Flow, Scan};
+use crate::source::{Block, Input};
+use crate::unicode::escape::hex;
+use crate::unicode::safe;
+
+/// How many small files may be diagnosed ahead of the one being reported.
+const FILES_AHEAD: usize = 24;
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Path(PathBuf),
+    /// A regular file met in a folder.
+    Walked(PathBuf),
+    Stdin,
+    Text(OsString),
+    Hex(Vec<u8>),
+}
+
+impl Origin {
+    pub fn of_path(path: PathBuf) -> Self {
+        if path.as_os_str() == "-" { Self::Stdin } else { Self::Path(path) }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::Path(path) | Self::Walked(path) = self { Some(path) } else { None }
+    }
+
+    /// Its name, exact if that is UTF-8. It is not yet safe to show.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path(path) | Self::Walked(path) => {
+                path.to_str().map_or_else(|| safe::bytes(path.as_os_str().as_encoded_bytes()), str::to_owned)
+            }
+            Self::Stdin => "<stdin>".into(),
+            Self::Text(_) => "<text>".into(),
+            Self::Hex(_) => "<hex>".into(),
+        }
+    }
+
+    /// The words that give it to another command, each after a space.
+    pub fn as_arguments(&self) -> String {
+        match self {
+            Self::Path(path) | Self::Walked(path) if path.as_os_str().as_encoded_bytes().starts_with(b"-") => {
+                format!(" {}", quoted(Path::new(".").join(path).as_os_str()))
+            }
+            Self::Path(path) | Self::Walked(path) => format!(" {}", quoted(path.as_os_str())),
+            Self::Stdin => String::new(),
+            Self::Text(text) => format!(" --text {}", quoted(text)),
+            Self::Hex(bytes) => format!(" --hex '{}'", hex(bytes)),
+        }
+    }
+
+    pub fn open(&self, is_raw: bool) -> Result<Input> {
+        let input = match self {
+            Self::Path(path) => Input::open(path),
+            Self::Walked(path) => std::fs::File::open(path).map(Input::from_file),
+            Self::Stdin => Input::stdin(),
+            Self::Text(text) => Ok(Input::from_bytes(text.as_encoded_bytes())),
+            Self::Hex(bytes) => Ok(Input::from_bytes(&bytes[..])),
+        };
+        input.and_then(|input| if is_raw { Ok(input) } else { input.unpacked() }).with_context(|| self.name())
+    }
+
+    pub fn scan(&self, reading: &Reading, settings: Settings) -> Result<Scan<'static>> {
+        self.scan_of(self.open(reading.raw)?, reading, settings)
+    }
+
+    fn scan_of(&self, input: Input, reading: &Reading, settings: Settings) -> Result<Scan<'static>> {
+        Ok(Scan::open(input, settings).with_context(|| self.name())?.with_threads(reading.threads))
+    }
+}
+
+type Work<'a, T> = &'a (dyn Fn(&Arc<Block>, &Profile) -> T + Sync);
+
+/// One input, ready to be reported on. If it is small, its work is done already.
+pub struct Job<'a, T> {
+    pub origin: Origin,
+    pub scan: Scan<'static>,
+    work: Work<'a, T>,
+    done: Option<T>,
+}
+
+impl<T: Send> Job<'_, T> {
+    /// Gives each block's result to `sink`, in order, with a progress bar if that takes long.
+    pub fn run(self, console: &mut Console, mut sink: impl FnMut(T, &mut Console) -> Flow + Send) -> Result<()> {
+        let (name, size, work) = (|| self.origin.name(), self.scan.size, self.work);
+        if let Some(result) = self.done {
+            return self.scan.finish_with(result, |result| sink(result, console)).with_context(name);
+        }
+        let started = Instant::now();
+        let outcome = self.scan.run(
+            |block, profile| (block.end(), work(block, profile)),
+            |(reached, result)| {
+                console.show_progress(reached, size, started.elapsed());
+                sink(result, console)
+            },
+        );
+        console.end_progress();
+        outcome.with_context(name)
+    }
+}
+
+enum Prepared<'a, T> {
+    Ready(Box<Job<'a, T>>),
+    /// A large file or a stream, which gets all the threads when its turn comes.
+    Later(Origin),
+}
+
+/// Scans each of `origins` with `work`, small files side by side, and calls `report` on each in order.
+/// An input that cannot be read is reported, and the run goes on.
+pub fn for_each<T: Send>(
+    origins: impl Iterator<Item = Result<Origin>> + Send,
+    (reading, settings): (&Reading, &Settings),
+    console: &mut Console,
+    work: impl Fn(&Arc<Block>, &Profile) -> T + Sync,
+    mut report: impl FnMut(Job<T>, &mut Console) -> Result<ControlFlow<()>> + Send,
+) -> Result<Status> {
+    let job = |origin: Origin, input: Input| -> Result<Job<T>> {
+        let scan = origin.scan_of(input, reading, settings.clone())?;
+        Ok(Job { done: scan.only_block().map(|block| work(block, &scan.profile)), origin, scan, work: &work })
+    };
+    let prepare = |origin: Origin| {
+        if !matches!(&origin, Origin::Walked(_)) && !origin.path().is_some_and(Path::is_file) {
+            return Ok(Prepared::Later(origin));
+        }
+        let input = origin.open(reading.raw)?;
+        if input.size().is_some_and(|size| size <= BLOCK as u64) {
+            job(origin, input).map(|job| Prepared::Ready(job.into()))
+        } else {
+            Ok(Prepared::Later(origin))
+        }
+    };
+    let threads = if origins.size_hint().1 == Some(1) { 1 } else { reading.threads.unwrap_or_else(scan::all_cores) };
+    let (origins, mut status) = (Mutex::new((0..).zip(origins)), Status::Fine);
+    let next = |(): &mut ()| {
+        let (turn, origin) = origins.lock().unwrap_or_else(PoisonError::into_inner).next()?;
+        Some((turn, origin.and_then(prepare)))
+    };
+    scan::in_order(threads, FILES_AHEAD, next, |prepared| {
+        let ready = prepared.and_then(|prepared| match prepared {
+            Prepared::Ready(job) => Ok(*job),
+            Prepared::Later(origin) => origin.open(reading.raw).and_then(|input| job(origin, input)),
+        });
+        match ready.and_then(|job| report(job, console)) {
+            Err(error) if is_closed_pipe(&error) => Err(io::ErrorKind::BrokenPipe.into()),
+            Err(error) => {
+                console.complain(&format!("{error:#}"));
+                status = Status::Trouble;
+                Ok(ControlFlow::Continue(()))
+            }
+            Ok(flow) => Ok(flow),
+        }
+    })?;
+    Ok(status)
+}

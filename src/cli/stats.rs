@@ -1,0 +1,79 @@
+//! `stats`: counts, and a census of the characters.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::Status;
+use super::console::Console;
+use super::inputs;
+use super::options::{Format, Reading};
+use super::walk::Walk;
+use crate::diagnose::{Decoded, Ending, Profile, Settings};
+use crate::layout::{Line, Tone, report};
+use crate::scan::Stats;
+use crate::source::Block;
+use crate::unicode::names;
+
+/// Count bytes, code points, graphemes and lines, with a census of scripts and characters
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  mojiscope stats corpus.txt\n  mojiscope stats --text '👩‍🍳' --format json")]
+pub struct Arguments {
+    /// Files or folders; none or `-` reads standard input
+    paths: Vec<PathBuf>,
+    /// Show this many scripts and characters; JSON has them all
+    #[arg(long, value_name = "N", default_value = "10")]
+    top: usize,
+    /// How to print the counts
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
+    let (walk, settings) = (Walk::default(), Settings::reading(arguments.reading.assumption()));
+    let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
+    let work = |block: &Arc<Block>, profile: &Profile| Stats::of(&Decoded::new(block, profile), profile);
+    let mut is_first = true;
+    inputs::for_each(origins, (&arguments.reading, &settings), console, work, |job, console| {
+        let (name, mut stats) = (job.origin.name(), Stats::default());
+        job.run(console, |more, _| Ok(ControlFlow::Continue(stats.merge(more))))?;
+        match arguments.format {
+            Format::Json => console.json(&record(name, &stats))?,
+            Format::Text => {
+                let gap = (!std::mem::take(&mut is_first)).then(Line::default);
+                console.print_all(
+                    gap.into_iter()
+                        .chain([Line::new(name, Tone::Accent)])
+                        .chain(report::statistics(&stats, arguments.top)),
+                )?;
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    })
+}
+
+fn record(path: String, stats: &Stats) -> serde_json::Value {
+    let census = stats.census();
+    let character =
+        |&(c, count): &(char, u64)| json!({"code_point": u32::from(c), "name": names::name(c), "count": count});
+    let ending = |ending: Ending| (ending.to_string().to_lowercase().replace(' ', ""), stats.endings.count(ending));
+    json!({
+        "path": path,
+        "bytes": stats.bytes,
+        "code_points": census.code_points,
+        "utf16_units": census.utf16_units,
+        "graphemes": census.graphemes,
+        "lines": census.lines,
+        "malformed": stats.malformed,
+        "line_endings": BTreeMap::from(Ending::ALL.map(ending)),
+        "lengths": (1..).zip(census.lengths).collect::<BTreeMap<u8, u64>>(),
+        "scripts": census.scripts.into_iter().collect::<BTreeMap<_, _>>(),
+        "characters": census.characters.iter().map(character).collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,233 @@
+//! Why something is a fault, as a value and in plain words.
+
+use std::fmt;
+
+use super::mojibake::Chain;
+use super::{Code, Ending, Severity};
+use crate::decode::{Encoding, Sequence};
+use crate::source::Compression;
+use crate::unicode::properties::{script, script_name};
+use crate::unicode::{describe, notation};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Malformed(Sequence),
+    Accident(Accident),
+    WrongEncoding(Encoding),
+    /// Not UTF-8, and two legacy readings are too close to choose between.
+    Undecided(Encoding, Encoding),
+    /// An encoding that is recognised but not decoded.
+    Unsupported(&'static str),
+    Mojibake {
+        chain: Chain,
+        lossy: bool,
+    },
+    Lost(Loss),
+    Declaration {
+        declared: Box<str>,
+        actual: Encoding,
+    },
+    /// A true declaration, which must change when its file is transcoded. It is a repair and never a finding.
+    Transcoded(Encoding),
+    Invisible(char),
+    ForeignLetter {
+        found: char,
+        twin: char,
+    },
+    Typography(char),
+    /// The form that differs from the one met earlier.
+    Normalization {
+        decomposed: bool,
+    },
+    LineEnding {
+        found: Ending,
+        usual: Ending,
+    },
+    Separator(char),
+    Bom {
+        at_start: bool,
+    },
+    Compressed(Compression),
+    /// With the format's usual extension, if it is known.
+    Binary(Option<&'static str>),
+}
+
+/// What a tool that knew nothing of UTF-8 did to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Accident {
+    SurrogatePair,
+    JavaNul,
+    CutByLineBreak,
+    SpaceFor(u8),
+    LineBreakFor85,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    Replacement,
+    ReplacementAsGbk,
+    QuestionMarks,
+    Nuls,
+}
+
+/// How far a fault reaches to merge with the next one that has the same cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Alone,
+    Touching,
+    /// Across anything but a line ending.
+    NextLine,
+    /// Across ASCII, which says nothing either way.
+    AcrossAscii,
+}
+
+impl Cause {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Malformed(_) | Self::Accident(_) => Code::Malformed,
+            Self::WrongEncoding(_) | Self::Undecided(..) | Self::Unsupported(_) => Code::WrongEncoding,
+            Self::Mojibake { .. } => Code::Mojibake,
+            Self::Lost(_) => Code::LostData,
+            Self::Declaration { .. } | Self::Transcoded(_) => Code::Declaration,
+            Self::Invisible(_) => Code::Invisible,
+            Self::ForeignLetter { .. } | Self::Typography(_) => Code::Lookalike,
+            Self::Normalization { .. } => Code::Normalization,
+            Self::LineEnding { .. } | Self::Separator(_) => Code::LineEnding,
+            Self::Bom { .. } => Code::Bom,
+            Self::Compressed(_) => Code::Compressed,
+            Self::Binary(_) => Code::Binary,
+        }
+    }
+
+    pub fn severity(&self) -> Severity {
+        match self.code() {
+            Code::Malformed | Code::WrongEncoding | Code::Mojibake | Code::LostData | Code::Binary => Severity::Error,
+            Code::Compressed => Severity::Note,
+            _ if *self == (Self::Bom { at_start: true }) => Severity::Note,
+            _ => Severity::Warning,
+        }
+    }
+
+    pub fn is_finding(&self) -> bool {
+        !matches!(self, Self::Transcoded(_))
+    }
+
+    pub fn reach(&self) -> Reach {
+        match self {
+            Self::WrongEncoding(encoding) if encoding.is_wide() => Reach::Touching,
+            Self::WrongEncoding(_) | Self::Undecided(..) | Self::Mojibake { .. } | Self::Normalization { .. } => {
+                Reach::AcrossAscii
+            }
+            Self::LineEnding { .. } => Reach::NextLine,
+            Self::Lost(_) | Self::Invisible(_) => Reach::Touching,
+            _ => Reach::Alone,
+        }
+    }
+
+    /// Whether a fault with the cause `next` is more of the same.
+    pub fn continues_as(&self, next: &Self) -> bool {
+        match (self, next) {
+            (Self::Invisible(_), Self::Invisible(_)) => true,
+            _ => self == next,
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed(sequence) => f.write_str(&sequence.explanation().unwrap_or_default()),
+            Self::Accident(accident) => accident.fmt(f),
+            Self::WrongEncoding(encoding) if encoding.has_stray_cr() => {
+                write!(f, "this is {encoding}, and a CRLF conversion put a lone 0d before each 0a")
+            }
+            Self::WrongEncoding(encoding) => write!(f, "this is {encoding}, not UTF-8"),
+            Self::Undecided(best, rival) => {
+                write!(f, "this is not UTF-8; it reads about as well in {best} as in {rival}")
+            }
+            Self::Unsupported(name) => write!(f, "this is {name}, not UTF-8; iconv can convert it"),
+            Self::Mojibake { chain, lossy: false } => write!(f, "{chain}"),
+            Self::Mojibake { chain, lossy: true } => write!(f, "{chain}; some bytes were lost on the way"),
+            Self::Lost(loss) => loss.fmt(f),
+            Self::Declaration { declared, actual } => {
+                write!(f, "the file declares {declared}, but its bytes are {actual}")
+            }
+            Self::Transcoded(encoding) => write!(f, "the declaration of {encoding} follows the text into UTF-8"),
+            Self::Invisible(c) => write!(f, "{} {}", describe(*c), effect_of(*c)),
+            Self::ForeignLetter { found, twin } => {
+                write!(
+                    f,
+                    "{} in a {} word looks like {twin} ({})",
+                    describe(*found),
+                    script_name(script(*twin)),
+                    notation(*twin)
+                )
+            }
+            Self::Typography(c) => {
+                let expected = if matches!(c, '–' | '—') { "an option's hyphens" } else { "a straight quote" };
+                write!(f, "{} stands where the syntax needs {expected}", describe(*c))
+            }
+            Self::Normalization { decomposed: true } => f.write_str(
+                "this is decomposed (NFD), but other text in the file is composed (NFC), so they do not match",
+            ),
+            Self::Normalization { decomposed: false } => {
+                f.write_str("this is composed (NFC), but the file starts decomposed (NFD), so they do not match")
+            }
+            Self::LineEnding { found: Ending::CrCrLf, .. } => {
+                f.write_str("the line ends in CR CR LF: its CRLF was converted again")
+            }
+            Self::LineEnding { found, usual } => write!(f, "the line ends in {found}, but most lines end in {usual}"),
+            Self::Separator(c) => write!(f, "{} ends a line for some programs and not for others", describe(*c)),
+            Self::Bom { at_start: true } => {
+                f.write_str("a byte order mark starts the file; some programs read it as text")
+            }
+            Self::Bom { at_start: false } => f.write_str("a byte order mark inside the text, as when files are joined"),
+            Self::Compressed(format) => {
+                write!(f, "this is {} data; the places given are in its contents", format.name())
+            }
+            Self::Binary(Some(format)) => write!(f, "this is a {format} file, not text"),
+            Self::Binary(None) => f.write_str("this is binary data; no encoding reads it as text"),
+        }
+    }
+}
+
+fn effect_of(c: char) -> &'static str {
+    match c {
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            "can change the order in which text is shown"
+        }
+        '\u{e0000}'..='\u{e007f}' => "is part of a hidden text",
+        _ if c.is_control() => "is a control character, not text",
+        _ if c.is_whitespace() => "looks like a space, but does not match one",
+        _ => "cannot be seen, but makes the text differ",
+    }
+}
+
+impl fmt::Display for Accident {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SurrogatePair => f.write_str("CESU-8: the two halves of a UTF-16 pair were each written as UTF-8"),
+            Self::JavaNul => f.write_str("c0 80 is NUL in Java's modified UTF-8"),
+            Self::CutByLineBreak => f.write_str("a line break cuts a character in two: the line was folded by bytes"),
+            Self::SpaceFor(byte) => {
+                write!(f, "a byte-wise tool took this character's {byte:02x} for white space, and wrote a space")
+            }
+            Self::LineBreakFor85 => {
+                f.write_str("a byte-wise tool took this character's 85 for NEL, and wrote a line break")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Replacement => "U+FFFD stands for text that an earlier decoder could not read",
+            Self::ReplacementAsGbk => {
+                "锟斤拷 is U+FFFD read as GBK: it stands for text that an earlier decoder could not read"
+            }
+            Self::QuestionMarks => "UTF-8 was misread, and some of its bytes were then replaced with question marks",
+            Self::Nuls => "a run of NUL bytes, as left by a crash or by space that was never written",
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Encoding declarations in XML, HTML, CSS and Python, which count as evidence and must stay true.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::decode::Encoding;
+use crate::diagnose::{Assumption, Cause, Profile, Spot};
+
+/// HTML allows 1,024 bytes, and real pages take more.
+const REACH: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Declaration {
+    /// Where the label lies.
+    pub range: Range<usize>,
+    pub label: String,
+    pub encoding: Option<Encoding>,
+}
+
+impl Declaration {
+    pub fn find(text: &[u8]) -> Option<Self> {
+        let start = text[..text.len().min(REACH)].to_ascii_lowercase();
+        let body = start.strip_prefix(Encoding::UTF_8.bom()).unwrap_or(&start).trim_ascii_start();
+        let skipped = start.len() - body.len();
+        let after = |within: Range<usize>, key: &[u8]| {
+            memmem::find(&start[within.clone()], key).map(|at| within.start + at + key.len())
+        };
+        let tag = |at: usize| at..memchr::memchr(b'>', &start[at..]).map_or(start.len(), |length| at + length);
+        let xml = || body.starts_with(b"<?xml").then(|| after(tag(skipped), b"encoding")).flatten();
+        let html = || {
+            body.starts_with(b"<")
+                .then(|| memmem::find_iter(&start, b"<meta").find_map(|at| after(tag(at), b"charset")))
+                .flatten()
+        };
+        let css = || body.starts_with(b"@charset ").then_some(skipped + b"@charset".len());
+        let python = || {
+            let first_end = memchr::memchr(b'\n', body).map_or(start.len(), |end| skipped + end);
+            let second_end = memchr::memchr_iter(b'\n', body).nth(1).map_or(start.len(), |end| skipped + end);
+            let comments = [skipped..first_end, first_end..second_end]
+                .into_iter()
+                .take_while(|line| start[line.clone()].trim_ascii().starts_with(b"#"));
+            comments.filter_map(|line| after(line, b"coding")).find(|&at| matches!(start.get(at), Some(b':' | b'=')))
+        };
+        let key_end = xml().or_else(html).or_else(css).or_else(python)?;
+        let from = key_end + start[key_end..].iter().take_while(|byte| b"=: \t\"'".contains(byte)).count();
+        let length =
+            start[from..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte)).count();
+        let label = String::from_utf8_lossy(&text[from..from + length]).into_owned();
+        (length > 0).then(|| Self { range: from..from + length, encoding: label.parse().ok(), label })
+    }
+
+    /// The label of `encoding`, in this declaration's case.
+    pub fn label_for(&self, encoding: Encoding) -> String {
+        if self.label.contains(|c: char| c.is_ascii_uppercase()) {
+            encoding.name().into()
+        } else {
+            encoding.name().to_ascii_lowercase()
+        }
+    }
+
+    /// Whether a program that believes it reads `sample`, which is in `actual`, rightly.
+    fn fits(&self, declared: Encoding, actual: Encoding, sample: &[u8]) -> bool {
+        let browser = encoding_rs::Encoding::for_label(self.label.as_bytes())
+            .is_some_and(|standard| standard.name() == actual.name());
+        match (declared.is_wide(), actual.is_wide()) {
+            (false, false) => browser || declared.decode(sample) == actual.decode(sample),
+            _ => declared.unit() == actual.unit(),
+        }
+    }
+}
+
+/// The fault in the declaration that `text` starts with: the bytes contradict it, or will once they are transcoded.
+pub(in crate::diagnose) fn check(text: &[u8], profile: &Profile) -> Option<Spot> {
+    let declaration = Declaration::find(text)?;
+    let declared = declaration.encoding?;
+    let actual = profile.first_encoding().or(declared.is_wide().then_some(Encoding::UTF_8))?;
+    let is_undecided = !actual.is_unicode() && profile.pages().first().is_some_and(|page| page.rival().is_some());
+    let cause = match declaration.fits(declared, actual, profile.head().bytes())
+        && (declared == Encoding::UTF_8) == (actual == Encoding::UTF_8)
+    {
+        false => Cause::Declaration { declared: declaration.label.as_str().into(), actual },
+        true if actual == Encoding::UTF_8 => return None,
+        true => Cause::Transcoded(actual),
+    };
+    let is_given = matches!(profile.settings.assumption, Assumption::Exactly(_));
+    let replacement = (is_given || !is_undecided).then(|| declaration.label_for(Encoding::UTF_8));
+    Some(Spot { range: declaration.range, cause, replacement })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_language_declares_in_its_own_way() {
+        for (text, label) in [
+            ("\u{feff}<?xml version=\"1.0\" encoding='Shift_JIS'?>", Some("Shift_JIS")),
+            ("<!doctype html>\n<meta name=a><META CHARSET=koi8-r>", Some("koi8-r")),
+            ("<html><meta http-equiv=\"Content-Type\" content=\"text/html; charset=gb2312\">", Some("gb2312")),
+            ("@charset \"iso-8859-15\";", Some("iso-8859-15")),
+            ("#!/usr/bin/python\n# -*- coding: latin-1 -*-\n", Some("latin-1")),
+            ("# Notes\nUse <meta charset=latin1> or coding: latin-1\n", None),
+            ("<?xml version=\"1.0\"?><a encoding=\"base64\"/>", None),
+        ] {
+            assert_eq!(Declaration::find(text.as_bytes()).map(|found| found.label).as_deref(), label, "{text}");
+        }
+    }
+}

@@ -1,0 +1,319 @@
+//! Finds the legacy encodings in narrow text, and which pieces are in each.
+//!
+//! Pieces that are not UTF-8 are pooled and ranked, so that other rows settle a short one. Those that read badly in
+//! the winner may found another page. Then one pass labels every piece, at a price for each change of encoding.
+
+use std::sync::Arc;
+
+use super::pieces::{self, Piece, Shape};
+use super::{Basis, Ranking, Reading, Region, SURE_LEAD};
+use crate::decode::Encoding;
+use crate::diagnose::text::condense;
+use crate::diagnose::{Assumption, Profile};
+use crate::kernel::Marks;
+use crate::model::Bits;
+
+const SAMPLE: usize = 1536;
+/// The most that one piece gives to a sample or a score.
+const PIECE_SAMPLE: usize = 240;
+/// ASCII kept around each non-ASCII word, to show the language.
+const CONTEXT: usize = 24;
+const MOST_PAGES: usize = 6;
+/// How many badly read pieces of a block are ranked on their own.
+const MOST_SEEDS: usize = 12;
+/// What a further page must save over those found so far.
+const NEW_PAGE: Bits = 32.0;
+/// What a legacy reading must save over damaged UTF-8.
+const OVER_DAMAGE: Bits = 3.0;
+const DECLARED: Bits = 14.0;
+const SWITCH_BETWEEN_LINES: Bits = 5.0;
+const SWITCH_WITHIN_LINE: Bits = 9.0;
+
+/// A legacy encoding that some pieces are in, with the evidence.
+#[derive(Clone, Debug)]
+pub struct Page {
+    pub ranking: Ranking,
+    pub sample: Vec<u8>,
+    /// The user named it.
+    given: Option<Encoding>,
+}
+
+impl Page {
+    pub fn encoding(&self) -> Encoding {
+        self.given.unwrap_or(self.ranking.best().encoding)
+    }
+
+    pub fn rival(&self) -> Option<Encoding> {
+        self.ranking
+            .readings()
+            .get(1)
+            .filter(|_| self.given.is_none() && self.ranking.lead() < SURE_LEAD)
+            .map(|rival| rival.encoding)
+    }
+}
+
+/// The pairs of bytes that an encoding has read well, so that text made of them needs no scoring.
+struct Familiar(Box<[u64; 1024]>);
+
+impl Familiar {
+    fn new(sample: &[u8]) -> Self {
+        let mut familiar = Self(Box::new([0; 1024]));
+        familiar.learn(sample);
+        familiar
+    }
+
+    fn learn(&mut self, bytes: &[u8]) {
+        for pair in bytes.array_windows().map(|&pair| usize::from(u16::from_le_bytes(pair))) {
+            self.0[pair / 64] |= 1 << (pair % 64);
+        }
+    }
+
+    /// Whether at most a fifth of the pairs that hold a high byte are new.
+    fn covers(&self, bytes: &[u8]) -> bool {
+        let (mut high, mut new) = (0, 0);
+        for pair in bytes.array_windows().map(|&pair| usize::from(u16::from_le_bytes(pair))) {
+            let is_high = usize::from(pair & 0x8080 != 0);
+            high += is_high;
+            new += is_high & !(self.0[pair / 64] >> (pair % 64)) as usize;
+        }
+        5 * new <= high && high > 0
+    }
+}
+
+struct Survey<'a> {
+    bytes: &'a [u8],
+    profile: &'a Profile,
+    declared: Option<Encoding>,
+    pages: Vec<Arc<Page>>,
+}
+
+pub fn establish(bytes: &[u8], malformed: &Marks, profile: &Profile) -> Vec<Arc<Page>> {
+    let mut survey = Survey::new(bytes, &[], profile);
+    survey.find_pages(&pieces::of_invalid_lines(bytes, malformed));
+    survey.pages
+}
+
+/// The pieces of `bytes` that are in a legacy encoding. `known` are the pages of the source's head.
+pub fn regions(bytes: &[u8], malformed: &Marks, known: &[Arc<Page>], profile: &Profile) -> Vec<Region> {
+    let invalid = pieces::of_invalid_lines(bytes, malformed);
+    let mut survey = Survey::new(bytes, known, profile);
+    let unsettled = survey.find_pages(&invalid);
+    if survey.pages.is_empty() {
+        return Vec::new();
+    }
+    let pieces = pieces::with_valid_lines(bytes, invalid);
+    let labels = survey.label(&pieces, &unsettled);
+    let region = |(piece, label): (Piece, usize)| {
+        let page = &survey.pages[label.checked_sub(1)?];
+        let ending = bytes[piece.range.end..].iter().take(2).take_while(|byte| b"\r\n".contains(byte)).count();
+        Some(Region::new(piece.range.start..piece.range.end + ending, page.encoding(), Basis::Ranked(Arc::clone(page))))
+    };
+    pieces.into_iter().zip(labels).filter_map(region).collect()
+}
+
+impl<'a> Survey<'a> {
+    fn new(bytes: &'a [u8], known: &[Arc<Page>], profile: &'a Profile) -> Self {
+        let declared = profile.declaration().and_then(|declaration| declaration.encoding);
+        Self { bytes, profile, declared, pages: known.to_vec() }
+    }
+
+    fn condensed(&self, piece: &Piece, context: usize) -> Vec<u8> {
+        let mut out = Vec::new();
+        condense(&self.bytes[piece.range.clone()], context, PIECE_SAMPLE, &mut out);
+        out
+    }
+
+    /// Adds to `sample` the first pieces until it is full, and then each that shows a byte that it lacks.
+    /// Those bytes are what tells close pages apart.
+    fn extend_sample(&self, mut sample: Vec<u8>, pieces: &[&Piece], may_be_novel: bool) -> Vec<u8> {
+        let bit = |byte: u8| if byte < 0x80 { 0 } else { 1u128 << (byte & 0x7f) };
+        let set_of = |bytes: &[u8]| bytes.iter().fold(0, |set, &byte| set | bit(byte));
+        let mut seen = set_of(&sample);
+        for piece in pieces {
+            let (bytes, start) = (&self.bytes[piece.range.clone()], sample.len());
+            if start < SAMPLE {
+                condense(bytes, CONTEXT, SAMPLE - start + PIECE_SAMPLE, &mut sample);
+                seen |= set_of(&sample[start..]);
+            }
+            if !may_be_novel && sample.len() >= SAMPLE {
+                break;
+            }
+            let mut at = 0;
+            while let Some(novel) =
+                bytes[at..].iter().position(|&byte| bit(byte) & !seen != 0).map(|distance| at + distance)
+            {
+                let word = bytes[..novel].iter().rposition(|&byte| byte < 0x30).unwrap_or(0);
+                // A word that starts far back cannot be cut short without parting a multi-byte character.
+                if novel - word < 32 {
+                    condense(&bytes[word..], 0, 48, &mut sample);
+                }
+                (seen, at) = (seen | bit(bytes[novel]), novel + 1);
+            }
+        }
+        sample
+    }
+
+    fn rank(&self, sample: Vec<u8>) -> Page {
+        let given =
+            if let Assumption::Utf8Or(encoding) = self.profile.settings.assumption { Some(encoding) } else { None };
+        // A file that declares Latin-1 means windows-1252, as it does to a browser.
+        let declared =
+            self.declared.map(|encoding| if encoding == Encoding::LATIN_1 { Encoding::WINDOWS_1252 } else { encoding });
+        Page {
+            ranking: Ranking::legacy(&sample, |encoding| if Some(encoding) == declared { DECLARED } else { 0.0 }),
+            sample,
+            given,
+        }
+    }
+
+    /// The least cost of `sample` in the pages found so far.
+    fn known_cost(&self, sample: &[u8]) -> Bits {
+        self.pages.iter().map(|page| Reading::of(sample, page.encoding()).cost).fold(Bits::INFINITY, Bits::min)
+    }
+
+    fn beats_damage(&self, page: &Page) -> bool {
+        page.given.is_some() || page.ranking.best().cost + OVER_DAMAGE < Reading::of(&page.sample, Encoding::UTF_8).cost
+    }
+
+    /// Finds the pages, and gives the starts of the foreign pieces that the first page does not plainly account for.
+    fn find_pages(&mut self, invalid: &[Piece]) -> Vec<usize> {
+        let mut foreign: Vec<&Piece> = invalid.iter().filter(|piece| piece.shape == Shape::Foreign).collect();
+        if foreign.is_empty() && self.pages.is_empty() && invalid.len() <= MOST_SEEDS {
+            // A short legacy line can be nearly valid by chance.
+            foreign = invalid.iter().filter(|piece| piece.shape == Shape::Damaged && piece.range.len() < 48).collect();
+        }
+        let inherited = !self.pages.is_empty();
+        if !inherited && !foreign.is_empty() {
+            let page = self.rank(self.extend_sample(Vec::new(), &foreign, true));
+            self.pages.extend(self.beats_damage(&page).then(|| Arc::new(page)));
+        }
+        let (fitting, mut misfits) = self.sort_out(foreign);
+        if let Some(first) = self.pages.first().filter(|first| inherited && first.given.is_none()) {
+            // New bytes may tell apart pages that read the head alike.
+            let sample = self.extend_sample(first.sample.clone(), &fitting, first.encoding().is_single_byte());
+            if sample.len() > first.sample.len() {
+                self.pages[0] = Arc::new(self.rank(sample));
+            }
+        }
+        let unsettled = misfits.iter().map(|(_, piece)| piece.range.start).collect();
+        misfits.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        let before = self.pages.len();
+        self.found_more_pages(misfits.iter().map(|(_, piece)| *piece).collect());
+        if !inherited && before == 1 && self.pages.len() > 1 {
+            self.rank_first_page_again(
+                fitting.into_iter().chain(misfits.into_iter().map(|(_, piece)| piece)).collect(),
+            );
+        }
+        unsettled
+    }
+
+    /// Parts the pieces that read well in the first page from the rest, which come with how badly they read.
+    fn sort_out<'p>(&self, pieces: Vec<&'p Piece>) -> (Vec<&'p Piece>, Vec<(Bits, &'p Piece)>) {
+        let Some(page) = self.pages.first() else {
+            return (Vec::new(), pieces.into_iter().map(|piece| (piece.range.len() as Bits, piece)).collect());
+        };
+        let (mut familiar, mut fitting, mut misfits) = (Familiar::new(&[]), Vec::new(), Vec::new());
+        for piece in pieces {
+            let bytes = &self.bytes[piece.range.clone()];
+            if !familiar.covers(bytes) {
+                let words = self.condensed(piece, 0);
+                let excess = Reading::of(&words, page.encoding()).cost - 5.5 * words.len() as Bits - 10.0;
+                if excess > 0.0 {
+                    misfits.push((excess, piece));
+                    continue;
+                }
+                familiar.learn(bytes);
+            }
+            fitting.push(piece);
+        }
+        (fitting, misfits)
+    }
+
+    /// Ranks the worst misfits alone. One that has a far better reading founds a page with those that agree.
+    fn found_more_pages(&mut self, mut misfits: Vec<&Piece>) {
+        for _ in 0..MOST_SEEDS {
+            let Some(&seed) = misfits.first().filter(|_| self.pages.len() < MOST_PAGES) else { return };
+            let alone = self.rank(self.condensed(seed, CONTEXT));
+            if alone.given.is_some() {
+                return;
+            }
+            if alone.ranking.best().cost + NEW_PAGE / 2.0 > self.known_cost(&alone.sample) || !self.beats_damage(&alone)
+            {
+                misfits.remove(0);
+                continue;
+            }
+            let agrees = |piece: &&Piece| {
+                let words = self.condensed(piece, CONTEXT);
+                let cost = Reading::of(&words, alone.encoding()).cost;
+                cost + 4.0 < self.known_cost(&words) && cost < Reading::of(&words, Encoding::UTF_8).cost
+            };
+            let (members, rest): (Vec<&Piece>, Vec<&Piece>) = misfits.split_off(1).into_iter().partition(agrees);
+            let page = self.rank(self.extend_sample(alone.sample, &members, true));
+            if page.ranking.best().cost + NEW_PAGE < self.known_cost(&page.sample) {
+                self.pages.push(Arc::new(page));
+            }
+            misfits = rest;
+        }
+    }
+
+    /// The first page was ranked on a mixture; this ranks it on what the later pages leave to it.
+    fn rank_first_page_again(&mut self, mut pieces: Vec<&Piece>) {
+        let first = self.pages.remove(0);
+        pieces.sort_by_key(|piece| piece.range.start);
+        pieces.retain(|piece| {
+            let words = self.condensed(piece, CONTEXT);
+            Reading::of(&words, first.encoding()).cost < self.known_cost(&words)
+        });
+        if !pieces.is_empty() {
+            let page = self.rank(self.extend_sample(Vec::new(), &pieces, true));
+            self.pages.insert(0, Arc::new(page));
+        }
+    }
+
+    /// The cheapest labelling of `pieces`, by Viterbi's method: 0 for UTF-8, or a page's index plus one.
+    fn label(&self, pieces: &[Piece], unsettled: &[usize]) -> Vec<usize> {
+        const STATES: usize = MOST_PAGES + 1;
+        let has_utf8 = pieces.iter().any(|piece| piece.shape == Shape::SurelyUtf8);
+        let only = |state: usize| std::array::from_fn(|other| if other == state { 0.0 } else { Bits::INFINITY });
+        let costs = |piece: &Piece| -> [Bits; STATES] {
+            let bonus = match piece.shape {
+                Shape::SurelyUtf8 | Shape::Noise => return only(0),
+                Shape::Foreign if self.pages.len() == 1 && unsettled.binary_search(&piece.range.start).is_err() => {
+                    return only(1);
+                }
+                Shape::Foreign => 0.0,
+                Shape::Valid | Shape::Damaged if has_utf8 => 12.0,
+                Shape::Valid | Shape::Damaged => 2.0,
+            };
+            let words = self.condensed(piece, 0);
+            std::array::from_fn(|state| match state.checked_sub(1).map(|page| self.pages.get(page)) {
+                None => Reading::of(&words, Encoding::UTF_8).cost - bonus,
+                Some(Some(page)) => Reading::of(&words, page.encoding()).cost - Reading::prior(page.encoding()),
+                Some(None) => Bits::INFINITY,
+            })
+        };
+        let cheapest =
+            |totals: &[Bits; STATES]| (0..STATES).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
+        let (mut totals, mut came_from) = ([0.0; STATES], Vec::with_capacity(pieces.len()));
+        for piece in pieces {
+            let (best, own) = (cheapest(&totals), costs(piece));
+            let (least, switch) =
+                (totals[best], if piece.starts_line { SWITCH_BETWEEN_LINES } else { SWITCH_WITHIN_LINE });
+            came_from.push(std::array::from_fn::<u8, STATES, _>(
+                |state| if totals[state] <= least + switch { state } else { best } as u8,
+            ));
+            totals = std::array::from_fn(|state| (totals[state] - least).min(switch) + own[state]);
+        }
+        let mut state = cheapest(&totals);
+        let mut labels: Vec<usize> = came_from
+            .iter()
+            .rev()
+            .map(|from| {
+                let previous = usize::from(from[state]);
+                std::mem::replace(&mut state, previous)
+            })
+            .collect();
+        labels.reverse();
+        labels
+    }
+}

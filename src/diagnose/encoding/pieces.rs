@@ -1,0 +1,112 @@
+//! Cuts narrow text into the pieces that may each have an encoding of their own: lines, or fields within a line.
+
+use std::ops::Range;
+
+use crate::decode::utf8;
+use crate::diagnose::text::{first_non_ascii, is_noise, line_around};
+use crate::kernel::Marks;
+
+/// A line that is valid UTF-8 with this many continuation bytes is UTF-8, whatever else it could be.
+const SURE_CONTINUATIONS: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub range: Range<usize>,
+    pub shape: Shape,
+    pub starts_line: bool,
+}
+
+/// How well a piece's non-ASCII bytes fit UTF-8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    SurelyUtf8,
+    /// Valid, but short enough to be so by chance.
+    Valid,
+    /// Valid but for a few bytes.
+    Damaged,
+    /// Mostly not valid.
+    Foreign,
+    /// Not valid, and with controls that no text has.
+    Noise,
+}
+
+/// The pieces of the lines that are not valid UTF-8, in order.
+pub fn of_invalid_lines(bytes: &[u8], malformed: &Marks) -> Vec<Piece> {
+    let (mut pieces, mut at) = (Vec::new(), 0);
+    while let Some(fault) = malformed.from(at).next() {
+        let line = line_around(bytes, fault);
+        at = line.end;
+        cut_line(bytes, line, &mut pieces);
+    }
+    pieces
+}
+
+/// `invalid` and the valid non-ASCII lines between them, in order.
+pub fn with_valid_lines(bytes: &[u8], invalid: Vec<Piece>) -> Vec<Piece> {
+    let (mut pieces, mut at) = (Vec::with_capacity(invalid.len()), 0);
+    for next in invalid.into_iter().map(Some).chain([None]) {
+        let end = next.as_ref().map_or(bytes.len(), |piece| piece.range.start);
+        while let Some(distance) = first_non_ascii(&bytes[at.min(end)..end]) {
+            let range = line_around(bytes, at + distance);
+            let continuations = range.len() - bytecount::num_chars(&bytes[range.clone()]);
+            let shape = if continuations >= SURE_CONTINUATIONS { Shape::SurelyUtf8 } else { Shape::Valid };
+            at = range.end;
+            pieces.push(Piece { range, shape, starts_line: true });
+        }
+        at = next.as_ref().map_or(end, |piece| piece.range.end);
+        pieces.extend(next);
+    }
+    pieces
+}
+
+/// Bytes of non-ASCII characters that are well formed, and bytes that are not.
+#[derive(Clone, Copy, Default)]
+struct Fit {
+    valid: usize,
+    invalid: usize,
+}
+
+/// Adds one piece for each run of valid or of invalid words.
+fn cut_line(bytes: &[u8], line: Range<usize>, pieces: &mut Vec<Piece>) {
+    let text = &bytes[..line.end];
+    if text[line.start..].iter().filter(|&&byte| is_noise(byte) && byte != 0x01 && byte < 0x1a).count() * 16
+        > line.len()
+    {
+        return pieces.push(Piece { range: line, shape: Shape::Noise, starts_line: true });
+    }
+    let mut close = |range: Range<usize>, fit: Fit| {
+        let shape = match fit {
+            Fit { invalid: 0, .. } => Shape::Valid,
+            Fit { valid, invalid } if valid >= 3 * invalid => Shape::Damaged,
+            _ => Shape::Foreign,
+        };
+        pieces.push(Piece { starts_line: range.start == line.start, range, shape });
+    };
+    let (mut start, mut run, mut at) = (line.start, Fit::default(), line.start);
+    while let Some(distance) = first_non_ascii(&text[at..]) {
+        let word_start = (at..at + distance).rev().find(|&index| separates(text, index)).map_or(at, |gap| gap + 1);
+        let mut word = Fit::default();
+        at += distance;
+        while at < text.len() && !(text[at].is_ascii() && separates(text, at)) {
+            // Only a lead with a continuation after it needs the decoder, which keeps legacy text quick.
+            let whole = (text[at] >= 0xc2 && text.get(at + 1).is_some_and(|&next| utf8::is_continuation(next)))
+                .then(|| utf8::char_at(text, at));
+            let length = whole.flatten().map_or(1, char::len_utf8);
+            word.valid += if length > 1 { length } else { 0 };
+            word.invalid += usize::from(length == 1 && !text[at].is_ascii());
+            at += length;
+        }
+        if run.valid + run.invalid > 0 && (run.invalid == 0) != (word.invalid == 0) {
+            close(start..word_start, std::mem::take(&mut run));
+            start = word_start;
+        }
+        run = Fit { valid: run.valid + word.valid, invalid: run.invalid + word.invalid };
+    }
+    close(start..line.end, run);
+}
+
+/// Whether the byte at `at` parts words in every encoding: it cannot be the end of a multi-byte character.
+#[inline]
+fn separates(text: &[u8], at: usize) -> bool {
+    matches!(text[at], ..0x30 | b':'..=b'?') || text[at] == b'|' && at > 0 && text[at - 1].is_ascii()
+}

@@ -1,0 +1,109 @@
+//! Sources that cannot be read as text: binary data, and the encodings that are named but not decoded.
+
+use base64::Engine;
+
+use super::Cause;
+use super::text::is_noise;
+use crate::model;
+
+/// How much of a source's start is looked at.
+const SAMPLE: usize = 8 << 10;
+
+/// Why the source that starts with `head` cannot be read, if it cannot. `narrow` is that start less any UTF-16 or UTF-32.
+pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
+    let narrow = &narrow[..narrow.len().min(SAMPLE)];
+    let is_valid = crate::decode::utf8::valid_but_for_its_end(narrow);
+    if is_valid && !narrow.iter().fold(false, |any, &byte| any | is_noise(byte)) {
+        return is_utf7(narrow).then_some(Cause::Unsupported("UTF-7"));
+    }
+    if is_ebcdic(narrow) {
+        return Some(Cause::Unsupported("EBCDIC"));
+    }
+    let mut kinds = 0u32;
+    let noise = narrow.iter().filter(|&&byte| byte != 0 && is_noise(byte)).inspect(|&&byte| kinds |= 1 << byte).count();
+    // Some magic numbers are two letters, so a format counts only beside bytes that text does not have.
+    let known = infer::get(head).filter(|format| format.matcher_type() != infer::MatcherType::Text);
+    if let Some(format) = known.filter(|format| noise > 0 || narrow.contains(&0) || format.extension() == "pdf") {
+        return Some(Cause::Binary(Some(format.extension())));
+    }
+    let filled = narrow.len() - bytecount::count(narrow, 0);
+    let is_noisy = kinds.count_ones() >= 5 && noise * 25 > filled;
+    (is_noisy && (!is_valid || narrow.contains(&0))).then_some(Cause::Binary(None))
+}
+
+/// In EBCDIC the space is `40`, letters and digits lie in fixed runs above `80`, and `20` is a control.
+fn is_ebcdic(bytes: &[u8]) -> bool {
+    let share = |test: fn(u8) -> bool| 100 * bytes.iter().filter(|&&byte| test(byte)).count() / bytes.len().max(1);
+    let usual = |byte: u8| match byte {
+        0x81..=0xa9 | 0xc1..=0xe9 => matches!(byte & 15, 1..=9) && byte & 0xf0 != 0xb0,
+        _ => {
+            matches!(byte, 0x05 | 0x0d | 0x15 | 0x25 | 0x40 | 0x4b..=0x50 | 0x5a..=0x61 | 0x6b..=0x6f | 0x7a..=0x7f | 0xf0..=0xf9)
+        }
+    };
+    bytes.len() >= 10
+        && share(usual) >= 90
+        && share(|byte| byte == 0x40) >= 3
+        && share(|byte| byte > 0x80) >= 10
+        && !bytes.contains(&b' ')
+}
+
+/// UTF-7 is ASCII in which nearly every `+` starts base64 that spells plausible UTF-16.
+fn is_utf7(bytes: &[u8]) -> bool {
+    if bytes.starts_with(b"+/v8") || bytes.starts_with(b"+/v9") {
+        return true;
+    }
+    let spells_text = |after: &[u8]| {
+        let length = after.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte)).count();
+        let units = base64::engine::general_purpose::STANDARD_NO_PAD.decode(&after[..length]).ok()?;
+        let text = crate::decode::Encoding::UTF_16BE.decode(&units);
+        let plausible = model::cost(&text) < 18.0 + 4.5 * units.len() as f32;
+        (units.len() % 2 == 0 && !text.is_ascii() && plausible && !matches!(after.get(length), Some(b'=' | b'_')))
+            .then_some(length)
+    };
+    let (mut at, mut shifts, mut others) = (0, 0, 0);
+    while let Some(plus) = memchr::memchr(b'+', &bytes[at..]).filter(|_| others <= 2 + shifts / 4) {
+        at += plus + 1;
+        match spells_text(&bytes[at..]) {
+            Some(length) => (at, shifts) = (at + length, shifts + 1),
+            None => others += usize::from(bytes.get(at) != Some(&b'-')),
+        }
+    }
+    shifts >= 2
+        && others * 4 <= shifts
+        && bytes.is_ascii()
+        && bytes.windows(2).any(|pair| pair[0].is_ascii_alphanumeric() && b"- \n".contains(&pair[1]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(bytes: &[u8]) -> Option<Cause> {
+        obstacle(bytes, bytes)
+    }
+
+    #[test]
+    fn what_is_not_text_is_named() {
+        assert_eq!(of(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), Some(Cause::Binary(Some("png"))));
+        assert_eq!(of(b"Gr+APYA3w-e und Sch+APY-nheit\n"), Some(Cause::Unsupported("UTF-7")));
+        assert_eq!(of(b"\xc8\x85\x93\x93\x96\x6b\x40\xa6\x96\x99\x93\x84\x25"), Some(Cause::Unsupported("EBCDIC")));
+        let mut random = fastrand::Rng::with_seed(7);
+        assert_eq!(
+            of(&std::iter::repeat_with(|| random.u8(..)).take(500).collect::<Vec<_>>()),
+            Some(Cause::Binary(None))
+        );
+    }
+
+    #[test]
+    fn text_is_not_mistaken_for_it() {
+        for text in [
+            &b"BMW f\xfcr alle"[..],
+            b"a\0b\0\0\0\0",
+            b"i+AND+j+ALL x = a+b",
+            b"Ctrl+Alt+Del or Ctrl+End",
+            b"\x01a\x01b\n",
+        ] {
+            assert_eq!(of(text), None, "{text:?}");
+        }
+    }
+}

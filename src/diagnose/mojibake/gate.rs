@@ -1,0 +1,157 @@
+//! Which pages could have made a line out of UTF-8. The model is slow, so few lines may get past here.
+//!
+//! From the line's first non-ASCII character, a UTF-8 validity automaton runs for all single-byte pages at once, one
+//! bit each, and stops when all have failed. Correct text fails within a character or two.
+
+use std::sync::LazyLock;
+
+use super::page::{Page, SINGLE_BYTE_PAGES};
+use crate::decode::utf8;
+use crate::diagnose::text::first_non_ascii;
+
+/// A line that holds for this many characters is worth a full look, however it goes on.
+const ENOUGH: usize = 24;
+/// Every character that a single-byte page has lies below this, but for Mac's ligatures and logo.
+const TABLE_SIZE: usize = 0x2700;
+
+/// For one character, the pages in which it is each kind of UTF-8 byte.
+#[derive(Clone, Copy, Default)]
+struct Roles {
+    continuation: u32,
+    /// The leads that announce one, two and three more bytes.
+    leads: [u32; 3],
+}
+
+struct Table {
+    /// Indexes into `roles`, which keeps the table small enough to build at start-up.
+    index: Vec<u16>,
+    roles: Vec<Roles>,
+    /// The pages whose `a0` is a no-break space, which tools turn into a plain one.
+    with_no_break_space: u32,
+}
+
+fn slot(c: char) -> usize {
+    if c >= '\u{f8ff}' && c <= '\u{fb02}' { TABLE_SIZE - 1 - (c as usize & 7) } else { c as usize }
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let mut table = Table { index: vec![0; TABLE_SIZE], roles: vec![Roles::default()], with_no_break_space: 0 };
+    for page in Page::all().take(SINGLE_BYTE_PAGES) {
+        let bit = 1 << page.index();
+        for (byte, c) in page.high_bytes() {
+            if table.index[slot(c)] == 0 {
+                table.index[slot(c)] = table.roles.len() as u16;
+                table.roles.push(Roles::default());
+            }
+            let roles = &mut table.roles[usize::from(table.index[slot(c)])];
+            match byte {
+                0x80..=0xbf => roles.continuation |= bit,
+                0xc2..=0xf4 => roles.leads[byte.leading_ones() as usize - 2] |= bit,
+                _ => {}
+            }
+            table.with_no_break_space |= if (byte, c) == (0xa0, '\u{a0}') { bit } else { 0 };
+        }
+    }
+    table
+});
+
+/// A set of pages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pages(u64);
+
+impl Pages {
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn has(self, page: Page) -> bool {
+        self.0 >> page.index() & 1 == 1
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Page> {
+        Page::all().filter(move |&page| self.has(page))
+    }
+}
+
+/// The pages under which the line that `text` starts, or goes on, may be misread UTF-8.
+#[inline]
+pub fn pages(text: &[u8]) -> Pages {
+    let Some(text) = first_non_ascii(text).map(|start| &text[start..]) else { return Pages(0) };
+    match utf8::char_at(text, 0) {
+        None => Pages(0),
+        Some('\u{3400}'..='\u{f8f0}' | '\u{f900}'..='\u{faff}' | '\u{ff61}'..='\u{ff9f}') => multi_byte_pages(text),
+        Some(_) => Pages(single_byte_pages(text).into()),
+    }
+}
+
+#[inline]
+fn single_byte_pages(text: &[u8]) -> u32 {
+    let table = &*TABLE;
+    // The pages in which a character is complete here, and in which one still needs one, two or three bytes.
+    let (mut whole, mut needing, mut proven) = (u32::MAX, [0; 3], 0);
+    let mut at = 0;
+    for _ in 0..ENOUGH {
+        let Some(c) = utf8::char_at(text, at).filter(|&c| c != '\n' && c != '\r') else { return whole & proven };
+        let roles = table.index.get(slot(c)).map_or(Roles::default(), |&index| table.roles[usize::from(index)]);
+        // A space or a question mark may stand for a byte, but only beside characters that hold without that guess.
+        let stands_in = match c {
+            ' ' => table.with_no_break_space,
+            '?' | '\u{fffd}' => u32::MAX,
+            _ => 0,
+        };
+        let continues = roles.continuation | stands_in;
+        proven |= needing[0] & roles.continuation;
+        let next_whole = needing[0] & continues | if c.is_ascii() { whole } else { 0 };
+        needing = [
+            whole & roles.leads[0] | needing[1] & continues,
+            whole & roles.leads[1] | needing[2] & continues,
+            whole & roles.leads[2],
+        ];
+        whole = next_whole;
+        at += c.len_utf8();
+        match needing[0] | needing[1] | needing[2] {
+            0 if whole == 0 => return 0,
+            0 if c.is_ascii() => {
+                at += text[at..].iter().take_while(|&&byte| byte.is_ascii() && byte != b'\n' && byte != b'\r').count()
+            }
+            _ => {}
+        }
+    }
+    (whole | needing[0] | needing[1] | needing[2]) & proven
+}
+
+fn multi_byte_pages(text: &[u8]) -> Pages {
+    // Hangul is only in EUC-KR, and half-width kana only in Shift_JIS; their tables are built when they are met.
+    let first = utf8::char_at(text, 0).unwrap_or_default();
+    let may_have = |page: &Page| match first {
+        '\u{ac00}'..='\u{d7a3}' => page.index() == SINGLE_BYTE_PAGES + 3,
+        '\u{ff61}'..='\u{ff9f}' => page.index() == SINGLE_BYTE_PAGES + 1,
+        _ => true,
+    };
+    let pages = Page::all().skip(SINGLE_BYTE_PAGES).filter(may_have).filter(|&page| holds(page, text));
+    Pages(pages.fold(0, |set, page| set | 1 << page.index()))
+}
+
+/// Whether `text` is UTF-8 in `page`'s bytes, up to the first sign of a lost byte.
+#[inline]
+fn holds(page: Page, text: &[u8]) -> bool {
+    let (origins, mut needed, mut continuations) = (page.origins(), 0, 0);
+    for c in utf8::chars_from(text, 0).take(4 * ENOUGH).take_while(|&c| c != '\n' && c != '\r') {
+        if matches!(c, '?' | '\u{fffd}' | '・') && needed > 0 {
+            return continuations >= 3;
+        }
+        let Some((first, second)) = origins.get(c) else { return false };
+        for byte in [first].into_iter().chain(second) {
+            match (needed, byte) {
+                (0, ..0x80) => {}
+                (0, 0xc2..=0xf4) => needed = byte.leading_ones() - 1,
+                (1.., 0x80..=0xbf) => (needed, continuations) = (needed - 1, continuations + 1),
+                _ => return false,
+            }
+        }
+        if continuations >= ENOUGH {
+            return true;
+        }
+    }
+    needed == 0
+}

@@ -1,0 +1,147 @@
+//! Line endings that differ from the file's own, and the separators that only some programs honour.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::Suspect;
+use crate::diagnose::syntax::Syntax;
+use crate::diagnose::{Cause, Profile, Spot};
+use crate::kernel::Survey;
+use crate::source::Block;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Lf,
+    CrLf,
+    Cr,
+    CrCrLf,
+}
+
+impl Ending {
+    pub const ALL: [Self; 4] = [Self::Lf, Self::CrLf, Self::Cr, Self::CrCrLf];
+
+    pub fn text(self) -> &'static str {
+        ["\n", "\r\n", "\r", "\r\r\n"][self as usize]
+    }
+
+    /// Every ending in `text`, in order.
+    pub fn each(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Self)> {
+        let mut at = 0;
+        std::iter::from_fn(move || {
+            let start = at + memchr::memchr2(b'\r', b'\n', &text[at..])?;
+            let ending = match text[start..] {
+                [b'\r', b'\r', b'\n', ..] => Self::CrCrLf,
+                [b'\r', b'\n', ..] => Self::CrLf,
+                [b'\r', ..] => Self::Cr,
+                _ => Self::Lf,
+            };
+            at = start + ending.text().len();
+            Some((start..at, ending))
+        })
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["LF", "CRLF", "CR", "CR CR LF"][*self as usize])
+    }
+}
+
+/// How many lines end in each way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Endings {
+    counts: [u64; 4],
+    first: Option<Ending>,
+}
+
+impl Endings {
+    /// The endings of records: those in a quoted cell are left out.
+    pub fn of(text: &[u8], profile: &Profile, is_first_block: bool) -> Self {
+        match profile.syntax().table() {
+            Some(_) => outside_quotes(text, profile, is_first_block).map(|(_, ending)| ending).collect(),
+            None => Self::all_in(text),
+        }
+    }
+
+    pub fn all_in(text: &[u8]) -> Self {
+        if memchr::memchr(b'\r', text).is_some() {
+            return Ending::each(text).map(|(_, ending)| ending).collect();
+        }
+        let count = bytecount::count(text, b'\n') as u64;
+        Self { counts: [count, 0, 0, 0], first: (count > 0).then_some(Ending::Lf) }
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        self.first = self.first.or(later.first);
+        self.counts = std::array::from_fn(|index| self.counts[index] + later.counts[index]);
+    }
+
+    pub fn count(&self, ending: Ending) -> u64 {
+        self.counts[ending as usize]
+    }
+
+    /// The first ending settles a tie. CR CR LF is a damaged CRLF, and counts as one.
+    pub fn commonest(&self) -> Ending {
+        let weight = |&ending: &Ending| {
+            let doubled = if ending == Ending::CrLf { self.count(Ending::CrCrLf) } else { 0 };
+            (self.count(ending) + doubled, self.first == Some(ending))
+        };
+        [Ending::Cr, Ending::CrLf, Ending::Lf].into_iter().max_by_key(weight).unwrap_or(Ending::Lf)
+    }
+}
+
+impl FromIterator<Ending> for Endings {
+    fn from_iter<I: IntoIterator<Item = Ending>>(endings: I) -> Self {
+        endings.into_iter().fold(Self::default(), |mut all, ending| {
+            all.counts[ending as usize] += 1;
+            all.first.get_or_insert(ending);
+            all
+        })
+    }
+}
+
+fn outside_quotes(
+    text: &[u8],
+    profile: &Profile,
+    is_first_block: bool,
+) -> impl Iterator<Item = (Range<usize>, Ending)> {
+    let table = profile.syntax().table();
+    let quoted = table
+        .map(|table| table.quoted_breaks(text, !is_first_block && table.starts_inside_quotes(text)))
+        .unwrap_or_default();
+    Ending::each(text).filter(move |(range, _)| quoted.binary_search(&range.start).is_err())
+}
+
+pub fn find(text: &[u8], survey: &Survey, block: &Block, profile: &Profile) -> Vec<Spot> {
+    let uniform = match (survey.line_feeds, survey.carriage_returns, survey.crlf_pairs) {
+        (0, 0, _) => return Vec::new(),
+        (_, 0, _) => Some(Ending::Lf),
+        (0, _, _) => Some(Ending::Cr),
+        (feeds, returns, pairs) => (feeds == pairs && returns == pairs).then_some(Ending::CrLf),
+    };
+    if uniform.is_some_and(|ending| block.is_whole() || ending == profile.usual_ending()) {
+        return Vec::new();
+    }
+    let usual = profile.usual_ending();
+    // In a terminal's log, a lone CR redraws a progress bar.
+    let redraws = survey.has_nul_or_escape && memchr::memmem::find(text, b"\x1b[").is_some();
+    let odd = outside_quotes(text, profile, block.offset == 0)
+        .filter(|&(_, found)| found != usual && !(found == Ending::Cr && redraws));
+    odd.map(|(range, found)| Spot {
+        range,
+        cause: Cause::LineEnding { found, usual },
+        replacement: Some(usual.text().into()),
+    })
+    .collect()
+}
+
+/// U+0085, U+2028 or U+2029. In JSON it can only be inside a string, where an escape keeps its meaning.
+pub fn separator(suspect: Suspect) -> Spot {
+    let replacement = match suspect.profile.syntax() {
+        Syntax::Json => Some(format!("\\u{:04x}", u32::from(suspect.c))),
+        // A real line break would end the record.
+        Syntax::Table(_) => None,
+        _ => Some(suspect.profile.usual_ending().text().into()),
+    };
+    suspect.spot(Cause::Separator(suspect.c), replacement.as_deref())
+}

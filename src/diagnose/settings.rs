@@ -1,0 +1,81 @@
+//! What the user has said about a source.
+
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+use super::mojibake::Chain;
+use super::{Code, Codes};
+use crate::decode::{Encoding, UnknownEncoding};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub assumption: Assumption,
+    /// The findings to look for.
+    pub codes: Codes,
+    /// Mojibake to undo wherever it can be undone, however doubtful, within these offsets.
+    pub undo: Vec<(Range<u64>, Chain)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Assumption {
+    #[default]
+    Detect,
+    Exactly(Encoding),
+    /// `utf-16` or `utf-32` with no byte order: a byte order mark decides, and without one it is this.
+    ByBom(Encoding),
+    /// A mixed file: UTF-8 where that fits, and this encoding for the rest.
+    Utf8Or(Encoding),
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { assumption: Assumption::Detect, codes: Codes::ALL, undo: Vec::new() }
+    }
+}
+
+impl Settings {
+    /// For jobs that read the text and do not judge it.
+    pub fn reading(assumption: Assumption) -> Self {
+        Self { assumption, codes: Codes::NONE, undo: Vec::new() }
+    }
+
+    /// Whether the job is to list each malformed sequence, with no guess at how it came about.
+    pub(super) fn lists_sequences_only(&self) -> bool {
+        matches!(self.assumption, Assumption::Exactly(_)) && self.codes == Code::Malformed.into()
+    }
+
+    /// Whether any rule that reads well-formed text is wanted.
+    pub(super) fn judges_text(&self) -> bool {
+        let about_bytes = [Code::Malformed, Code::WrongEncoding, Code::Declaration, Code::Compressed, Code::Binary];
+        self.codes.without(Codes::of(&about_bytes)) != Codes::NONE
+    }
+}
+
+impl fmt::Display for Assumption {
+    /// As `-e` takes it.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Detect => f.write_str("detected"),
+            Self::Exactly(encoding) => write!(f, "{encoding}{}", if encoding.has_stray_cr() { "-CRLF" } else { "" }),
+            Self::ByBom(encoding) => write!(f, "UTF-{}", 8 * encoding.unit()),
+            Self::Utf8Or(encoding) => write!(f, "utf-8+{encoding}"),
+        }
+    }
+}
+
+impl FromStr for Assumption {
+    type Err = UnknownEncoding;
+
+    fn from_str(text: &str) -> Result<Self, UnknownEncoding> {
+        match text.split_once('+') {
+            Some((first, rest)) if first.parse() == Ok(Encoding::UTF_8) => rest.parse().map(Self::Utf8Or),
+            _ => {
+                let encoding: Encoding = text.parse()?;
+                let names_no_order =
+                    encoding.is_wide() && text.ends_with(|c: char| c.is_ascii_digit()) && !text.contains("120");
+                Ok(if names_no_order { Self::ByBom(encoding) } else { Self::Exactly(encoding) })
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Sequences to rows and cells with roles. The inspector and the commands share it, and each paints it in its own way.
+
+pub mod card;
+pub mod chars;
+pub mod excerpt;
+pub mod figures;
+mod glyph;
+pub mod hex;
+mod line;
+pub mod report;
+mod tone;
+
+pub use glyph::Glyph;
+pub use line::{Emphasis, Line, Span};
+pub use tone::Tone;

@@ -1,0 +1,46 @@
+//! Cuts a source into pieces that each decode alone. Planning reads only around each cut.
+
+use std::io;
+use std::ops::Range;
+
+use crate::decode::Encoding;
+use crate::scan::Reader;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Unit {
+    Char,
+    Grapheme,
+    Line,
+}
+
+/// The ranges of the pieces, each at most `size` bytes. Together they are the source.
+pub fn pieces(reader: &Reader, size: u64, unit: Unit) -> impl Iterator<Item = io::Result<Range<u64>>> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let end = (start < reader.size()).then(|| end_of_piece(reader, start, size, unit))?;
+        let range = end.map(|end| start..end);
+        start = range.as_ref().map_or(u64::MAX, |range| range.end);
+        Some(range)
+    })
+}
+
+fn end_of_piece(reader: &Reader, start: u64, size: u64, unit: Unit) -> io::Result<u64> {
+    let limit = start.saturating_add(size);
+    if limit >= reader.size() {
+        return Ok(reader.size());
+    }
+    let cut = reader.sequence_at(limit).ok_or_else(|| io::Error::other("the input shrank while it was being read"))?;
+    if cut.encoding == Encoding::ISO_2022_JP {
+        return Err(io::Error::other("ISO-2022-JP has state, so its pieces would not decode alone; convert it first"));
+    }
+    let (end, name) = match unit {
+        Unit::Char => (cut.offset, "character"),
+        Unit::Grapheme => (reader.grapheme_at(limit).first().map_or(cut.offset, |first| first.offset), "grapheme"),
+        Unit::Line => (reader.line_start(start..cut.offset).unwrap_or(start), "line"),
+    };
+    if end > start {
+        Ok(end)
+    } else {
+        Err(io::Error::other(format!("the {name} at offset {start} is larger than --size {size}")))
+    }
+}

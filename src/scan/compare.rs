@@ -1,0 +1,235 @@
+//! Why two texts that look alike differ.
+//!
+//! Equal bytes are passed over at reading speed. Where they part, a window of each side is decoded and aligned by
+//! grapheme, and each difference gets the mildest explanation that accounts for it.
+
+use std::io;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::{Reader, graphemes};
+use crate::decode::{Encoding, Sequence};
+use crate::diagnose::mojibake::{self, Chain};
+use crate::unicode::lookalike::skeleton;
+use crate::unicode::normalize::Form;
+use crate::unicode::safe;
+
+/// Graphemes are aligned within this many bytes of each side.
+const WINDOW: u64 = 2048;
+/// Differences that are not shown are still explained, for the verdict's sake, up to this many.
+const MOST_EXPLAINED: usize = 2000;
+/// How many graphemes of context a difference keeps on each side.
+const CONTEXT: usize = 20;
+
+/// From the mildest to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Bom,
+    LineEnding,
+    Normalization,
+    Hidden,
+    Lookalike,
+    /// With the side that is garbled.
+    Mojibake(usize, Chain),
+    Different,
+}
+
+#[derive(Clone, Debug)]
+pub struct Difference {
+    pub kind: Kind,
+    pub sides: [Side; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Side {
+    pub offset: u64,
+    pub before: String,
+    pub differing: Vec<Sequence>,
+    pub after: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Comparison {
+    /// The encodings of the two sides, where those differ over the same text.
+    pub encodings: Option<[Encoding; 2]>,
+    /// The first few differences, and one of each further kind.
+    pub differences: Vec<Difference>,
+    pub kinds: Vec<Kind>,
+    /// The offset in the first side at which the comparison gave up, if it did.
+    pub stopped_at: Option<u64>,
+}
+
+/// A grapheme as it compares: its characters, and the bytes of what is malformed.
+pub fn spell(sequences: &[Sequence]) -> String {
+    let part = |sequence: &Sequence| match sequence.malformation() {
+        Some(_) => safe::bytes(sequence.bytes()),
+        None => sequence.chars().collect(),
+    };
+    sequences.iter().map(part).collect()
+}
+
+pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
+    let (mut comparison, mut at, mut explained) = (Comparison::default(), [0, 0], 0);
+    loop {
+        at = skip_equal(readers, at, &mut comparison)?;
+        let windows = [0, 1].map(|side| readers[side].sequences(at[side]..at[side] + WINDOW));
+        if windows.iter().all(Vec::is_empty) {
+            return Ok(comparison);
+        }
+        let clusters = [0, 1].map(|side| graphemes(&windows[side]));
+        let spelt = [0, 1].map(|side| clusters[side].iter().map(|cluster| spell(cluster)).collect::<Vec<_>>());
+        let is_final = (0..2).all(|side| at[side] + WINDOW >= readers[side].size());
+        let offset = |side: usize, index: usize| {
+            clusters[side]
+                .get(index)
+                .map_or_else(|| windows[side].last().map_or(at[side], Sequence::end), |cluster| cluster[0].offset)
+        };
+        let operations: Vec<_> = capture_diff_slices(Algorithm::Myers, &spelt[0], &spelt[1])
+            .iter()
+            .map(|operation| operation.as_tag_tuple())
+            .collect();
+        // What follows the last long match may only be where the windows end, so it is left to the next ones.
+        let anchor =
+            operations.iter().rposition(|(tag, old, _)| *tag == DiffTag::Equal && old.len() >= 8).filter(|_| !is_final);
+        let mut next = [0, 1].map(|side| offset(side, usize::MAX));
+        for (index, (tag, old, new)) in operations.iter().enumerate() {
+            let ranges = [old.clone(), new.clone()];
+            if *tag == DiffTag::Equal {
+                let pairs = clusters[0][old.clone()].iter().zip(&clusters[1][new.clone()]);
+                let mut recoded =
+                    pairs.filter(|(a, b)| a[0].bytes() != b[0].bytes()).map(|(a, b)| [a[0].encoding, b[0].encoding]);
+                comparison.encodings = comparison.encodings.or_else(|| recoded.next());
+            } else if explained >= most && (explained >= MOST_EXPLAINED || comparison.kinds.contains(&Kind::Different))
+            {
+                return Ok(Comparison { stopped_at: Some(offset(0, old.start)), ..comparison });
+            } else {
+                let sides = [0, 1].map(|side| {
+                    side_of(&spelt[side], &clusters[side], ranges[side].clone(), offset(side, ranges[side].start))
+                });
+                let kind = explain(&sides);
+                let is_new = !comparison.kinds.contains(&kind);
+                comparison.kinds.extend(is_new.then_some(kind));
+                comparison
+                    .differences
+                    .extend((explained < most || is_new && most > 0).then_some(Difference { kind, sides }));
+                explained += 1;
+            }
+            if Some(index) == anchor {
+                next = [0, 1].map(|side| offset(side, ranges[side].end - 1));
+                break;
+            }
+        }
+        at = next;
+    }
+}
+
+fn side_of(spelt: &[String], clusters: &[&[Sequence]], range: Range<usize>, offset: u64) -> Side {
+    let is_on_line = |cluster: &&String| !cluster.contains(['\n', '\r']);
+    let before = spelt[..range.start].iter().rev().take(CONTEXT).take_while(is_on_line).count();
+    let after = spelt[range.end..].iter().take(CONTEXT).take_while(is_on_line).map(String::as_str).collect();
+    Side {
+        offset,
+        before: spelt[range.start - before..range.start].concat(),
+        differing: clusters[range].concat(),
+        after,
+    }
+}
+
+/// Moves both sides past what they share, to a little before they part.
+fn skip_equal(readers: [&Reader; 2], from: [u64; 2], comparison: &mut Comparison) -> io::Result<[u64; 2]> {
+    let mut buffers = [vec![0; 128 << 10], vec![0; 128 << 10]];
+    let mut equal = 0;
+    let is_same_to_the_end = loop {
+        let [a, b] = &mut buffers;
+        let lengths = [
+            readers[0].pages.store().read_at(from[0] + equal, a)?,
+            readers[1].pages.store().read_at(from[1] + equal, b)?,
+        ];
+        let (a, b) = (&a[..lengths[0]], &b[..lengths[1]]);
+        if a != b || a.is_empty() {
+            equal += a.iter().zip(b).take_while(|(a, b)| a == b).count() as u64;
+            break a == b;
+        }
+        equal += a.len() as u64;
+    };
+    if is_same_to_the_end {
+        return Ok(from.map(|offset| offset + equal));
+    }
+    let from = if equal <= 128 {
+        from
+    } else {
+        let start =
+            readers[0].grapheme_at(from[0] + equal - 128).first().map_or(from[0], |first| first.offset.max(from[0]));
+        [start, from[1] + start - from[0]]
+    };
+    Ok(skip_equal_text(readers, from, comparison))
+}
+
+/// As [`skip_equal`], for two encodings of the same text.
+fn skip_equal_text(readers: [&Reader; 2], mut at: [u64; 2], comparison: &mut Comparison) -> [u64; 2] {
+    loop {
+        let blocks = [0, 1].map(|side| readers[side].block_holding(at[side]));
+        let places = [0, 1].map(|side| blocks[side].decoded().place_of(at[side]));
+        let [a, b] = [0, 1].map(|side| &blocks[side].decoded().text()[places[side]..]);
+        let shared = a.len().min(b.len());
+        let equal =
+            if a[..shared] == b[..shared] { shared } else { a.iter().zip(b).take_while(|(a, b)| a == b).count() };
+        // Stopping after a line keeps the last grapheme, and the context of a difference, for the alignment.
+        let Some(line) = memchr::memrchr(b'\n', &a[..equal])
+            .filter(|_| a[..equal].iter().all(|&byte| byte != crate::decode::PLACEHOLDER))
+        else {
+            return at;
+        };
+        let next = [0, 1].map(|side| blocks[side].decoded().cursor().offset(places[side] + line + 1));
+        let sources = [0, 1].map(|side| blocks[side].decoded().source(at[side]..next[side]));
+        if sources[0] != sources[1] {
+            comparison
+                .encodings
+                .get_or_insert([0, 1].map(|side| blocks[side].decoded().region_at(places[side] + line).encoding));
+        }
+        at = next;
+    }
+}
+
+fn explain(sides: &[Side; 2]) -> Kind {
+    let texts = [0, 1].map(|side| spell(&sides[side].differing));
+    let same_after = |change: &dyn Fn(&str) -> String| change(&texts[0]) == change(&texts[1]);
+    let visible = |text: &str| -> String {
+        let plain = Form::Nfc.apply(text).replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ");
+        plain.replace(|c: char| safe::is_hidden(c) && !matches!(c, '\n' | '\t'), "")
+    };
+    let garbled = |side: usize| {
+        let [garbled, right] = [side, 1 - side].map(|side| {
+            format!(
+                "{}{}{}",
+                sides[side].before.rsplit(' ').next().unwrap_or_default(),
+                texts[side],
+                sides[side].after.split(' ').next().unwrap_or_default()
+            )
+        });
+        let undoes = |garbled: &str, right: &str| {
+            mojibake::accounts(garbled)
+                .into_iter()
+                .find(|account| account.undone.text.trim() == right.trim())
+                .map(|account| account.chain)
+        };
+        undoes(&texts[side], &texts[1 - side])
+            .or_else(|| undoes(&garbled, &right))
+            .map(|chain| Kind::Mojibake(side, chain))
+    };
+    match () {
+        () if sides.iter().all(|side| side.offset == 0) && same_after(&|text| text.replace('\u{feff}', "")) => {
+            Kind::Bom
+        }
+        () if texts.iter().all(|text| !text.is_empty())
+            && same_after(&|text| text.replace("\r\n", "\n").replace('\r', "\n")) =>
+        {
+            Kind::LineEnding
+        }
+        () if same_after(&|text| Form::Nfc.apply(text).into_owned()) => Kind::Normalization,
+        () if same_after(&visible) => Kind::Hidden,
+        () if same_after(&|text| skeleton(&Form::Nfkc.apply(&visible(text)))) => Kind::Lookalike,
+        () => garbled(0).or_else(|| garbled(1)).unwrap_or(Kind::Different),
+    }
+}

@@ -1,0 +1,114 @@
+//! Where one block ends and the next starts: after a line if one ends nearby, and never inside a character.
+//!
+//! The answer depends only on the bytes around the nominal edge, so the blocks on its two sides agree on it.
+
+use crate::decode::{Encoding, Scheme, Sequence, sequences, utf8};
+use crate::diagnose::encoding::Reading;
+use crate::diagnose::encoding::wide::{self, Expect};
+use crate::diagnose::{Assumption, Profile};
+use crate::unicode::grapheme::Joining;
+
+/// The bytes that are looked at before the nominal edge and after it. Both are whole numbers of any code unit.
+pub const BEHIND: usize = 16;
+pub const MARGIN: usize = 8 << 10;
+
+/// The index of the cut in `window`, which starts `BEHIND` bytes before the nominal edge, at `offset`.
+pub fn cut(window: &[u8], offset: u64, profile: &Profile) -> usize {
+    let given = if let Assumption::Exactly(encoding) = profile.settings.assumption { Some(encoding) } else { None };
+    if let Some((start, encoding)) = profile.wide {
+        let phase = start % encoding.unit();
+        if let Some(index) =
+            after_wide_line(window, phase, encoding).or_else(|| given.map(|_| in_wide_line(window, phase, encoding)))
+        {
+            return index;
+        }
+    }
+    let may_be_wide = given.is_none()
+        && profile.obstacle.is_none()
+        && (profile.wide.is_some() || memchr::memchr(0, window).is_some());
+    let stretches = if may_be_wide { wide::find(window, Expect::at(offset, profile.wide)) } else { Vec::new() };
+    match stretches.first() {
+        Some((range, encoding)) if range.start <= BEHIND => {
+            let (stretch, phase) = (&window[..range.end], range.start % encoding.unit());
+            let ends = (range.end < window.len()).then_some(range.end);
+            after_wide_line(stretch, phase, *encoding)
+                .or(ends)
+                .unwrap_or_else(|| in_wide_line(stretch, phase, *encoding))
+        }
+        Some((range, _)) => range.start,
+        None => in_narrow_text(window, given, profile),
+    }
+}
+
+fn after_wide_line(window: &[u8], phase: usize, encoding: Encoding) -> Option<usize> {
+    let newline = wide::newline(encoding);
+    let lead = newline.iter().position(|&byte| byte == b'\n')?;
+    let starts = memchr::memchr_iter(b'\n', window).filter_map(|feed| feed.checked_sub(lead));
+    let mut aligned = starts.filter(|at| encoding.has_stray_cr() || at % encoding.unit() == phase);
+    aligned.find(|&at| window[at..].starts_with(newline)).map(|at| at + newline.len())
+}
+
+/// Before the first character that joins nothing: not the end of a pair, of a grapheme, or of CR LF.
+fn in_wide_line(window: &[u8], phase: usize, encoding: Encoding) -> usize {
+    between_graphemes(window, phase, encoding).unwrap_or(phase)
+}
+
+fn between_graphemes(window: &[u8], start: usize, encoding: Encoding) -> Option<usize> {
+    let all = sequences(window.get(start..)?, encoding)
+        .starting_at(start as u64)
+        .take_while(|next| next.end() + 8 < window.len() as u64);
+    let joining = |sequence: &Sequence| sequence.char().map_or(Joining::Control, Joining::of);
+    let mut pairs = all.clone().zip(all.skip(1)).skip(4);
+    let parts = |(left, right): &(Sequence, Sequence)| {
+        matches!(joining(left), Joining::Alone | Joining::Control)
+            && matches!(joining(right), Joining::Alone | Joining::Control)
+            && !left.is('\r')
+            && left.malformation().is_none()
+    };
+    let fallback = pairs.clone().next();
+    pairs.find(parts).or(fallback).map(|(_, right)| right.offset as usize)
+}
+
+fn in_narrow_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> usize {
+    let onward = &window[BEHIND.min(window.len())..window.len().saturating_sub(4).max(BEHIND.min(window.len()))];
+    let after = |byte: u8| memchr::memchr_iter(byte, onward).map(|at| BEHIND + at + 1);
+    // A line that ends in half a character may have the other half on the next.
+    let ends_whole = |&at: &usize| {
+        let end = window[..at - 1].strip_suffix(b"\r").unwrap_or(&window[..at - 1]);
+        end[end.len() - 1].is_ascii() || utf8::chars_before(end, end.len()).next().is_some()
+    };
+    let starts_grapheme = |&at: &usize| utf8::char_at(window, at).is_none_or(|c| Joining::of(c) == Joining::Alone);
+    let line = after(b'\n').take(4).find(ends_whole).or_else(|| after(b'\n').next());
+    line.or_else(|| after(b'\r').find(|&at| !b"\r\n".contains(&window[at])))
+        .or_else(|| after(b' ').filter(|&at| window[at - 2].is_ascii()).find(starts_grapheme))
+        .or_else(|| after(b' ').find(starts_grapheme))
+        .or_else(|| after(0x1b).next().map(|at| at - 1))
+        .or_else(|| {
+            (BEHIND + 1..BEHIND + onward.len())
+                .filter(|&at| window[at - 1] < 0x30 && window[at - 1] != b'\r')
+                .find(starts_grapheme)
+        })
+        .or_else(|| in_unbroken_text(window, given, profile))
+        .unwrap_or(BEHIND.min(window.len()))
+}
+
+/// With no sure boundary in sight, a multi-byte encoding is cut at the alignment that reads best.
+fn in_unbroken_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> Option<usize> {
+    let is_utf8 = || {
+        utf8::valid_but_for_its_end(
+            &window[window.iter().take(3).take_while(|&&byte| utf8::is_continuation(byte)).count()..],
+        )
+    };
+    let encoding = given
+        .or_else(|| (!is_utf8()).then(|| profile.pages().first().map(|page| page.encoding()))?)
+        .unwrap_or(Encoding::UTF_8);
+    let start = match encoding.scheme() {
+        Scheme::MultiByte(_) => {
+            let cost =
+                |&start: &usize| Reading::of(&window[start..window.len().min(start + 256)], encoding).cost as u32;
+            (0..4).min_by_key(cost)?
+        }
+        _ => 0,
+    };
+    between_graphemes(window, start, encoding)
+}

@@ -1,0 +1,158 @@
+//! The map of a whole source's encodings.
+
+use crate::decode::Encoding;
+use crate::diagnose::encoding::{Basis, Ranking, Reading, Region};
+use crate::diagnose::text::condense;
+use crate::kernel::{self, Depth};
+use crate::source::Block;
+
+/// Past this many regions the map only keeps totals, so that its memory stays flat.
+const MOST_SPANS: usize = 100_000;
+const SAMPLE: usize = 600;
+/// Valid UTF-8 with this many continuation bytes has no rival worth naming.
+const SURE_CONTINUATIONS: u64 = 12;
+
+/// A stretch of a source in one encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Span {
+    /// Where it starts, in bytes from 0.
+    pub offset: u64,
+    /// Its length in bytes.
+    pub length: u64,
+    /// Its encoding.
+    pub encoding: Encoding,
+}
+
+/// One encoding's part in a source.
+#[derive(Clone, Debug)]
+pub struct Share {
+    pub encoding: Encoding,
+    pub basis: Basis,
+    pub bytes: u64,
+    pub regions: u64,
+    pub sample: Vec<u8>,
+    /// For UTF-8: its continuation bytes and its malformed sequences.
+    pub continuations: u64,
+    pub malformed: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RegionMap {
+    spans: Vec<Span>,
+    /// The span being extended. It is ASCII only while nothing else has been met.
+    current: Option<Span>,
+    shares: Vec<Share>,
+}
+
+/// One region of one block, as [`RegionMap`] takes it.
+pub struct Part {
+    span: Span,
+    share: Share,
+}
+
+impl RegionMap {
+    pub fn parts(block: &Block, regions: &[Region]) -> Vec<Part> {
+        let part = |region: &Region| {
+            let bytes = &block.bytes()[region.bytes.clone()];
+            let is_utf8 = region.encoding == Encoding::UTF_8;
+            let encoding = if is_utf8 && bytes.is_ascii() { Encoding::ASCII } else { region.encoding };
+            let mut share = Share {
+                encoding,
+                basis: region.basis.clone(),
+                bytes: 0,
+                regions: 0,
+                sample: Vec::new(),
+                continuations: 0,
+                malformed: 0,
+            };
+            match &region.basis {
+                Basis::Ranked(_) => {}
+                _ if is_utf8 => condense(bytes, 24, SAMPLE, &mut share.sample),
+                _ => share.sample.extend(&bytes[..bytes.len().min(SAMPLE)]),
+            }
+            if encoding == Encoding::UTF_8 {
+                share.continuations = (bytes.len() - bytecount::num_chars(bytes)) as u64;
+                share.malformed = kernel::survey(bytes, Depth::Validity).malformed.count() as u64;
+            }
+            Part {
+                span: Span { offset: block.offset + region.bytes.start as u64, length: bytes.len() as u64, encoding },
+                share,
+            }
+        };
+        regions.iter().map(part).collect()
+    }
+
+    pub fn add(&mut self, parts: Vec<Part>) {
+        for Part { span, share } in parts {
+            match self.shares.iter_mut().find(|known| known.encoding == share.encoding) {
+                Some(known) => {
+                    (known.continuations, known.malformed) =
+                        (known.continuations + share.continuations, known.malformed + share.malformed)
+                }
+                None => self.shares.push(share),
+            }
+            // ASCII fits any narrow encoding, so it joins its neighbour.
+            let joined = self.current.and_then(|current| match (current.encoding, span.encoding) {
+                (same, next) if same == next => Some(same),
+                (Encoding::ASCII, other) | (other, Encoding::ASCII) if !other.is_wide() => Some(other),
+                _ => None,
+            });
+            match (&mut self.current, joined) {
+                (Some(current), Some(encoding)) => {
+                    (current.length, current.encoding) = (current.length + span.length, encoding)
+                }
+                _ => {
+                    self.close();
+                    self.current = Some(span);
+                }
+            }
+        }
+    }
+
+    /// Ends the last region.
+    pub fn close(&mut self) {
+        let Some(span) = self.current.take() else { return };
+        if let Some(share) = self.shares.iter_mut().find(|share| share.encoding == span.encoding) {
+            (share.bytes, share.regions) = (share.bytes + span.length, share.regions + 1);
+        }
+        self.spans.extend((self.spans.len() < MOST_SPANS).then_some(span));
+    }
+
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// The encodings so far, the largest first.
+    pub fn shares(&self) -> Vec<Share> {
+        let mut shares = self.shares.clone();
+        for share in &mut shares {
+            if let Some(open) = self.current.filter(|open| open.encoding == share.encoding) {
+                (share.bytes, share.regions) = (share.bytes + open.length, share.regions + 1);
+            }
+        }
+        shares.retain(|share| share.regions > 0);
+        shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
+        shares
+    }
+}
+
+impl Share {
+    /// The bytes that its readings were ranked on.
+    pub fn sample(&self) -> &[u8] {
+        if let Basis::Ranked(page) = &self.basis { &page.sample } else { &self.sample }
+    }
+
+    /// The chance that its encoding is right, and the runners-up with theirs.
+    pub fn confidence(&self) -> (f32, Vec<(Reading, f32)>) {
+        let ranking = match &self.basis {
+            Basis::Ranked(page) => page.ranking.clone(),
+            _ if self.encoding == Encoding::UTF_8 && self.continuations < SURE_CONTINUATIONS => {
+                Ranking::all(&self.sample, self.encoding)
+            }
+            _ => return (1.0, Vec::new()),
+        };
+        let rated = ranking.readings().iter().map(|reading| (*reading, ranking.confidence(reading)));
+        let (own, others): (Vec<_>, Vec<_>) = rated.partition(|(reading, _)| reading.encoding == self.encoding);
+        (own.first().map_or(0.0, |(_, confidence)| *confidence), others.into_iter().take(3).collect())
+    }
+}

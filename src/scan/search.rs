@@ -1,0 +1,171 @@
+//! Finds text in whichever encoding and normalization form a region has, or finds bytes.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::str::FromStr;
+
+use regex::bytes::{Regex, RegexBuilder};
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::decode::{Encoding, utf8};
+use crate::diagnose::Decoded;
+use crate::unicode::escape::parse_hex;
+use crate::unicode::normalize::Form;
+use crate::unicode::{names, properties};
+
+const LONGEST_QUERY: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    pattern: Regex,
+    kind: Kind,
+    /// The most bytes that one hit can span.
+    reach: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    /// Matches the source's bytes, not its text.
+    Bytes,
+    CodePoints,
+    /// Matches whole letters: `cafe` is not found in `café`, however that is spelt.
+    Text,
+}
+
+/// A match, as a range of a block's text and the offsets of its bytes in the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hit {
+    pub text: Range<usize>,
+    pub offsets: Range<u64>,
+}
+
+/// The code points that `text` spells as `U+00E9` or `\N{NAME}`, one or several, if it has that form.
+pub fn code_points(text: &str) -> Option<Result<String, String>> {
+    let is_notation =
+        |word: &str| word.len() > 2 && word.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("U+"));
+    if let Some(name) = text.strip_prefix("\\N{").and_then(|rest| rest.strip_suffix('}')) {
+        return Some(names::character(name).map(String::from).ok_or_else(|| format!("no character is named `{name}`")));
+    }
+    let one = |word: &str| {
+        u32::from_str_radix(&word[2..], 16)
+            .ok()
+            .and_then(char::from_u32)
+            .ok_or_else(|| format!("`{word}` is not a character"))
+    };
+    (!text.trim().is_empty() && text.split_whitespace().all(is_notation))
+        .then(|| text.split_whitespace().map(one).collect())
+}
+
+impl FromStr for Query {
+    type Err = String;
+
+    fn from_str(query: &str) -> Result<Self, String> {
+        let (pattern, kind) = if let Some(hex) = query.strip_prefix("hex:") {
+            (parse_hex(hex)?.iter().map(|byte| format!("(?-u:\\x{byte:02x})")).collect(), Kind::Bytes)
+        } else if let Some(property) = query.strip_prefix("\\p{").and_then(|rest| rest.strip_suffix('}')) {
+            let ranges = properties::members(property)
+                .ok_or_else(|| format!("`{property}` is no general category, script or block"))?;
+            let scalars = ranges
+                .iter()
+                .filter_map(|range| Some((char::from_u32(*range.start())?, char::from_u32(*range.end())?)));
+            let class = scalars.fold(String::new(), |mut class, (first, last)| {
+                let _ = write!(class, "\\x{{{:x}}}-\\x{{{:x}}}", u32::from(first), u32::from(last));
+                class
+            });
+            (format!("[{class}]"), Kind::CodePoints)
+        } else if let Some(text) = code_points(query) {
+            (regex::escape(&text?), Kind::CodePoints)
+        } else {
+            (query.graphemes(true).map(spellings).collect(), Kind::Text)
+        };
+        if pattern.is_empty() || query.len() > LONGEST_QUERY {
+            return Err(format!("a query has from 1 to {LONGEST_QUERY} bytes"));
+        }
+        let pattern = RegexBuilder::new(&pattern).build().map_err(|_| format!("`{query}` matches no character"))?;
+        Ok(Self { pattern, kind, reach: 4 * query.len() })
+    }
+}
+
+/// A pattern for one grapheme as typed, composed or decomposed.
+fn spellings(grapheme: &str) -> String {
+    let mut forms = vec![grapheme.into(), Form::Nfc.apply(grapheme), Form::Nfd.apply(grapheme)];
+    forms.sort();
+    forms.dedup();
+    format!("(?:{})", forms.iter().map(|form| regex::escape(form)).collect::<Vec<_>>().join("|"))
+}
+
+impl Query {
+    fn haystack<'a>(&self, decoded: &'a Decoded) -> &'a [u8] {
+        if self.kind == Kind::Bytes { decoded.block.bytes() } else { decoded.text() }
+    }
+
+    fn find_at(&self, haystack: &[u8], mut from: usize) -> Option<Range<usize>> {
+        loop {
+            let found = self.pattern.find_at(haystack, Some(from).filter(|&from| from <= haystack.len())?)?.range();
+            if self.kind != Kind::Text || !ends_inside_a_letter(haystack, found.end) {
+                return Some(found);
+            }
+            from = found.start + 1;
+        }
+    }
+
+    /// Whether [`Self::matches`] can keep to each line's first, as ranges of the text.
+    pub fn gives_one_match_a_line(&self, decoded: &Decoded) -> bool {
+        self.kind != Kind::Bytes || decoded.regions.iter().all(|region| region.encoding == Encoding::UTF_8)
+    }
+
+    /// The matches in a block, as ranges of what this query searches. With `line_end`, only each line's first.
+    pub fn matches(&self, decoded: &Decoded, line_end: Option<u8>) -> Vec<Range<usize>> {
+        let (haystack, mut from) = (self.haystack(decoded), 0);
+        let line_end = line_end.filter(|_| self.gives_one_match_a_line(decoded));
+        std::iter::from_fn(|| {
+            let found = self.find_at(haystack, from)?;
+            let next_line = line_end.map(|end| {
+                memchr::memchr(end, &haystack[found.start..]).map_or(haystack.len(), |length| found.start + length + 1)
+            });
+            from = next_line.unwrap_or(found.end);
+            Some(found)
+        })
+        .collect()
+    }
+
+    pub fn hits<'a>(
+        &'a self,
+        decoded: &'a Decoded,
+        matches: impl IntoIterator<Item = Range<usize>> + 'a,
+    ) -> impl Iterator<Item = Hit> + 'a {
+        let mut cursor = decoded.cursor();
+        matches.into_iter().map(move |found| match self.kind {
+            Kind::Bytes => {
+                let offsets = decoded.block.offset + found.start as u64..decoded.block.offset + found.end as u64;
+                Hit { text: cursor.place(offsets.start)..cursor.clone().place(offsets.end), offsets }
+            }
+            _ => Hit { offsets: cursor.offsets(found.clone()), text: found },
+        })
+    }
+
+    /// The hit that starts in `left` and ends in `right`, the block after it. Its text is its part in `left`.
+    pub fn across(&self, left: &Decoded, right: &Decoded) -> Option<Hit> {
+        let (before, after) = (self.haystack(left), self.haystack(right));
+        let tail = before.len().saturating_sub(self.reach);
+        let joint = [&before[tail..], &after[..after.len().min(self.reach + 4)]].concat();
+        let (edge, mut from) = (before.len() - tail, 0);
+        let found = std::iter::from_fn(|| self.find_at(&joint, from).inspect(|found| from = found.end))
+            .find(|found| found.end > edge)?;
+        let first = self.hits(left, (found.start < edge).then_some(tail + found.start..before.len())).next()?;
+        let last = self.hits(right, Some(0..found.end - edge)).next()?;
+        Some(Hit { text: first.text, offsets: first.offsets.start..last.offsets.end })
+    }
+}
+
+/// Whether the character at `end` is a mark that composes with the one before it.
+fn ends_inside_a_letter(text: &[u8], end: usize) -> bool {
+    let Some(next) = utf8::char_at(text, end)
+        .filter(|&next| matches!(next, '\u{300}'..='\u{36f}' | '\u{1161}'..='\u{11c2}' | '\u{3099}' | '\u{309a}'))
+    else {
+        return false;
+    };
+    let before: Vec<char> = utf8::chars_before(text, end).take(3).collect();
+    let before: String = before.into_iter().rev().collect();
+    Form::Nfc.apply(&format!("{before}{next}")).chars().count() == Form::Nfc.apply(&before).chars().count()
+}
