@@ -3,7 +3,7 @@
 use encoding_rs::DecoderResult;
 
 use super::encoding::HighHalf;
-use super::{ByteOrder, Encoding, Scheme, Value, sequences, wide};
+use super::{ByteOrder, Encoding, Scheme, Sequence, Value, sequences, wide};
 
 /// Stands in decoded text for one malformed sequence of another encoding. It is malformed UTF-8, one column wide.
 pub const PLACEHOLDER: u8 = 0xff;
@@ -43,6 +43,19 @@ impl Encoding {
         }
         out.truncate(written);
     }
+}
+
+/// `sequences` as decoded text, as [`Encoding::decode`] gives it.
+pub fn text_of(sequences: &[Sequence]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for sequence in sequences {
+        if sequence.encoding == Encoding::UTF_8 {
+            text.extend(sequence.bytes())
+        } else {
+            push(sequence.value, &mut text)
+        }
+    }
+    text
 }
 
 #[inline]

@@ -14,7 +14,7 @@ mod sequences;
 pub mod utf8;
 mod wide;
 
-pub use bulk::PLACEHOLDER;
+pub use bulk::{PLACEHOLDER, text_of};
 pub use encoding::{ByteOrder, Encoding, Scheme, UnknownEncoding};
 pub use sequence::{LONGEST_SEQUENCE, Malformation, Malformed, Role, Sequence, Value};
 pub use sequences::{Sequences, sequences};

@@ -1,11 +1,12 @@
 //! A block with its encodings settled: the same text as UTF-8, and the way back to the source's offsets.
 
+use std::iter::Peekable;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Profile;
 use super::encoding::{self, Region};
-use crate::decode::{Encoding, PLACEHOLDER, Sequence, Sequences, sequences, utf8};
+use crate::decode::{Encoding, PLACEHOLDER, Scheme, Sequence, Sequences, sequences, utf8};
 use crate::kernel::{self, Depth, Survey};
 use crate::source::Block;
 
@@ -72,13 +73,24 @@ impl Decoded {
     }
 }
 
-/// Turns places in the text into offsets in the source. It is quick as long as they come in order.
+/// Turns places in the text into offsets in the source, and back. It is quickest when they come in order.
 #[derive(Clone)]
 pub struct Cursor<'a> {
     decoded: &'a Decoded,
-    /// The start of the region being walked, the place reached, and the sequences from there on.
-    walk: Option<(usize, usize, std::iter::Peekable<Sequences<'a>>)>,
+    walk: Option<Walk<'a>>,
 }
+
+/// How far a region that is not UTF-8 has been walked.
+#[derive(Clone)]
+struct Walk<'a> {
+    region: &'a Region,
+    place: usize,
+    offset: u64,
+    onward: Peekable<Sequences<'a>>,
+}
+
+/// A shorter way is walked a sequence at a time.
+const WORTH_A_LEAP: usize = 256;
 
 fn decoded_length(sequence: &Sequence) -> usize {
     if sequence.malformation().is_some() {
@@ -88,7 +100,75 @@ fn decoded_length(sequence: &Sequence) -> usize {
     }
 }
 
-impl Cursor<'_> {
+/// The length of `from` up to its last line feed, and that of as many lines of `to`.
+fn same_lines(from: &[u8], to: &[u8]) -> Option<(usize, usize)> {
+    let length = memchr::memrchr(b'\n', from)? + 1;
+    Some((length, memchr::memchr_iter(b'\n', to).nth(bytecount::count(from, b'\n') - 1)? + 1))
+}
+
+impl<'a> Walk<'a> {
+    fn at(decoded: &'a Decoded, region: &'a Region, place: usize, offset: u64) -> Self {
+        let bytes = decoded.source(offset..decoded.block.offset + region.bytes.end as u64);
+        Self { region, place, offset, onward: sequences(bytes, region.encoding).starting_at(offset).peekable() }
+    }
+
+    /// Goes on while `passes` holds for a sequence and the place after it.
+    fn pass(&mut self, passes: impl Fn(usize, &Sequence) -> bool) {
+        while let Some(passed) = self.onward.next_if(|next| passes(self.place + decoded_length(next), next)) {
+            (self.place, self.offset) = (self.place + decoded_length(&passed), passed.end());
+        }
+    }
+
+    /// Goes to `place`. Most of a long way is covered by counting characters or lines, which is far quicker.
+    fn go_to_place(&mut self, decoded: &'a Decoded, place: usize) {
+        let text = &decoded.text()[self.place..place];
+        let characters = || bytecount::num_chars(text);
+        let leap = match self.region.encoding.scheme() {
+            _ if text.len() < WORTH_A_LEAP => None,
+            Scheme::SingleByte(_) => Some((text.len(), characters())),
+            Scheme::Utf16(_) => Some((
+                text.len(),
+                2 * (characters() + (0xf0..=0xf4).map(|lead| bytecount::count(text, lead)).sum::<usize>()),
+            )),
+            Scheme::Utf32(_) => Some((text.len(), 4 * characters())),
+            Scheme::MultiByte(_) => same_lines(text, decoded.source(self.offset..u64::MAX)),
+            _ => None,
+        };
+        if let Some((places, bytes)) = leap {
+            *self = Self::at(decoded, self.region, self.place + places, self.offset + bytes as u64);
+        }
+        self.pass(|end, _| end <= place);
+    }
+
+    fn go_to_offset(&mut self, decoded: &'a Decoded, offset: u64) {
+        let (bytes, encoding) = (decoded.source(self.offset..offset), self.region.encoding);
+        let leap = match encoding.scheme() {
+            _ if bytes.len() < WORTH_A_LEAP => None,
+            Scheme::Iso2022Jp | Scheme::Utf16StrayCr(_) => None,
+            scheme => (!matches!(scheme, Scheme::Utf16(_) | Scheme::Utf32(_)))
+                .then(|| same_lines(bytes, &decoded.text()[self.place..]))
+                .flatten()
+                .or_else(|| {
+                    let whole = encoding.boundary(bytes, bytes.len() - 8).index;
+                    Some((whole, encoding.decode(&bytes[..whole]).len()))
+                }),
+        };
+        if let Some((bytes, places)) = leap {
+            *self = Self::at(decoded, self.region, self.place + places, self.offset + bytes as u64);
+        }
+        self.pass(|_, next| next.end() <= offset);
+    }
+}
+
+impl<'a> Cursor<'a> {
+    /// The walk of `region`, from its start if the last one was elsewhere or `is_past` where it is wanted.
+    fn walk(&mut self, region: &'a Region, is_past: impl Fn(&Walk) -> bool) -> &mut Walk<'a> {
+        self.walk.take_if(|walk| !std::ptr::eq(walk.region, region) || is_past(walk));
+        self.walk.get_or_insert_with(|| {
+            Walk::at(self.decoded, region, region.text.start, self.decoded.block.offset + region.bytes.start as u64)
+        })
+    }
+
     /// The sequence that gives the text at `at`.
     pub fn sequence(&mut self, at: usize) -> Option<Sequence> {
         let (decoded, region) = (self.decoded, self.decoded.region_at(at));
@@ -96,39 +176,25 @@ impl Cursor<'_> {
             let offset = decoded.block.offset + (region.bytes.start + at - region.text.start) as u64;
             return sequences(&decoded.text()[at..], Encoding::UTF_8).starting_at(offset).next();
         }
-        self.walk_to(region, |reached, _| reached > at, |end, _| end <= at).1
-    }
-
-    /// Walks `region` while `passes` holds for a sequence and the place after it, from its start if `is_past` holds
-    /// for where the last walk stopped. Gives the place reached and the sequence there.
-    fn walk_to(
-        &mut self,
-        region: &Region,
-        is_past: impl Fn(usize, &Sequence) -> bool,
-        passes: impl Fn(usize, &Sequence) -> bool,
-    ) -> (usize, Option<Sequence>) {
-        self.walk.take_if(|(start, reached, onward)| {
-            *start != region.bytes.start || onward.peek().is_none_or(|next| is_past(*reached, next))
-        });
-        let (_, reached, onward) = self
-            .walk
-            .get_or_insert_with(|| (region.bytes.start, region.text.start, self.decoded.sequences(region).peekable()));
-        while let Some(passed) = onward.next_if(|next| passes(*reached + decoded_length(next), next)) {
-            *reached += decoded_length(&passed);
-        }
-        (*reached, onward.peek().copied())
+        let walk = self.walk(region, |walk| walk.place > at);
+        walk.go_to_place(decoded, at);
+        walk.onward.peek().copied()
     }
 
     /// The place in the text of the sequence that holds `offset`.
     pub fn place(&mut self, offset: u64) -> usize {
-        let decoded = self.decoded;
-        let index = offset.saturating_sub(decoded.block.offset).min(decoded.block.range.len() as u64) as usize;
+        let (decoded, offset) = (self.decoded, offset.clamp(self.decoded.block.offset, self.decoded.block.end()));
+        let index = (offset - decoded.block.offset) as usize;
         match decoded.regions.get(decoded.regions.partition_point(|region| region.bytes.end <= index)) {
             None => decoded.text().len(),
             Some(region) if region.encoding == Encoding::UTF_8 => {
                 utf8::start_of(decoded.text(), region.text.start + index - region.bytes.start)
             }
-            Some(region) => self.walk_to(region, |_, next| next.offset > offset, |_, next| next.end() <= offset).0,
+            Some(region) => {
+                let walk = self.walk(region, |walk| walk.offset > offset);
+                walk.go_to_offset(decoded, offset);
+                walk.place
+            }
         }
     }
 

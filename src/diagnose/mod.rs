@@ -135,15 +135,32 @@ impl Diagnosis {
             if let Some(fault) = explained.next_if(|fault| marks.peek().is_none_or(|&mark| fault.text.start <= mark)) {
                 return Some(fault.clone());
             }
-            let at = marks.next()?;
-            let text = at..at + crate::decode::utf8::first(&self.decoded.text()[at..]).0;
-            Some(Fault {
-                draft: self.draft.range_of(&text),
-                text,
-                cause: Cause::Malformed(cursor.sequence(at)?),
-                repair: None,
-            })
+            self.malformed_at(marks.next()?, &mut cursor)
         })
+    }
+
+    fn malformed_at(&self, at: usize, cursor: &mut Cursor) -> Option<Fault> {
+        let text = at..at + crate::decode::utf8::first(&self.decoded.text()[at..]).0;
+        Some(Fault {
+            draft: self.draft.range_of(&text),
+            text,
+            cause: Cause::Malformed(cursor.sequence(at)?),
+            repair: None,
+        })
+    }
+
+    /// The first plain malformed sequence at or after the place `start`.
+    pub fn malformed_from(&self, start: usize) -> Option<Fault> {
+        self.malformed_at(self.malformed.from(start).next()?, &mut self.decoded.cursor())
+    }
+
+    /// The last plain malformed sequence before the place `end`.
+    pub fn malformed_before(&self, end: usize) -> Option<Fault> {
+        self.malformed_at(self.malformed.last_before(end)?, &mut self.decoded.cursor())
+    }
+
+    pub fn has_malformed_in(&self, range: Range<usize>) -> bool {
+        self.malformed.from(range.start).next().is_some_and(|at| at < range.end)
     }
 
     /// What `fault` becomes when repaired.

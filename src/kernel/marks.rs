@@ -24,6 +24,14 @@ impl Marks {
         }
     }
 
+    /// The last position before `end`.
+    pub fn last_before(&self, end: usize) -> Option<usize> {
+        let below_end = |index: usize| if index == end / 64 { (1 << (end % 64)) - 1 } else { u64::MAX };
+        let mut words =
+            (0..self.words.len().min(end / 64 + 1)).map(|index| (index, self.words[index] & below_end(index)));
+        words.rfind(|&(_, word)| word != 0).map(|(index, word)| 64 * index + word.ilog2() as usize)
+    }
+
     /// The positions, in order.
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.from(0)

@@ -39,6 +39,15 @@ pub fn preview(sample: &[u8], encoding: Encoding) -> String {
     flat.trim_matches([' ', '\u{feff}']).chars().take(60).collect()
 }
 
+/// What a repair writes, in words where it would not show.
+pub fn repair(text: &str) -> Line {
+    match text {
+        "" => Line::plain("remove it"),
+        " " => Line::plain("a plain space"),
+        _ => Line::new(text, Tone::Good),
+    }
+}
+
 /// One reading of `sample`: its encoding, its chance and its text.
 pub fn reading(encoding: Encoding, confidence: f32, sample: &[u8]) -> Line {
     let name =

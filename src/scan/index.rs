@@ -37,6 +37,7 @@ pub struct Summary {
     /// The worst fault in it, whether or not its finding starts there.
     pub worst: Option<Severity>,
     pub has_other_encoding: bool,
+    pub has_repair: bool,
 }
 
 impl Summary {
@@ -45,11 +46,12 @@ impl Summary {
             starts: self.starts.with(other.starts),
             worst: self.worst.max(other.worst),
             has_other_encoding: self.has_other_encoding || other.has_other_encoding,
+            has_repair: self.has_repair || other.has_repair,
         }
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Index {
     pub counts: Counts,
     pub regions: RegionMap,
@@ -88,6 +90,7 @@ impl Index {
                 .map(|fault| fault.cause.severity())
                 .chain((malformed > 0).then_some(Severity::Error))
                 .max(),
+            has_repair: explained.iter().any(|fault| fault.repair.is_some()),
             has_other_encoding: decoded.regions.iter().any(|region| region.encoding != Encoding::UTF_8),
         };
         self.counts.add(Code::Malformed, Severity::Error, malformed as u64);

@@ -188,6 +188,18 @@ impl Reader {
         None
     }
 
+    /// The offset after the first line ending that `range` touches.
+    pub fn line_end(&self, range: Range<u64>) -> Option<u64> {
+        let line_end = char::from(self.profile.line_end());
+        let mut steps = (range.start..range.end.min(self.size())).step_by(128);
+        steps.find_map(|start| {
+            self.sequences(start..range.end.min(start + 128))
+                .iter()
+                .find(|sequence| sequence.is(line_end))
+                .map(Sequence::end)
+        })
+    }
+
     /// The sequences of the grapheme that holds `offset`. A malformed sequence is a grapheme by itself.
     pub fn grapheme_at(&self, offset: u64) -> Vec<Sequence> {
         let nearby = self.sequences(offset.saturating_sub(GRAPHEME_REACH)..offset + GRAPHEME_REACH);

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
+use std::ops::Range;
+
 use icu_properties::props::Script;
 
 use crate::decode::{Encoding, Value, utf8};
@@ -53,10 +55,19 @@ const JOININGS: [Joining; 4] = [Joining::Alone, Joining::Mark, Joining::Control,
 
 impl Stats {
     pub fn of(decoded: &Decoded, profile: &Profile) -> Self {
-        let mut stats =
-            Self { bytes: decoded.block.range.len() as u64, ..Self::of_text(decoded.text(), profile.line_end()) };
+        Self::within(decoded, 0..u64::MAX, profile)
+    }
+
+    /// The counts of the part of a block that lies at `offsets`.
+    pub fn within(decoded: &Decoded, offsets: Range<u64>, profile: &Profile) -> Self {
+        let part = decoded.place_of(offsets.start)..decoded.place_of(offsets.end);
+        let bytes = decoded.source(offsets.clone()).len() as u64;
+        let mut stats = Self { bytes, ..Self::of_text(&decoded.text()[part.clone()], profile.line_end()) };
         for region in decoded.regions.iter().filter(|region| region.encoding != Encoding::UTF_8) {
-            let text = &decoded.text()[region.text.clone()];
+            let text = decoded
+                .text()
+                .get(region.text.start.max(part.start)..region.text.end.min(part.end))
+                .unwrap_or_default();
             let at_least = |least: u8| count_where(text, |byte| (least..0xf8).contains(&byte));
             let (two, three, four) = (at_least(0xc0), at_least(0xe0), at_least(0xf0));
             let as_utf8 = [count_where(text, |byte| byte < 0x80), two - three, three - four, four];
@@ -65,13 +76,13 @@ impl Stats {
                 4 => [0, 0, 0, all],
                 2 => [0, all - four, 0, four],
                 _ if region.encoding.is_single_byte() => [all, 0, 0, 0],
-                _ => decoded.sequences(region).filter(|sequence| sequence.char().is_some()).fold(
-                    [0; 4],
-                    |mut lengths, sequence| {
+                _ => decoded
+                    .sequences(region)
+                    .filter(|sequence| sequence.char().is_some() && offsets.contains(&sequence.offset))
+                    .fold([0; 4], |mut lengths, sequence| {
                         lengths[sequence.bytes().len().min(4) - 1] += 1;
                         lengths
-                    },
-                ),
+                    }),
             };
             add(&mut stats.foreign_as_utf8, as_utf8);
             add(&mut stats.foreign_lengths, lengths);

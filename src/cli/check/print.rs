@@ -9,7 +9,7 @@ use crate::cli::console::{Console, defuse};
 use crate::cli::inputs::Origin;
 use crate::decode::Encoding;
 use crate::diagnose::{Assumption, Cause, Code, Codes, Severity};
-use crate::layout::{Line, Tone, card, excerpt};
+use crate::layout::{Line, Tone, card, excerpt, report};
 use crate::scan::{Excerpt, FieldName, Finding};
 use crate::unicode::escape::hex;
 use crate::unicode::safe;
@@ -155,8 +155,7 @@ pub fn advice(finding: &Finding, origin: &Origin, assumption: Assumption) -> Vec
     match (&finding.cause, &finding.repair) {
         (Cause::Undecided(best, rival), _) => {
             let choice = |label, encoding: Encoding| {
-                let reading =
-                    crate::layout::report::preview(&finding.bytes, encoding).chars().take(20).collect::<String>();
+                let reading = report::preview(&finding.bytes, encoding).chars().take(20).collect::<String>();
                 (
                     label,
                     command(format!(" -e {}", Assumption::Utf8Or(encoding)))
@@ -171,12 +170,7 @@ pub fn advice(finding: &Finding, origin: &Origin, assumption: Assumption) -> Vec
             } else {
                 format!(" --also {}", finding.code())
             };
-            let shown = match repair.as_str() {
-                "" => Line::plain("remove it"),
-                " " => Line::plain("a plain space"),
-                text => Line::new(text, Tone::Good),
-            };
-            vec![("repair", shown), ("help", command(given + &also))]
+            vec![("repair", report::repair(repair)), ("help", command(given + &also))]
         }
         (Cause::Malformed(_), _) => {
             vec![("help", command(given + " --invalid replace").with("   # the character itself is lost", Tone::Faint))]

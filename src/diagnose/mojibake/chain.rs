@@ -41,6 +41,11 @@ impl Chain {
         Some(Self([Some(step), a, b, c]))
     }
 
+    /// What all its steps make of `text`.
+    pub fn garble(&self, text: &str) -> Option<String> {
+        self.steps().try_fold(text.to_owned(), |text, step| step.garble(&text))
+    }
+
     /// `text` with each step undone wherever it can be.
     pub fn undo(&self, text: &str) -> Option<Undone> {
         self.steps().rev().try_fold(None, |outer: Option<Undone>, step| {

@@ -1,0 +1,171 @@
+//! The bytes at the cursor in every encoding and through every chain of mojibake, ranked, to choose from.
+
+use std::ops::Range;
+
+use crossterm::event::Event;
+
+use super::{Outcome, Panel};
+use crate::decode::Encoding;
+use crate::diagnose::encoding::{Basis, Ranking};
+use crate::diagnose::mojibake::{self, Chain};
+use crate::diagnose::text::{first_non_ascii, line_near};
+use crate::diagnose::{Assumption, Settings};
+use crate::layout::{Emphasis, Line, Tone, report};
+use crate::rewrite::Plan;
+use crate::tui::canvas::{Canvas, header_body_footer, inset};
+use crate::tui::inspector::document::Document;
+use crate::tui::keymap::{BROWSE, Browse, footer};
+
+const SAMPLE: usize = 600;
+const MOST_CHAINS: usize = 5;
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Read(Assumption),
+    Undo(Chain),
+}
+
+struct Readings {
+    /// Headings have no choice.
+    rows: Vec<(Line, Option<Choice>)>,
+    /// An index among the rows that have one.
+    selected: usize,
+    height: usize,
+    selection: Option<Range<u64>>,
+}
+
+pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> Box<dyn Panel> {
+    let (block, settings) = (
+        document.reader.block_holding(selection.as_ref().map_or(cursor, |range| range.start)),
+        &document.reader.profile.settings,
+    );
+    let (decoded, text) = (block.decoded(), block.decoded().text());
+    // An ASCII line reads the same in nearly every encoding, so the next line that is not says more.
+    let here = line_near(text, decoded.place_of(cursor), SAMPLE / 2);
+    let line = first_non_ascii(&text[here.start..])
+        .filter(|_| text[here.clone()].is_ascii())
+        .map_or(here.clone(), |at| line_near(text, here.start + at, SAMPLE / 2));
+    let span = selection.as_ref().map_or(line, |range| decoded.place_of(range.start)..decoded.place_of(range.end));
+    let region = decoded.region_at(span.start + first_non_ascii(&text[span.clone()]).unwrap_or(0));
+    let start = decoded.cursor().offset(span.start.max(region.text.start));
+    let end = selection.as_ref().map_or(decoded.cursor().offset(span.end.min(region.text.end)), |range| range.end);
+    let sample = decoded.source(start..end.max(start).min(start + SAMPLE as u64));
+
+    let scope = if selection.is_some() { "the selection" } else { "the file" };
+    let mut accounts = mojibake::accounts(&String::from_utf8_lossy(&text[span]));
+    accounts.retain(|account| account.saving > -12.0);
+    let mut rows = Vec::from_iter(
+        (!accounts.is_empty()).then(|| (Line::new(format!("Undo mojibake in {scope}"), Tone::Accent), None)),
+    );
+    for account in accounts.iter().take(MOST_CHAINS) {
+        let verdict = if account.gain() > 0.0 {
+            Line::new("likely    ", Tone::Good)
+        } else {
+            Line::new("doubtful  ", Tone::Warning)
+        };
+        let shown = report::preview(account.undone.text.as_bytes(), Encoding::UTF_8);
+        rows.push((
+            Line::new(account.chain.to_string(), Tone::Strong)
+                .with("  ", Tone::Plain)
+                .padded(34)
+                .then(verdict)
+                .with(shown, Tone::Plain),
+            Some(Choice::Undo(account.chain)),
+        ));
+    }
+
+    // A legacy choice for one region of a mixed file must leave its UTF-8 alone.
+    let has_utf8 = document.index().regions.shares().iter().any(|share| share.encoding == Encoding::UTF_8);
+    let is_mixed =
+        has_utf8 && region.encoding != Encoding::UTF_8 || matches!(settings.assumption, Assumption::Utf8Or(_));
+    let choice = |encoding: Encoding| {
+        Some(Choice::Read(if is_mixed && !encoding.is_unicode() {
+            Assumption::Utf8Or(encoding)
+        } else {
+            Assumption::Exactly(encoding)
+        }))
+    };
+    rows.push((Line::new(if is_mixed { "Read what is not UTF-8 as" } else { "Read the file as" }, Tone::Accent), None));
+    if settings.assumption != Assumption::Detect || !settings.undo.is_empty() {
+        rows.push((
+            Line::new("as detected", Tone::Strong).padded(21).with("forget the choices made here", Tone::Faint),
+            Some(Choice::Read(Assumption::Detect)),
+        ));
+    }
+    let evidence = if let (Basis::Ranked(page), None) = (&region.basis, &selection) {
+        &page.sample[..page.sample.len().min(SAMPLE)]
+    } else {
+        sample
+    };
+    let ranking = Ranking::all(evidence, region.encoding);
+    let ranked = ranking.readings().iter().map(|reading| (reading.encoding, ranking.confidence(reading)));
+    let rest =
+        Encoding::all().filter(|&encoding| ranking.readings().iter().all(|reading| reading.encoding != encoding));
+    rows.extend(ranked.map(|(encoding, confidence)| (report::reading(encoding, confidence, sample), choice(encoding))));
+    rows.extend(rest.map(|encoding| {
+        (
+            Line::new(encoding.name(), Tone::Strong).padded(21).with("the same here as one above", Tone::Faint),
+            choice(encoding),
+        )
+    }));
+    Box::new(Readings { rows, selected: 0, height: 1, selection })
+}
+
+impl Readings {
+    fn choices(&self) -> impl Iterator<Item = (usize, Choice)> {
+        self.rows.iter().enumerate().filter_map(|(row, (_, choice))| Some((row, (*choice)?)))
+    }
+}
+
+impl Panel for Readings {
+    fn handle(&mut self, event: &Event, document: &Document, _: &mut Plan) -> Option<Outcome> {
+        let mut settings = document.reader.profile.settings.clone();
+        let (_, choice) = self.choices().nth(self.selected)?;
+        Some(match (Browse::of(event)?, choice) {
+            (Browse::Back, _) => Outcome::Close,
+            (Browse::Choose, Choice::Read(Assumption::Detect)) => {
+                Outcome::Reread(Settings::default(), "Reading as detected.".into())
+            }
+            (Browse::Choose, Choice::Read(assumption)) => Outcome::Reread(
+                Settings { assumption, ..settings },
+                format!("Reading as `-e {assumption}` does. Press r to write it as UTF-8."),
+            ),
+            (Browse::Choose, Choice::Undo(chain)) => {
+                settings.undo.insert(0, (self.selection.clone().unwrap_or(0..u64::MAX), chain));
+                Outcome::Reread(settings, format!("Undoing as `fix --undo {}` does. Press r to review.", chain.flag()))
+            }
+            (browse, _) => {
+                self.selected = browse.apply(self.selected, self.choices().count(), self.height);
+                return None;
+            }
+        })
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas, _: &Document, _: &Plan) {
+        let [head, body, foot] = header_body_footer(canvas.area());
+        self.height = usize::from(body.height).max(1);
+        let selected = self.choices().nth(self.selected).map_or(0, |(row, _)| row);
+        let line = |(row, (line, choice)): (usize, &(Line, Option<Choice>))| match choice {
+            None => line.clone(),
+            Some(_) if row == selected => {
+                Line::plain("▸").emphasized(Emphasis::Cursor).with(" ", Tone::Plain).then(line.clone())
+            }
+            Some(_) => line.clone().indented(2),
+        };
+        canvas.rule(
+            head,
+            Line::new("Readings", Tone::Strong).with(" · the bytes here, the likeliest first", Tone::Faint),
+        );
+        canvas.lines(
+            inset(body),
+            &self.rows.iter().enumerate().skip(selected / self.height * self.height).map(line).collect::<Vec<_>>(),
+        );
+        canvas.line(
+            inset(foot),
+            &footer(
+                &BROWSE.hints(&[(Browse::Choose, "choose"), (Browse::Rows(1), "next"), (Browse::Back, "back")]),
+                foot.width.into(),
+            ),
+        );
+    }
+}
