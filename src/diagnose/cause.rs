@@ -67,6 +67,7 @@ pub enum Loss {
     Replacement,
     ReplacementAsGbk,
     QuestionMarks,
+    Misread,
     Nuls,
 }
 
@@ -227,6 +228,7 @@ impl fmt::Display for Loss {
                 "锟斤拷 is U+FFFD read as GBK: it stands for text that an earlier decoder could not read"
             }
             Self::QuestionMarks => "UTF-8 was misread, and some of its bytes were then replaced with question marks",
+            Self::Misread => "UTF-8 was misread, and too many of its bytes were lost to bring it back",
             Self::Nuls => "a run of NUL bytes, as left by a crash or by space that was never written",
         })
     }

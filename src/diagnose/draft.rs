@@ -20,7 +20,15 @@ impl Draft {
         let (mut draft, mut faults, mut copied) = (Self::default(), Vec::with_capacity(spots.len()), 0);
         spots.sort_by_key(|spot| spot.range.start);
         for Spot { range, cause, replacement } in spots {
-            let Some(replacement) = replacement.filter(|_| range.start >= copied) else { continue };
+            let Some(replacement) = replacement.filter(|_| range.start >= copied) else {
+                faults.extend((range.start >= copied).then(|| Fault {
+                    draft: draft.range_of(&range),
+                    text: range,
+                    cause,
+                    repair: None,
+                }));
+                continue;
+            };
             draft.changed.reserve(text.len() - copied);
             draft.changed.extend_from_slice(&text[copied..range.start]);
             let placed = draft.changed.len()..draft.changed.len() + replacement.len();

@@ -7,27 +7,33 @@ use super::text::is_noise;
 use crate::model;
 
 /// How much of a source's start is looked at.
-const SAMPLE: usize = 8 << 10;
+const SAMPLE: usize = 16 << 10;
 
 /// Why the source that starts with `head` cannot be read, if it cannot. `narrow` is that start less any UTF-16 or UTF-32.
 pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     let narrow = &narrow[..narrow.len().min(SAMPLE)];
     let is_valid = crate::decode::utf8::valid_but_for_its_end(narrow);
     if is_valid && !narrow.iter().fold(false, |any, &byte| any | is_noise(byte)) {
+        // An archive's table of contents can be long and all ASCII.
+        if head.starts_with(b"!<arch>\n") {
+            return Some(Cause::Binary(Some("ar")));
+        }
         return is_utf7(narrow).then_some(Cause::Unsupported("UTF-7"));
     }
     if is_ebcdic(narrow) {
         return Some(Cause::Unsupported("EBCDIC"));
     }
-    let mut kinds = 0u32;
-    let noise = narrow.iter().filter(|&&byte| byte != 0 && is_noise(byte)).inspect(|&&byte| kinds |= 1 << byte).count();
     // Some magic numbers are two letters, so a format counts only beside bytes that text does not have.
     let known = infer::get(head).filter(|format| format.matcher_type() != infer::MatcherType::Text);
-    if let Some(format) = known.filter(|format| noise > 0 || narrow.contains(&0) || format.extension() == "pdf") {
+    if let Some(format) =
+        known.filter(|format| narrow.iter().any(|&byte| is_noise(byte)) || format.extension() == "pdf")
+    {
         return Some(Cause::Binary(Some(format.extension())));
     }
+    let mut kinds = 0u32;
+    let noise = narrow.iter().filter(|&&byte| byte != 0 && is_noise(byte)).inspect(|&&byte| kinds |= 1 << byte).count();
     let filled = narrow.len() - bytecount::count(narrow, 0);
-    let is_noisy = kinds.count_ones() >= 5 && noise * 25 > filled;
+    let is_noisy = kinds.count_ones() >= 5 && (noise * 40 > filled || narrow.len() < head.len().min(SAMPLE));
     (is_noisy && (!is_valid || narrow.contains(&0))).then_some(Cause::Binary(None))
 }
 

@@ -42,13 +42,19 @@ pub fn headline(sequence: &Sequence, width: usize) -> Vec<Line> {
     vec![title.flush_right(Line::new(fitting.unwrap_or_default(), Tone::Faint), width)]
 }
 
-/// Two lines: each unit with its role, and under it its bits and how they make the code point.
+/// Each unit with its role, and under it its bits and how they make the code point.
 pub fn diagram(sequence: &Sequence, width: usize) -> Vec<Line> {
-    let roomy = diagram_with(sequence, false);
-    if roomy.iter().all(|line| line.width() <= width) { roomy } else { diagram_with(sequence, true) }
+    let fits = |lines: &Vec<Line>| lines.iter().all(|line| line.width() <= width);
+    let beside = |[names, bits, result]: [Line; 3]| vec![names, bits.then(result)];
+    let layouts = [
+        beside(diagram_parts(sequence, false)),
+        beside(diagram_parts(sequence, true)),
+        diagram_parts(sequence, false).into(),
+    ];
+    layouts.into_iter().find(fits).unwrap_or_else(|| diagram_parts(sequence, true).into())
 }
 
-fn diagram_with(sequence: &Sequence, is_tight: bool) -> Vec<Line> {
+fn diagram_parts(sequence: &Sequence, is_tight: bool) -> [Line; 3] {
     let (units, glyph) = (sequence.units(), Tone::of_glyph(sequence));
     let (mut names, mut bits, mut payloads) = (Line::default(), Line::default(), Line::default());
     for (index, unit) in units.iter().enumerate() {
@@ -79,14 +85,11 @@ fn diagram_with(sequence: &Sequence, is_tight: bool) -> Vec<Line> {
         }
         Some(code) if units.len() == 1 => arrow.with(notation(code), Tone::Strong),
         Some(code) if sequence.encoding.is_wide() => {
-            names = names
-                .with(format!("  = 0x{:05X} + 0x10000 = ", code - 0x1_0000), Tone::Faint)
-                .with(notation(code), Tone::Strong);
-            arrow.then(payloads)
+            arrow.with(format!("{:#07X} + 0x10000 = ", code - 0x1_0000), Tone::Faint).with(notation(code), Tone::Strong)
         }
         Some(code) => arrow.then(payloads).with(" = ", Tone::Faint).with(notation(code), Tone::Strong),
     };
-    vec![names, bits.then(result)]
+    [names, bits, result]
 }
 
 /// `text` in hex, a code unit to a word.
@@ -137,8 +140,6 @@ pub fn facts(c: char) -> Vec<(&'static str, String)> {
     let cells =
         if c.is_control() { "none; it is a control".into() } else { count(grapheme::width(&text) as u64, "cell") };
     let compatible = Form::Nfkd.change(c).filter(|compatible| Some(compatible) != Form::Nfd.change(c).as_ref());
-    let escapes = [Syntax::Xml, Syntax::Js, Syntax::Python, Syntax::Rust, Syntax::Url]
-        .map(|syntax| format!("{} {}", syntax.name(), syntax.spell(&text)));
     let all = [
         ("Aliases", names::aliases(c).filter(|alias| *alias != names::name(c)).collect::<Vec<_>>().join(", ")),
         ("Emoji name", grapheme::emoji_name(&text).unwrap_or_default().into()),
@@ -157,7 +158,11 @@ pub fn facts(c: char) -> Vec<(&'static str, String)> {
         ("UTF-8", units_in(&text, Encoding::UTF_8)),
         ("UTF-16", units_in(&text, Encoding::UTF_16BE)),
         ("UTF-32", units_in(&text, Encoding::UTF_32BE)),
-        ("Escapes", escapes.join(",  ")),
+        ("XML, HTML", Syntax::Xml.spell(&text)),
+        ("JS, JSON", Syntax::Js.spell(&text)),
+        ("Python", Syntax::Python.spell(&text)),
+        ("Rust", Syntax::Rust.spell(&text)),
+        ("URL", Syntax::Url.spell(&text)),
     ];
     all.into_iter().filter(|(_, value)| !value.is_empty()).collect()
 }

@@ -47,7 +47,7 @@ pub fn marked(text: &[u8], span: &Range<usize>, tone: Tone, width: usize) -> (Li
     let mut line = Line::new(if skipped > 0 { "…" } else { "" }, Tone::Faint);
     let mut marked = None;
     for (range, shown, own_tone) in &all[skipped..] {
-        let (start, is_marked) = (line.width(), range.start < span.end.max(span.start + 1) && range.end > span.start);
+        let (start, is_marked) = (line.width(), range.start < span.end && range.end > span.start && !span.is_empty());
         line.push(shown, if is_marked { tone } else { *own_tone }, Emphasis::None);
         if is_marked {
             marked = Some(marked.map_or(start, |cells: Range<usize>| cells.start)..line.width().min(width));

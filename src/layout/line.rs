@@ -126,7 +126,8 @@ impl Line {
                 {
                     lines.push(std::mem::replace(&mut line, Self::default().padded(hang)));
                 }
-                line.push(word, span.tone, span.emphasis);
+                let is_last_to_fit = line.width + grapheme::width(word) > width;
+                line.push(if is_last_to_fit { word.trim_end() } else { word }, span.tone, span.emphasis);
             }
         }
         lines.push(line);

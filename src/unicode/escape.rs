@@ -38,10 +38,6 @@ impl Unescaped {
 impl Syntax {
     pub const ALL: [Self; 7] = [Self::Xml, Self::Js, Self::Json, Self::Python, Self::Rust, Self::C, Self::Url];
 
-    pub fn name(self) -> &'static str {
-        ["XML", "JavaScript", "JSON", "Python", "Rust", "C", "URL"][self as usize]
-    }
-
     /// The byte that starts every escape.
     pub fn introducer(self) -> u8 {
         match self {

@@ -188,6 +188,22 @@ impl<'a> Survey<'a> {
             self.pages.extend(self.beats_damage(&page).then(|| Arc::new(page)));
         }
         let (fitting, mut misfits) = self.sort_out(foreign);
+        let unsettled = misfits.iter().map(|(_, piece)| piece.range.start).collect();
+        if !inherited && !self.pages.is_empty() {
+            // Damaged UTF-8 in the sample would make rivals of pages that read the real rows alike.
+            let (pooled, encoding) = (misfits.len(), self.pages[0].encoding());
+            let is_damage = |piece: &Piece| {
+                let words = self.condensed(piece, 0);
+                Reading::of(&words, Encoding::UTF_8).cost
+                    < Reading::of(&words, encoding).cost - Reading::prior(encoding)
+            };
+            let rest = misfits.iter().map(|(_, piece)| *piece).take(4 * MOST_SEEDS).filter(|piece| !is_damage(piece));
+            let members: Vec<&Piece> = rest.collect();
+            if members.len() < pooled.min(4 * MOST_SEEDS) && members.len() + fitting.len() > 0 {
+                self.pages[0] =
+                    Arc::new(self.rank(self.extend_sample(Vec::new(), &[&fitting[..], &members].concat(), true)));
+            }
+        }
         if let Some(first) = self.pages.first().filter(|first| inherited && first.given.is_none()) {
             // New bytes may tell apart pages that read the head alike.
             let sample = self.extend_sample(first.sample.clone(), &fitting, first.encoding().is_single_byte());
@@ -195,7 +211,6 @@ impl<'a> Survey<'a> {
                 self.pages[0] = Arc::new(self.rank(sample));
             }
         }
-        let unsettled = misfits.iter().map(|(_, piece)| piece.range.start).collect();
         misfits.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         let before = self.pages.len();
         self.found_more_pages(misfits.iter().map(|(_, piece)| *piece).collect());

@@ -61,7 +61,11 @@ impl Candidate {
     fn read(self, text: &[u8], score: &Score) -> Reading {
         let (cost, language) = score.best(self.native);
         let unmapped = if self.encoding == Encoding::UTF_8 { 0 } else { bytecount::count(text, PLACEHOLDER) };
-        Reading { encoding: self.encoding, cost: cost + self.prior + UNMAPPED * unmapped as Bits, language }
+        Reading {
+            encoding: self.encoding,
+            cost: cost + self.prior + UNMAPPED * (unmapped * self.encoding.unit()) as Bits,
+            language,
+        }
     }
 }
 

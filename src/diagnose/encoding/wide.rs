@@ -4,9 +4,12 @@
 
 use std::ops::Range;
 
-use crate::decode::{Encoding, utf8};
+use icu_properties::props::GeneralCategory;
+
+use crate::decode::{Encoding, sequences, utf8};
 use crate::diagnose::text::{is_noise, leading_nuls};
 use crate::model::{self, Bits};
+use crate::unicode::properties::category;
 
 const WIDE: [Encoding; 4] = [Encoding::UTF_16LE, Encoding::UTF_16BE, Encoding::UTF_32LE, Encoding::UTF_32BE];
 const PRIOR: Bits = 20.0;
@@ -54,6 +57,10 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
         };
         let encoding = with_stray_cr(&bytes[start..], encoding);
         let end = start + extent(&bytes[start..], encoding);
+        if wide_bom(&bytes[start..]).is_none() && !is_text(&bytes[start..end], encoding) {
+            (from, misses) = (end.max(from).max(start + 1).min(bytes.len()), misses + PATIENCE);
+            continue;
+        }
         if expect == Expect::StartOfSource && (1..encoding.unit()).contains(&start) && bytes[start - 1] != b'\n' {
             // A chunk cut from a stream starts with the end of a unit.
             stretches.push((0..start, encoding));
@@ -63,6 +70,19 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
         opening = wide_bom(&bytes[end..]).filter(|_| end > start).map(|next| (end, next));
     }
     stretches
+}
+
+/// Binary data has tables and strings that start like wide text, so the middle of a stretch must be text too.
+fn is_text(stretch: &[u8], encoding: Encoding) -> bool {
+    let start = if encoding.has_stray_cr() { 0 } else { (stretch.len() / 2).saturating_sub(512) & !3 };
+    let mut text: Vec<Option<char>> =
+        sequences(&stretch[start..], encoding).take(512).map(|sequence| sequence.char()).collect();
+    text.dedup_by(|next, kept| next == kept && *kept == Some('\0'));
+    let is_junk = |c: char| {
+        c.is_ascii() && is_noise(c as u8)
+            || matches!(category(c), GeneralCategory::Unassigned | GeneralCategory::PrivateUse)
+    };
+    text.iter().filter(|c| c.is_none_or(is_junk)).count() <= 2 + text.len() / 20
 }
 
 /// What lies outside `stretches`.

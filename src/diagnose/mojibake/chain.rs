@@ -46,13 +46,26 @@ impl Chain {
         self.steps().try_fold(text.to_owned(), |text, step| step.garble(&text))
     }
 
+    /// Whether every wrong decoding in it was windows-1252 or Latin-1, and of UTF-8 or of each other.
+    pub fn is_western(&self) -> bool {
+        !self.starts_as_legacy() && self.steps().all(|step| Page::of(step.read_as) == Some(Page::WESTERN))
+    }
+
+    pub fn has_utf8(&self) -> bool {
+        self.steps().any(|step| step.written == Encoding::UTF_8)
+    }
+
+    /// Whether the text was first written in a legacy encoding that Latin-1 does not resemble.
+    pub fn starts_as_legacy(&self) -> bool {
+        self.steps().next().is_some_and(|step| ![Encoding::UTF_8, Encoding::WINDOWS_1252].contains(&step.written))
+    }
+
     /// `text` with each step undone wherever it can be.
     pub fn undo(&self, text: &str) -> Option<Undone> {
-        self.steps().rev().try_fold(None, |outer: Option<Undone>, step| {
-            let inner =
-                Undone::of(outer.as_ref().map_or(text, |outer| &outer.text), step.written, Page::of(step.read_as)?)?;
-            Some(Some(outer.map_or(inner.clone(), |outer| outer.then(inner))))
-        })?
+        let undo = |text: &str, step: Step| Undone::of(text, step.written, Page::of(step.read_as)?);
+        let mut steps = self.steps().rev();
+        let outermost = undo(text, steps.next()?)?;
+        steps.try_fold(outermost, |outer, step| Some(outer.then(undo(&outer.text, step)?)))
     }
 
     /// The value of `--undo` that names it.

@@ -10,19 +10,21 @@ mod judge;
 mod page;
 mod search;
 mod shape;
+mod support;
 mod undo;
 
 use std::ops::Range;
 
 pub use chain::{Chain, Step};
-pub use judge::Support;
-use judge::{Judge, Verdict};
+use judge::{FIELD_ENDS, Judge, Verdict};
 pub use search::Account;
 use search::Extent;
+pub use support::Support;
 
 use super::syntax::Syntax;
-use super::text::line_around;
-use super::{Cause, Decoded, Profile, Spot};
+use super::text::{first_non_ascii, line_around};
+use super::{Cause, Decoded, Loss, Profile, Spot};
+use crate::decode::utf8;
 use crate::kernel::{self, Depth, Survey};
 
 /// A line that may be mojibake.
@@ -32,6 +34,19 @@ struct Line<'a> {
     text: &'a str,
     /// The kernel saw a sign of Western mojibake in it.
     is_marked: bool,
+}
+
+impl<'a> Line<'a> {
+    /// Its non-ASCII parts, each with the character that ends it.
+    fn parts<F: FnMut(char) -> bool>(&self, ends_part: F) -> impl Iterator<Item = Line<'a>> + use<'a, F> {
+        let (whole, start) = (self.text, self.start);
+        let part = move |text: &'a str| Line {
+            start: start + (text.as_ptr().addr() - whole.as_ptr().addr()),
+            text,
+            is_marked: true,
+        };
+        whole.split_inclusive(ends_part).filter(|text| !text.is_ascii()).map(part)
+    }
 }
 
 /// Every way to read `text` as mojibake, the likeliest first, doubtful ones included.
@@ -48,22 +63,12 @@ pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
     for (offsets, chain) in &profile.settings.undo {
         let range = decoded.place_of(offsets.start)..decoded.place_of(offsets.end.min(decoded.block.end()));
         for line in valid_lines(text, range) {
-            if let Some(undone) =
-                chain.undo(line.text).filter(|undone| undone.left_over == 0 || chain.steps().all(is_western))
-            {
-                report(
-                    &Verdict {
-                        start: line.start,
-                        garbled: line.text,
-                        chain: *chain,
-                        lossy: undone.lost > 0,
-                        repaired: undone.text,
-                    },
-                    &mut spots,
-                );
+            if let Some(undone) = chain.undo(line.text).filter(|undone| undone.left_over == 0 || chain.is_western()) {
+                report(&Verdict::new(&line, *chain, undone), &mut spots);
             }
         }
     }
+    spots.sort_by_key(|spot| spot.range.start);
     let chosen: Vec<Range<usize>> = spots.iter().map(|spot| spot.range.clone()).collect();
     let head_support = || (!decoded.block.is_whole()).then(|| profile.support());
     let is_json = || *profile.syntax() == Syntax::Json;
@@ -76,10 +81,6 @@ pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
     spots
 }
 
-fn is_western(step: Step) -> bool {
-    page::Page::of(step.read_as) == Some(page::Page::WESTERN)
-}
-
 /// The chains that `text` establishes.
 pub(super) fn support_in(text: &[u8]) -> Support {
     let survey = kernel::survey(text, Depth::Suspects);
@@ -88,16 +89,14 @@ pub(super) fn support_in(text: &[u8]) -> Support {
 
 /// The well-formed non-ASCII lines in `range`.
 fn valid_lines(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Line<'_>> {
-    let mut start = range.start;
-    text[range.start..range.end.max(range.start)].split(|byte| b"\r\n".contains(byte)).filter_map(move |line| {
-        let line_start = std::mem::replace(&mut start, 0);
-        start = line_start + line.len() + 1;
-        Some(Line {
-            start: line_start,
-            text: str::from_utf8(line).ok().filter(|line| !line.is_ascii())?,
-            is_marked: true,
-        })
-    })
+    let (text, mut done) = (&text[..range.end], range.start.min(range.end));
+    let lines = std::iter::from_fn(move || {
+        let line = line_around(&text[done..], first_non_ascii(&text[done..])?);
+        let line = done + line.start..done + line.end;
+        done = line.end;
+        Some(line)
+    });
+    lines.filter_map(|line| Some(Line { start: line.start, text: utf8::as_text(&text[line])?, is_marked: true }))
 }
 
 /// The lines that the kernel marked or the gate lets through, in order.
@@ -116,7 +115,7 @@ fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = L
             };
             let range = line_around(text, at);
             done = range.end;
-            if let Some(line) = crate::decode::utf8::as_text(&text[range.clone()]) {
+            if let Some(line) = utf8::as_text(&text[range.clone()]) {
                 return Some(Line { start: range.start, text: line, is_marked: next_mark < range.end });
             }
         }
@@ -125,36 +124,38 @@ fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = L
 
 /// Adds a spot for each field that `verdict` changes, trimmed to what changes in it.
 fn report(verdict: &Verdict, spots: &mut Vec<Spot>) {
-    // These never take part in a garbled character, so they stand in the same order on both sides.
-    let parts = |c: char| matches!(c, ',' | ';' | '\t' | '"');
-    let mut start = verdict.start;
-    let count = |text: &str| text.bytes().filter(|&byte| parts(byte.into())).count();
-    let limit = if count(verdict.garbled) == count(&verdict.repaired) { usize::MAX } else { 1 };
-    for (garbled, repaired) in verdict.garbled.splitn(limit, parts).zip(verdict.repaired.splitn(limit, parts)) {
-        if garbled != repaired {
-            let same = |a: &u8, b: &u8| a == b;
-            let prefix = garbled
-                .floor_char_boundary(garbled.bytes().zip(repaired.bytes()).take_while(|(a, b)| same(a, b)).count());
-            let (rest, repaired_rest) = (&garbled[prefix..], &repaired[prefix..]);
-            // Only ASCII is trimmed from the end: `Â°` ends like its repair, but is all one garbled character.
-            let suffix = rest
-                .bytes()
-                .rev()
-                .zip(repaired_rest.bytes().rev())
-                .take_while(|(a, b)| same(a, b) && a.is_ascii())
-                .count();
-            let whole_escapes = if garbled.is_ascii() {
-                (garbled[..prefix].rfind('\\').unwrap_or(prefix), 0)
-            } else {
-                (prefix, suffix)
-            };
-            let (prefix, suffix) = whole_escapes;
+    if verdict.garbled == verdict.repaired {
+        let extent = super::text::non_ascii_extent(verdict.garbled.as_bytes()).unwrap_or(0..0);
+        let range = verdict.start + extent.start..verdict.start + extent.end;
+        return spots.push(Spot { range, cause: Cause::Lost(Loss::Misread), replacement: None });
+    }
+    let (mut start, mut garbled, mut repaired) = (verdict.start, verdict.garbled, &*verdict.repaired);
+    // Field ends never take part in a garbled character, so they stand in the same order on both sides.
+    let field_end = |text: &str| text.bytes().position(|byte| FIELD_ENDS.contains(&byte.into()));
+    loop {
+        let ends = field_end(garbled).zip(field_end(repaired));
+        let (before, after) = ends.map_or((garbled, repaired), |(a, b)| (&garbled[..a], &repaired[..b]));
+        if before != after {
+            let (prefix, suffix) = unchanged_ends(before, after);
             spots.push(Spot {
-                range: start + prefix..start + garbled.len() - suffix,
+                range: start + prefix..start + before.len() - suffix,
                 cause: Cause::Mojibake { chain: verdict.chain, lossy: verdict.lossy },
-                replacement: Some(repaired[prefix..repaired.len() - suffix].into()),
+                replacement: Some(after[prefix..after.len() - suffix].into()),
             });
         }
-        start += garbled.len() + 1;
+        let Some((a, b)) = ends else { return };
+        (start, garbled, repaired) = (start + a + 1, &garbled[a + 1..], &repaired[b + 1..]);
     }
+}
+
+/// How many bytes at each end a repair leaves alone.
+fn unchanged_ends(garbled: &str, repaired: &str) -> (usize, usize) {
+    let prefix = garbled.floor_char_boundary(garbled.bytes().zip(repaired.bytes()).take_while(|(a, b)| a == b).count());
+    if garbled.is_ascii() {
+        // Escapes change whole.
+        return (garbled[..prefix].rfind('\\').unwrap_or(prefix), 0);
+    }
+    // Only ASCII is trimmed from the end: `Â°` ends like its repair, but is all one garbled character.
+    let from_the_end = garbled[prefix..].bytes().rev().zip(repaired[prefix..].bytes().rev());
+    (prefix, from_the_end.take_while(|(a, b)| a == b && a.is_ascii()).count())
 }

@@ -11,6 +11,8 @@ use crate::model::{self, Bits};
 
 /// The most text that is scored; a longer piece is judged by its start.
 const SCORED: usize = 600;
+/// ASCII that is kept around each non-ASCII word, to show the language.
+const CONTEXT: usize = 20;
 /// The most texts that one search tries.
 const MOST_TRIED: usize = 48;
 /// The prior of a step that repeats the one after it.
@@ -39,7 +41,7 @@ impl Account {
 
 pub fn cost(text: &str) -> Bits {
     let mut words = Vec::with_capacity(text.len().min(SCORED) + 1);
-    condense(text.as_bytes(), 0, usize::MAX / 4, &mut words);
+    condense(text.as_bytes(), CONTEXT, usize::MAX / 4, &mut words);
     model::cost(&words)
 }
 
@@ -79,9 +81,13 @@ pub fn accounts(text: &str, extent: Extent) -> Vec<Account> {
         let whole = gate::pages(outer.undone.text.as_bytes());
         let western = (may_be_part && !whole.has(Page::WESTERN)).then_some(Page::WESTERN);
         let steps = western.into_iter().chain(whole.iter()).map(|page| (Encoding::UTF_8, page));
-        for (written, page) in steps.chain(
-            (may_be_part && shape::has_stray_c1(&outer.undone.text)).then_some((Encoding::WINDOWS_1252, Page::WESTERN)),
-        ) {
+        // C1 controls are what Latin-1 makes of the pages that have characters there.
+        let has_c1 = may_be_part && shape::has_stray_c1(&outer.undone.text);
+        let with_c1 = [Encoding::WINDOWS_1252, Encoding::named("macintosh")]
+            .into_iter()
+            .take(if next == 0 && shape::touches_a_letter(text) { 2 } else { 1 })
+            .filter(|_| has_c1);
+        for (written, page) in steps.chain(with_c1.map(|written| (written, Page::WESTERN))) {
             let Some(inner) = Undone::of(&outer.undone.text, written, page) else { continue };
             let is_allowed = inner.left_over == 0 || may_be_part && page == Page::WESTERN;
             if let Some(account) = outer.deepen(inner, written, page).filter(|_| is_allowed) {
@@ -108,7 +114,7 @@ impl Account {
     fn deepen(&self, inner: Undone, written: Encoding, page: Page) -> Option<Self> {
         let step = Step { written, read_as: shape::reader(&self.undone.text, written, page) };
         let repeats = self.chain.steps().next().is_some_and(|outer| Page::of(outer.read_as) == Some(page));
-        let prior = if repeats { REPEAT } else { page.prior() };
+        let prior = if repeats { REPEAT } else { Page::of(written).unwrap_or(page).prior() };
         let partial = if inner.left_over > 0 { IN_PART } else { 0.0 };
         let shape = if written == Encoding::UTF_8 { shape::doubt(&self.undone.text, &inner, page) } else { 0.0 };
         let doubt = self.doubt + shape + GUESS * inner.guessed as Bits;

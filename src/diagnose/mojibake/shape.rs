@@ -31,22 +31,28 @@ pub fn has_stray_c1(text: &str) -> bool {
 
 /// The bits that speak against `undone` as the repair of `garbled`.
 pub fn doubt(garbled: &str, undone: &Undone, page: Page) -> Bits {
-    let mut doubt = 0.0;
+    let mut doubt = 6.0 * undone.lost as Bits;
     if undone.restored == 0 && !has_capital_inside_word(garbled) {
         // `Ã` or `Â` before a space, in capitals or alone, is Portuguese, Romanian or talk of the letter.
         doubt += 14.0;
     }
-    if undone.restored <= 3 && ends_words_only(garbled) {
-        doubt += 9.0;
+    if undone.restored <= 3 {
+        doubt += word_endings(garbled).unwrap_or(0.0);
     }
     if page != Page::WESTERN && !has_a_word(&undone.text) {
-        doubt += if is_drawing(garbled) { 40.0 } else { 8.0 };
+        // One symbol out of two is what kaomoji are made of.
+        let is_one_pair = garbled.chars().filter(|c| !c.is_ascii()).count() <= 2;
+        doubt += if is_drawing(garbled) || is_one_pair { 40.0 } else { 6.0 };
     }
-    // A character restored in a script that nothing around it uses.
-    if undone.restored + undone.guessed <= 2 && undone.text.chars().any(is_exotic) {
-        doubt += 8.0;
+    if page != Page::WESTERN && undone.restored <= 2 && is_drawing(garbled) && !touches_a_letter(garbled) {
+        doubt += 30.0;
     }
-    doubt + 6.0 * undone.lost as Bits
+    let exotic = undone.text.chars().filter(|&c| is_exotic(c)).count();
+    if 2 * exotic >= undone.restored + undone.guessed {
+        doubt += if is_drawing(garbled) { 30.0 } else { 12.0 } * exotic as Bits
+            / if page == Page::WESTERN { exotic.max(1) as Bits } else { 1.0 };
+    }
+    doubt
 }
 
 /// Whether a non-ASCII capital follows a small letter, as a misread lead byte does and real spelling does not.
@@ -54,59 +60,62 @@ pub fn has_capital_inside_word(text: &str) -> bool {
     text.chars().zip(text.chars().skip(1)).any(|(before, c)| before.is_lowercase() && c.is_uppercase() && !c.is_ascii())
 }
 
-/// Whether each non-ASCII run is a word's last letter and then punctuation that may follow a word, as in `IRMÃ…`.
-fn ends_words_only(text: &str) -> bool {
+/// The doubt that is due if each non-ASCII run is a word's last letter and then punctuation that may follow a word,
+/// as in `IRMÃ…`.
+fn word_endings(text: &str) -> Option<Bits> {
     let chars: Vec<char> = text.chars().collect();
-    let closes = |c: char| {
-        matches!(
-            c,
-            '…' | '”'
-                | '“'
-                | '’'
-                | '»'
-                | '«'
-                | '™'
-                | '®'
-                | '\u{a0}'
-                | '–'
-                | '—'
-                | '°'
-                | '²'
-                | '³'
-                | '¡'
-                | '¿'
-                | '§'
-                | '©'
-                | '•'
-                | '´'
-        )
-    };
-    let mut at = 0;
-    while at < chars.len() {
-        if chars[at].is_ascii() || closes(chars[at]) && at > 0 && !chars[at - 1].is_ascii() {
-            at += 1;
+    let closes = |c: char| "…”“’»«™®\u{a0}–—°²³¡¿§©•´".contains(c);
+    let (mut at, mut doubt, mut is_quoted) = (0, 9.0, false);
+    while let Some(&c) = chars.get(at) {
+        at += 1;
+        is_quoted |= matches!(c, '“' | '«' | '‘' | '„');
+        if c.is_ascii() || matches!(c, '“' | '«' | '‘' | '„') {
             continue;
         }
-        let marks = chars[at + 1..].iter().take_while(|&&c| closes(c)).count();
-        let before = at.checked_sub(1).map(|index| chars[index]).filter(|c| c.is_alphabetic());
-        let after = chars.get(at + 1 + marks).filter(|c| c.is_alphabetic());
-        let same_case = before.map_or(after.is_some() && chars[at + 1] == '’' || after.is_none(), |before| {
-            before.is_uppercase() == chars[at].is_uppercase()
+        let marks = &chars[at..at + chars[at..].iter().take_while(|&&c| closes(c)).count()];
+        let before: Vec<char> =
+            chars[..at - 1].iter().rev().copied().take_while(|c| c.is_alphabetic()).take(3).collect();
+        at += marks.len();
+        let (last, after) = (*marks.last()?, chars.get(at).filter(|c| c.is_alphabetic()));
+        let goes_on = after.is_some_and(|after| match last {
+            '’' => chars.get(at + 1).is_some_and(|c| c.is_alphabetic()) && before.is_empty(),
+            '\u{a0}' | '–' | '—' => before.len() < 2 && after.is_lowercase(),
+            _ => true,
         });
-        let word_ends = after.is_none() || marks > 0 && matches!(chars[at + marks], '’' | '\u{a0}' | '–' | '—');
-        if !chars[at].is_alphabetic() || marks == 0 || !same_case || !word_ends {
-            return false;
+        if goes_on
+            || before.first().is_some_and(|before| before.is_uppercase() != c.is_uppercase())
+            || !c.is_alphabetic() && !is_quoted
+        {
+            return None;
         }
-        at += 1 + marks;
+        // A quote that was opened, a possessive, or a space between two words in capitals is all but sure.
+        if is_quoted && matches!(marks[0], '”' | '»' | '’' | '“')
+            || after.is_some() && before.len() != 1 && matches!(last, '’' | '\u{a0}')
+        {
+            doubt = 24.0;
+        }
     }
-    true
+    Some(doubt)
 }
 
-/// Whether some non-ASCII character stands beside a letter or digit, or is a word by itself.
+/// Whether some non-ASCII character is a letter, or belongs to a word or a number.
 fn has_a_word(text: &str) -> bool {
-    let is_word = |c: char| model::family(c) == Some(Family::Cjk);
-    let touches = |(a, b): (char, char)| !a.is_ascii() && b.is_alphanumeric() || !b.is_ascii() && a.is_alphanumeric();
-    text.chars().any(is_word) || text.chars().zip(text.chars().skip(1)).any(touches)
+    let chars: Vec<char> = text.chars().collect();
+    let is_inside = |[a, b, c]: &[char; 3]| {
+        let is_typography = |c: &char| "«»¡¿…\u{a0}".contains(*c);
+        let beside_a_word =
+            b.is_alphanumeric() && (is_typography(a) && c.is_alphanumeric() || a.is_alphanumeric() && is_typography(c));
+        beside_a_word
+            || !b.is_ascii() && (a.is_alphanumeric() && c.is_alphanumeric() || a.is_numeric() || c.is_numeric())
+    };
+    chars.iter().any(|&c| !c.is_ascii() && model::family(c).is_some()) || chars.array_windows().any(is_inside)
+}
+
+/// Whether some non-ASCII character has an ASCII letter beside it.
+pub fn touches_a_letter(text: &str) -> bool {
+    text.as_bytes()
+        .array_windows()
+        .any(|[a, b]| a.is_ascii_alphabetic() && !b.is_ascii() || !a.is_ascii() && b.is_ascii_alphabetic())
 }
 
 /// Box drawing and mathematics, which DOS and Mac pages put where UTF-8 has its leads.
@@ -116,8 +125,11 @@ fn is_drawing(text: &str) -> bool {
         .all(|c| matches!(c, '\u{2190}'..='\u{25ff}' | 'π' | '°' | '±' | '·' | 'µ' | '²' | '¬' | 'Ω'))
 }
 
+/// Characters that a chance pair of bytes often spells, and real text seldom holds.
 fn is_exotic(c: char) -> bool {
-    matches!(c, '\u{180}'..='\u{217}' | '\u{21c}'..='\u{2ff}' | '\u{460}'..='\u{48f}' | '\u{500}'..='\u{530}' | '\u{700}'..='\u{8ff}')
+    let is_used = matches!(c, 'Ə' | 'ə' | 'Ơ' | 'ơ' | 'Ư' | 'ư' | 'Ș'..='ț' | 'ʻ' | 'ʼ');
+    !is_used
+        && matches!(c, '\u{17f}'..='\u{2ff}' | '\u{460}'..='\u{48f}' | '\u{500}'..='\u{530}' | '\u{700}'..='\u{77f}' | '\u{7c0}'..='\u{8ff}' | '\u{2480}'..='\u{24ff}')
 }
 
 /// Whether `text` has more Latin-1 characters than any Western language strings together.

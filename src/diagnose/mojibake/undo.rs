@@ -40,6 +40,14 @@ impl Undone {
     }
 }
 
+/// Whether all the non-ASCII of `text` is what `page` left of UTF-8 characters that lost some of their bytes.
+pub fn is_only_remains(text: &str, page: Page) -> bool {
+    let undone = utf8_read_as(text, page);
+    undone.lost > 0
+        && undone.restored + undone.guessed + undone.left_over == 0
+        && text.chars().filter(|c| !c.is_ascii()).count() > undone.lost
+}
+
 /// The bytes that `page` read as `text`, if it has every character.
 pub fn original_bytes(text: &str, page: Page) -> Option<Vec<u8>> {
     let (origins, mut bytes) = (page.origins(), Vec::with_capacity(text.len()));

@@ -29,8 +29,10 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
         '\u{200d}' if joins_emoji(suspect) => true,
         '\u{200c}' | '\u{200d}' | '\u{34f}' => sides(suspect).into_iter().any(is_shaped_by_joiners),
         '\u{202d}' | '\u{202e}' => is_right_to_left(suspect.next()) || is_right_to_left(suspect.previous()),
-        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202c}' | '\u{2066}'..='\u{2069}' => {
-            neighbours(suspect).any(is_right_to_left)
+        '\u{202a}'..='\u{202c}' => neighbours(suspect).any(is_right_to_left),
+        // Marks and isolates also set the direction of a line that has no letters, among lines that do.
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}' => {
+            suspect.before().take(NEARBY).chain(suspect.after().take(NEARBY)).any(is_right_to_left)
         }
         '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => selects_a_variant(suspect),
         '\u{e0020}'..='\u{e007f}' => spells_a_flag(suspect),
@@ -98,14 +100,21 @@ fn space_is_typography(suspect: Suspect) -> bool {
             || previous == '«';
     }
     let word = suspect.before().take(8).take_while(|c| !c.is_whitespace() && !"(\"'>,;".contains(*c)).count();
-    let leans_right = matches!(previous, '«' | '‹' | '§' | '№' | '©' | '–' | '—' | '.' | '°' | '%' | '“');
+    let leans_right =
+        matches!(previous, '«' | '‹' | '§' | '№' | '©' | '–' | '—' | '.' | ':' | '°' | '%' | '“' | '\'' | '’');
     let is_short_word =
         (1..=2).contains(&word) && previous.is_alphabetic() && neighbours(suspect).any(|c| !c.is_ascii());
+    // A placeholder stands for the number that a unit follows.
+    let is_placeholder = previous == '}'
+        || matches!(next, '{' | '%')
+        || suspect.before().take(6).take_while(char::is_ascii_graphic).any(|c| c == '%');
+    let is_punctuation = !next.is_ascii() && !next.is_alphanumeric() && !is_hidden(next);
+    let by_number = previous.is_numeric() || next.is_numeric() || is_placeholder;
     leans_left
         || leans_right
         || is_short_word
-        || previous.is_numeric()
-        || next.is_numeric()
+        || is_punctuation
+        || by_number
         || [previous, next].map(script).contains(&Script::Mongolian)
 }
 

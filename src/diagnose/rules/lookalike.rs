@@ -16,7 +16,7 @@ const NEARBY: usize = 400;
 pub fn judge(suspect: Suspect) -> Option<Spot> {
     match suspect.c {
         '\u{380}'..='\u{47f}' => mixed_word(suspect),
-        '“' | '”' | '‘' | '’' | '„' => quote(suspect),
+        '“' | '”' | '‘' | '’' => quote(suspect),
         '–' | '—' => dash(suspect),
         _ => None,
     }
@@ -45,7 +45,7 @@ fn mixed_word(suspect: Suspect) -> Option<Spot> {
         _ if latin == 0 || foreign == 0 || word.len() < 3 => return None,
         (Some(repaired), None) if latin >= foreign => (Script::Latin, Some(repaired)),
         // An acronym with an ending, as in `PCом`, is how these languages write.
-        (None, Some(repaired)) if foreign >= latin && !word[..2].iter().all(char::is_ascii_uppercase) => {
+        (None, Some(repaired)) if foreign > latin && !word[..2].iter().all(char::is_ascii_uppercase) => {
             (other, Some(repaired))
         }
         (Some(repaired), Some(_)) if latin > foreign => (Script::Latin, (latin > 2 * foreign).then_some(repaired)),

@@ -15,7 +15,7 @@ use crate::tui::keymap::footer;
 
 /// From this width on, the details stand beside the view and show every property.
 const WIDE: u16 = 140;
-const SIDE_WIDTH: u16 = 58;
+const SIDE_WIDTH: u16 = 54;
 const DETAILS_HEIGHT: u16 = 8;
 
 pub fn inspector(inspector: &mut Inspector, canvas: &mut Canvas) {

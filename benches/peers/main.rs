@@ -1,0 +1,228 @@
+//! Times every feature through each interface, beside its peers, and prints the ratios.
+//!
+//! `cargo bench --bench peers -- [--mib 1024] [--text FOLDER] [WORD...]` runs the rows whose names hold a WORD.
+//! Peers are taken from `PATH`; a row whose peer is missing shows only our own figures.
+
+mod corpus;
+mod inspector;
+#[path = "../../tests/common/pty.rs"]
+mod pty;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use corpus::Corpus;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_mojiscope");
+const KINDS: [&str; 11] =
+    ["mixed", "english", "russian", "chinese", "emoji", "cp1252", "gbk", "utf-16", "garbled", "random", "one-line"];
+
+const PLSFIX: &str = "python3 -c 'import sys, plsfix
+for line in open(sys.argv[1]): sys.stdout.write(plsfix.fix_text(line))' $F";
+const CHARDET: &str = "python3 -c 'import sys, pathlib, chardet
+for path in pathlib.Path(sys.argv[1]).rglob(\"*.txt\"): print(chardet.detect(path.read_bytes()))' $F";
+
+/// A job: its name, its inputs, what part of the full size they are, our command, the peer's, and the target ratio.
+type Row = (&'static str, &'static [&'static str], usize, &'static str, &'static str, f64);
+
+#[rustfmt::skip]
+const ROWS: &[Row] = &[
+    ("validate", &["mixed"], 1, "$M check -e utf-8 --only malformed $F", "isutf8 $F", 8.0),
+    ("validate", &["mixed", "english", "russian", "chinese"], 1, "$M check -e utf-8 --only malformed $F", "bare reads", 0.5),
+    ("list faults", &["sparse-faults"], 1, "$M check -e utf-8 --only malformed $F", "rg -axvn '.*' $F", 20.0),
+    ("count faults", &["cp1252"], 1, "$M check -e utf-8 --only malformed --summary $F", "rg -axvc '.*' $F", 8.0),
+    ("every rule", &["mixed"], 1, "$M check --summary $F", "isutf8 $F", 2.0),
+    ("find -c", &["mixed", "russian"], 1, "$M find -c файл $F", "rg -c файл $F", 1.2),
+    ("find -c", &["english"], 1, "$M find -c library $F", "rg -c library $F", 1.2),
+    ("fix", &["tenth-garbled"], 4, "$M fix $F", PLSFIX, 4.0),
+    ("convert", &["utf-16"], 2, "$M convert -f utf-16le $F", "iconv -f utf-16le -t utf-8 $F", 3.0),
+    ("convert", &["cp1252"], 2, "$M convert -f cp1252 $F", "iconv -f cp1252 -t utf-8 $F", 3.0),
+    ("split", &["mixed"], 1, "$M split --size 100M --prefix $S/ $F", "split -b 100M $F $S/", 1.0),
+    ("diff", &["mixed"], 1, "$M diff $F $F", "cmp $F - < <(cat $F)", 0.0),
+    ("dump", &["mixed"], 8, "$M dump $F", "xxd $F", 3.0),
+    ("dump colour", &["mixed"], 8, "$M dump --color always $F", "xxd -R always $F", 3.0),
+    ("dump --chars", &["mixed"], 64, "$M dump --chars $F", "uniname $F", 15.0),
+    ("stats", &["mixed", "english", "russian", "chinese"], 1, "$M stats $F", "wc -m $F", 3.0),
+    ("detect folder", &["legacy-tree"], 1, "$M detect --format json $F", CHARDET, 2.0),
+    ("check folder", &["source-tree"], 1, "$M check $F", r"rg '[\x{202A}-\x{202E}\x{2066}-\x{2069}]' $F", 1.0),
+    ("pipe validate", &["mixed"], 1, "cat $F | $M check -e utf-8 --only malformed", "cat $F | isutf8", 0.0),
+    ("pipe fix", &["tenth-garbled"], 4, "cat $F | $M fix", "", 0.0),
+    ("pipe convert", &["utf-16"], 2, "cat $F | $M convert", "cat $F | iconv -f utf-16le -t utf-8", 0.0),
+    ("pipe stats", &["mixed"], 4, "cat $F | $M stats", "cat $F | wc -m", 0.0),
+    ("pipe find", &["mixed"], 1, "cat $F | $M find -c файл", "cat $F | rg -c файл", 0.0),
+    ("pipe dump", &["mixed"], 8, "cat $F | $M dump", "cat $F | xxd", 0.0),
+    ("any check", &KINDS, 4, "$M check --summary --ignore binary $F", "", 0.0),
+    ("any fix", &KINDS, 4, "$M fix $F", "", 0.0),
+    ("any detect", &KINDS, 4, "$M detect $F", "", 0.0),
+    ("any stats", &KINDS, 4, "$M stats $F", "", 0.0),
+    ("any dump", &KINDS, 8, "$M dump $F", "", 0.0),
+];
+
+const SMALL: [&str; 10] = [
+    "dump",
+    "dump --chars",
+    "check",
+    "detect",
+    "stats",
+    "find a",
+    "fix",
+    "convert",
+    "split --plan --size 99",
+    "diff --text a",
+];
+
+#[derive(Parser)]
+struct Arguments {
+    /// The size of the largest inputs
+    #[arg(long, default_value = "1024")]
+    mib: usize,
+    /// A folder of real text, one file a language, to use instead of shuffled words
+    #[arg(long)]
+    text: Option<PathBuf>,
+    words: Vec<String>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn best_of(runs: usize, mut run: impl FnMut() -> Duration) -> Duration {
+    (0..runs).map(|_| run()).min().unwrap()
+}
+
+/// The time of a shell command and its peak memory in MiB, or `None` if it could not run.
+fn measure(command: &str, input: &Path, scratch: &Path) -> Option<(Duration, f64)> {
+    let (mut failed, report) = (command.is_empty(), scratch.with_extension("memory"));
+    let mut run = || {
+        let _ = fs::remove_dir_all(scratch);
+        fs::create_dir_all(scratch).unwrap();
+        let mut shell = Command::new("time");
+        shell.args(["-q", "-f", "%M", "-o"]).arg(&report).args(["bash", "-c", command]).env("LC_ALL", "C.UTF-8");
+        shell.env("M", BINARY).env("F", input).env("S", scratch).stdout(Stdio::null()).stderr(Stdio::null());
+        let started = Instant::now();
+        let status = shell.status().expect("GNU time is installed");
+        // Python ends with 1 when a module is missing; the others do when they find something.
+        failed |= status.code().is_none_or(|code| code > i32::from(!command.starts_with("python")));
+        started.elapsed()
+    };
+    let first = run();
+    let time = first.min(best_of(if first.as_secs() >= 2 { 1 } else { 4 }, run));
+    (!failed).then(|| (time, fs::read_to_string(report).unwrap().trim().parse::<f64>().unwrap() / 1024.0))
+}
+
+/// Positioned reads on every core and no work: the machine's limit.
+fn bare_reads(path: &Path) -> Duration {
+    let (size, threads) = (fs::metadata(path).unwrap().len(), std::thread::available_parallelism().unwrap().get());
+    let read = |first: usize| {
+        let (mut file, mut buffer) = (File::open(path).unwrap(), vec![0; 256 << 10]);
+        for offset in (0..size).step_by(buffer.len()).skip(first).step_by(threads) {
+            io::Seek::seek(&mut file, io::SeekFrom::Start(offset))
+                .and_then(|_| io::Read::read(&mut file, &mut buffer))
+                .unwrap();
+        }
+    };
+    best_of(5, || {
+        timed(|| std::thread::scope(|scope| (0..threads).for_each(|first| drop(scope.spawn(move || read(first))))))
+    })
+}
+
+fn timed(work: impl FnOnce()) -> Duration {
+    let started = Instant::now();
+    work();
+    started.elapsed()
+}
+
+fn speed(path: &Path, time: Duration) -> String {
+    let size = fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len() as f64);
+    size.map_or(format!("{:.0} ms", 1e3 * time.as_secs_f64()), |size| {
+        format!("{:.0} MB/s", size / time.as_secs_f64() / 1e6)
+    })
+}
+
+fn main() {
+    let arguments = Arguments::parse();
+    let (corpus, size) = (Corpus::new(arguments.text.as_deref()), arguments.mib << 20);
+    let is_wanted =
+        |name: &str| arguments.words.is_empty() || arguments.words.iter().any(|word| name.contains(word.as_str()));
+    println!("| Job | Input | mojiscope | Peak MiB | Peer | Its speed | Ratio | Target |\n|{}", " --- |".repeat(8));
+    for &(name, kinds, part, ours, peer, target) in ROWS {
+        for &kind in kinds.iter().filter(|kind| is_wanted(&format!("{name} {kind}"))) {
+            let input = match kind {
+                "legacy-tree" => corpus.tree(&["cp1252", "cp1251", "gbk"], 20_000),
+                "source-tree" => corpus.tree(&["code"], 20_000),
+                _ => corpus.file(kind, size / part),
+            };
+            let (time, memory) = measure(ours, &input, &corpus.scratch()).expect(ours);
+            let theirs = if peer == "bare reads" {
+                Some(bare_reads(&input))
+            } else {
+                measure(peer, &input, &corpus.scratch()).map(|(time, _)| time)
+            };
+            let beside = theirs.map_or(" | | |".into(), |theirs| {
+                let ratio = theirs.as_secs_f64() / time.as_secs_f64();
+                let named = ["plsfix", "chardet", "bare reads"].into_iter().find(|name| peer.contains(name));
+                let program = named.or(peer.rsplit("| ").next().and_then(|last| last.split(' ').next())).unwrap();
+                let verdict = if target == 0.0 {
+                    String::new()
+                } else {
+                    format!("{target}x{}", if ratio < target { ", missed" } else { "" })
+                };
+                format!("{program} | {} | {ratio:.2}x | {verdict}", speed(&input, theirs))
+            });
+            println!("| {name} | {kind} | {} | {memory:.0} | {beside} |", speed(&input, time));
+        }
+    }
+    if is_wanted("library") {
+        library(&corpus.file("tenth-garbled", size / 4));
+    }
+    if is_wanted("start-up") {
+        start_up(&corpus);
+    }
+    if is_wanted("inspector") {
+        inspector::report(&corpus, size);
+    }
+}
+
+fn library(path: &Path) {
+    let (bytes, options) = (fs::read(path).unwrap(), mojiscope::Options::default());
+    let calls: [(&str, &dyn Fn()); 5] = [
+        ("sequences", &|| {
+            _ = std::hint::black_box(
+                mojiscope::sequences(&bytes, mojiscope::Encoding::UTF_8).filter_map(|next| next.char()).max(),
+            )
+        }),
+        ("check", &|| mojiscope::check(&bytes[..], &options, drop).unwrap()),
+        ("detect", &|| drop(mojiscope::detect(&bytes[..]).unwrap())),
+        ("fix", &|| drop(mojiscope::fix(&bytes[..], io::sink(), &options).unwrap())),
+        ("Chunks", &|| {
+            mojiscope::Chunks::new(&bytes[..], mojiscope::Encoding::UTF_8, 1 << 16)
+                .unwrap()
+                .for_each(|chunk| drop(std::hint::black_box(chunk)))
+        }),
+    ];
+    for (name, call) in calls {
+        println!("| library `{name}` | tenth-garbled | {} | | | | | |", speed(path, best_of(3, || timed(call))));
+    }
+}
+
+fn start_up(corpus: &Corpus) {
+    let run = |arguments: &str, file: Option<&Path>| {
+        let mut command = Command::new(BINARY);
+        command.args(arguments.split(' ')).args(file).stdout(Stdio::null()).stderr(Stdio::null());
+        1e3 * best_of(9, || timed(|| drop(command.status()))).as_secs_f64()
+    };
+    println!("\n| On 1 KB, start-up included | Mixed text | Slowest input | Target |\n| --- | --- | --- | --- |");
+    for arguments in SMALL {
+        let times = KINDS.map(|kind| (run(arguments, Some(&corpus.file(kind, 1000))), kind));
+        let (slowest, kind) = times.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        println!("| `{arguments}` | {:.1} ms | {slowest:.1} ms, {kind} | 5 ms |", times[0].0);
+    }
+    println!(
+        "| `char é` and `char left arrow` | {:.1} ms | {:.1} ms | 20 ms |",
+        run("char é", None),
+        run("char left arrow", None)
+    );
+}
