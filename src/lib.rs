@@ -27,8 +27,9 @@ mod model;
 mod rewrite;
 mod scan;
 mod source;
-#[cfg(test)]
-mod testing;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod testing;
 mod tui;
 mod unicode;
 

@@ -24,7 +24,7 @@ const MOST_BITS: f64 = 27.0;
 /// Word lists repeat themselves, so plain Witten-Bell trusts them too much. This gives the unseen more room.
 const NOVELTY: f64 = 3.0;
 /// An n-gram is kept when it saves this many bits per million letters of some language.
-const WORTH: f64 = 25.0;
+const WORTH: f64 = 50.0;
 
 type Gram = [char; 3];
 

@@ -42,7 +42,7 @@ const ROWS: &[Row] = &[
     ("convert", &["utf-16"], 2, "$M convert -f utf-16le $F", "iconv -f utf-16le -t utf-8 $F", 3.0),
     ("convert", &["cp1252"], 2, "$M convert -f cp1252 $F", "iconv -f cp1252 -t utf-8 $F", 3.0),
     ("split", &["mixed"], 1, "$M split --size 100M --prefix $S/ $F", "split -b 100M $F $S/", 1.0),
-    ("diff", &["mixed"], 1, "$M diff $F $F", "cmp $F - < <(cat $F)", 0.0),
+    ("diff", &["mixed"], 1, "$M diff $F $F", "", 0.0),
     ("dump", &["mixed"], 8, "$M dump $F", "xxd $F", 3.0),
     ("dump colour", &["mixed"], 8, "$M dump --color always $F", "xxd -R always $F", 3.0),
     ("dump --chars", &["mixed"], 64, "$M dump --chars $F", "uniname $F", 15.0),
@@ -95,22 +95,40 @@ fn best_of(runs: usize, mut run: impl FnMut() -> Duration) -> Duration {
 
 /// The time of a shell command and its peak memory in MiB, or `None` if it could not run.
 fn measure(command: &str, input: &Path, scratch: &Path) -> Option<(Duration, f64)> {
-    let (mut failed, report) = (command.is_empty(), scratch.with_extension("memory"));
-    let mut run = || {
+    let words: Vec<String> = match command.contains(['|', '<', '\'']) {
+        true => ["bash", "-c", command].map(String::from).into(),
+        false => command
+            .split(' ')
+            .map(|word| {
+                word.replace("$M", BINARY)
+                    .replace("$F", input.to_str().unwrap())
+                    .replace("$S", scratch.to_str().unwrap())
+            })
+            .collect(),
+    };
+    let run = |wrapper: &[&str]| {
         let _ = fs::remove_dir_all(scratch);
         fs::create_dir_all(scratch).unwrap();
-        let mut shell = Command::new("time");
-        shell.args(["-q", "-f", "%M", "-o"]).arg(&report).args(["bash", "-c", command]).env("LC_ALL", "C.UTF-8");
-        shell.env("M", BINARY).env("F", input).env("S", scratch).stdout(Stdio::null()).stderr(Stdio::null());
+        let all: Vec<&str> = wrapper.iter().copied().chain(words.iter().map(String::as_str)).collect();
+        let mut process = Command::new(all[0]);
+        process
+            .args(&all[1..])
+            .env("LC_ALL", "C.UTF-8")
+            .env("M", BINARY)
+            .env("F", input)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         let started = Instant::now();
-        let status = shell.status().expect("GNU time is installed");
         // Python ends with 1 when a module is missing; the others do when they find something.
-        failed |= status.code().is_none_or(|code| code > i32::from(!command.starts_with("python")));
-        started.elapsed()
+        let status = process.status().ok()?.code()?;
+        (status <= i32::from(!command.starts_with("python"))).then(|| started.elapsed())
     };
-    let first = run();
-    let time = first.min(best_of(if first.as_secs() >= 2 { 1 } else { 4 }, run));
-    (!failed).then(|| (time, fs::read_to_string(report).unwrap().trim().parse::<f64>().unwrap() / 1024.0))
+    let report = scratch.with_extension("memory");
+    let first = run(&["time", "-q", "-f", "%M", "-o", report.to_str().unwrap()])?;
+    let repeats =
+        [(1, 5), (5, 2)].into_iter().find(|&(seconds, _)| first.as_secs() < seconds).map_or(0, |(_, repeats)| repeats);
+    let time = (0..repeats).filter_map(|_| run(&[])).fold(first, Duration::min);
+    Some((time, fs::read_to_string(report).unwrap().trim().parse::<f64>().unwrap() / 1024.0))
 }
 
 /// Positioned reads on every core and no work: the machine's limit.

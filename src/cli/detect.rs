@@ -71,8 +71,9 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
                 .obstacle
                 .iter()
                 .map(Cause::to_string)
-                .chain(shares.first().into_iter().flat_map(|main| reasons(main, &profile))),
+                .chain(shares.iter().map(|share| reason(share, shares.len() > 1, &profile))),
         );
+        evidence.extend(profile.declaration().map(|found| format!("it declares {}", found.label)));
         match arguments.format {
             Format::Json => console.json(&record(name, &profile, &shares, evidence, &map))?,
             Format::Text => {
@@ -113,7 +114,7 @@ fn record<'a>(
     }
 }
 
-fn reasons(share: &Share, profile: &Profile) -> Vec<String> {
+fn reason(share: &Share, is_one_of_several: bool, profile: &Profile) -> String {
     let has_bom =
         Encoding::from_bom(profile.head().bytes()).is_some_and(|marked| marked.name() == share.encoding.name());
     let main = match &share.basis {
@@ -139,12 +140,8 @@ fn reasons(share: &Share, profile: &Profile) -> Vec<String> {
         }
         Basis::Expected => format!("it is valid UTF-8, with {}", count(share.continuations, "continuation byte")),
     };
-    let damage = share.encoding.has_stray_cr().then(|| Cause::WrongEncoding(share.encoding).to_string());
-    [main]
-        .into_iter()
-        .chain(damage)
-        .chain(profile.declaration().map(|found| format!("it declares {}", found.label)))
-        .collect()
+    let damage = if share.encoding.has_stray_cr() { ", and a CRLF conversion put a lone 0d before each 0a" } else { "" };
+    if is_one_of_several { format!("{}: {main}{damage}", share.encoding) } else { main + damage }
 }
 
 fn lines(record: Record, shares: &[Share], width: usize) -> Vec<Line> {

@@ -207,7 +207,10 @@ fn account(outcome: &Outcome, origin: &Origin, arguments: &Arguments, backup: Op
     for finding in &outcome.examples {
         let is_repaired =
             finding.repair.is_some() || finding.code() == Code::Malformed && arguments.invalid != Invalid::Keep;
-        let label = if is_repaired { Line::new("fixed ", Tone::Good) } else { Line::new("left  ", Tone::Error) };
+        let label = match is_repaired {
+ true => Line::new(if arguments.diff { "would fix " } else { "fixed " }, Tone::Good),
+ false => Line::new("left  ", Tone::Error),
+ };
         lines.push(label.then(heading(finding, origin)));
         let choices = advice(finding, origin, arguments.reading.assumption())
             .into_iter()

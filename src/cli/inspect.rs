@@ -15,6 +15,7 @@ use crate::scan::{Reader, Target};
 use crate::tui::{self, Subject};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Arguments {
     /// The file to inspect; `-` reads standard input
     #[arg(value_name = "FILE")]

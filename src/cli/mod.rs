@@ -84,6 +84,7 @@ impl Status {
     }
 }
 
+/// Runs the `mojiscope` command on this process's arguments.
 pub fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,

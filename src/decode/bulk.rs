@@ -1,6 +1,8 @@
 //! Decoding whole stretches to UTF-8, at speed. The result agrees with [`sequences`], sequence for sequence.
 
 use encoding_rs::DecoderResult;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x32, u8x64, u16x16};
 
 use super::encoding::HighHalf;
 use super::{ByteOrder, Encoding, Scheme, Sequence, Value, sequences, wide};
@@ -15,7 +17,7 @@ impl Encoding {
         match (self.scheme(), self.high_half()) {
             (Scheme::Utf8, _) => out.extend_from_slice(bytes),
             (_, Some(high_half)) => single_byte(bytes, high_half, out),
-            (Scheme::Utf16(order), _) => utf16(bytes, order, out),
+            (Scheme::Utf16(order), _) => dispatch!(Level::new(), simd => utf16(simd, bytes, order, out)),
             (Scheme::MultiByte(library), _) => self.multi_byte(bytes, library, out),
             _ => sequences(bytes, self).for_each(|sequence| push(sequence.value, out)),
         }
@@ -91,39 +93,47 @@ fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
     let (groups, tail) = bytes.as_chunks::<16>();
     out.reserve(bytes.len() + bytes.len() / 4);
     for group in groups {
-        if group.is_ascii() {
-            out.extend_from_slice(group)
-        } else {
-            extend_packed(group.map(|byte| table[usize::from(byte)]), out)
-        }
+        if group.is_ascii() { out.extend_from_slice(group) } else { extend_packed(group, &table, out) }
     }
     single_byte(tail, high_half, out);
 }
 
 #[inline]
-fn extend_packed(group: [Packed; 16], out: &mut Vec<u8>) {
+fn extend_packed(group: &[u8; 16], table: &[Packed; 256], out: &mut Vec<u8>) {
     let start = out.len();
     out.extend_from_slice(&[0; 68]);
     let (room, mut length) = (&mut out[start..start + 68], 0);
-    for packed in group {
+    for packed in group.iter().map(|&byte| table[usize::from(byte)]) {
         room[length & 63..][..4].copy_from_slice(&packed);
         length += usize::from(packed[3]);
     }
     out.truncate(start + length);
 }
 
-fn utf16(mut bytes: &[u8], order: ByteOrder, out: &mut Vec<u8>) {
+/// Fills the lanes of a packed character that it does not use. It is never part of UTF-8.
+const UNUSED: u32 = 0xfefe_fefe;
+
+#[inline(always)]
+fn utf16<S: Simd>(simd: S, mut bytes: &[u8], order: ByteOrder, out: &mut Vec<u8>) {
     out.reserve(bytes.len());
     while !bytes.is_empty() {
         if let Some(group) = bytes.first_chunk::<32>() {
-            let units: [u16; 16] = std::array::from_fn(|index| order.u16([group[2 * index], group[2 * index + 1]]));
-            if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
-                out.extend_from_slice(&units.map(|unit| unit as u8));
-                bytes = &bytes[32..];
-                continue;
-            }
-            if !units.iter().fold(false, |any, unit| any | (unit & 0xf800 == 0xd800)) {
-                extend_packed(units.map(pack_unit), out);
+            let units: u16x16<S> = u8x32::load_array_ref(simd, group).bitcast();
+            let units =
+                if (order == ByteOrder::Little) == cfg!(target_endian = "little") { units } else { units.swap_bytes() };
+            if !(units & 0xf800).simd_eq(0xd800).any_true() {
+                let (low, high) = units.widen();
+                let code = low.combine(high);
+                let (last, middle) = (code & 0x3f | 0x80, code >> 6 & 0x3f | 0x80);
+                let two = last << 8 | code >> 6 | (UNUSED << 16 | 0xc0);
+                let three = last << 16 | middle << 8 | code >> 12 | (UNUSED << 24 | 0xe0);
+                let packed = code.simd_lt(0x80).select(code | UNUSED << 8, code.simd_lt(0x800).select(two, three));
+                let packed: u8x64<S> =
+                    if cfg!(target_endian = "little") { packed } else { packed.swap_bytes() }.bitcast();
+                let used = packed.simd_ne(UNUSED as u8);
+                let length = out.len() + used.to_bitmask().count_ones() as usize;
+                out.extend_from_slice(packed.compress(used).as_array());
+                out.truncate(length);
                 bytes = &bytes[32..];
                 continue;
             }
@@ -135,17 +145,4 @@ fn utf16(mut bytes: &[u8], order: ByteOrder, out: &mut Vec<u8>) {
             bytes = &bytes[length..];
         }
     }
-}
-
-/// [`pack`] for a unit that is not a surrogate, in arithmetic that the compiler turns into vector code.
-#[inline]
-fn pack_unit(unit: u16) -> Packed {
-    let code = u32::from(unit);
-    let (last, middle) = (0x80 | code & 0x3f, 0x80 | code >> 6 & 0x3f);
-    let packed = match code {
-        ..0x80 => 1 << 24 | code,
-        0x80..0x800 => 2 << 24 | last << 8 | 0xc0 | code >> 6,
-        _ => 3 << 24 | last << 16 | middle << 8 | 0xe0 | code >> 12,
-    };
-    packed.to_le_bytes()
 }

@@ -156,13 +156,6 @@ impl Sequence {
         &self.bytes[..usize::from(self.length)]
     }
 
-    /// Its first four bytes as one number, with zeros past its end.
-    #[inline]
-    pub(crate) fn first_four(&self) -> u32 {
-        let [a, b, c, d, ..] = self.bytes;
-        u32::from_le_bytes([a, b, c, d])
-    }
-
     /// The offset after its last byte.
     #[inline]
     pub fn end(&self) -> u64 {

@@ -30,14 +30,17 @@ pub struct Sequences<'a> {
 }
 
 impl<'a> Sequences<'a> {
-    /// Passes over up to `most` sequences that are each one ASCII byte, and gives those bytes.
+    /// The bytes that are left, and the offset of the first.
     #[inline]
-    pub(crate) fn take_ascii(&mut self, most: usize) -> &'a [u8] {
-        let is_compatible = !self.encoding.is_wide() && self.encoding != Encoding::ISO_2022_JP;
-        let length =
-            self.rest.iter().take(if is_compatible { most } else { 0 }).take_while(|byte| byte.is_ascii()).count();
+    pub(crate) fn rest(&self) -> (&'a [u8], u64) {
+        (self.rest, self.offset)
+    }
+
+    /// Passes over whole sequences that the caller has recognised by their bytes.
+    #[inline]
+    pub(crate) fn pass(&mut self, length: usize) {
+        self.rest = &self.rest[length..];
         self.offset += length as u64;
-        self.rest.split_off(..length).unwrap_or_default()
     }
 
     /// Numbers the first byte `offset` instead of 0.
@@ -77,6 +80,16 @@ pub struct Boundary {
 }
 
 impl Encoding {
+    /// For each first byte, the usual length of a sequence; `None` if bytes mean different things in different places.
+    pub(crate) fn usual_lengths(self) -> Option<[u8; 256]> {
+        let length = |byte: u8| match self.scheme() {
+            Scheme::Utf8 => (byte.leading_ones() as u8).clamp(1, 4),
+            Scheme::MultiByte(_) => 1 + u8::from(byte > 0x80),
+            _ => self.unit() as u8,
+        };
+        (self != Self::ISO_2022_JP && !self.has_stray_cr()).then(|| std::array::from_fn(|byte| length(byte as u8)))
+    }
+
     /// How many bytes before an offset [`Self::boundary`] needs. It is a whole number of code units.
     pub(crate) fn lookback(self) -> usize {
         match self.scheme() {

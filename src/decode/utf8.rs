@@ -20,6 +20,10 @@ pub fn first(bytes: &[u8]) -> (usize, Value) {
         [lead @ 0xe1..=0xef, middle @ 0x80..=0xbf, last @ 0x80..=0xbf, ..] => {
             (3, Value::scalar(u32::from(lead & 0x0f) << 12 | bits(middle) << 6 | bits(last)))
         }
+        [0xe0, middle @ 0xa0..=0xbf, last @ 0x80..=0xbf, ..] => (3, Value::scalar(bits(middle) << 6 | bits(last))),
+        [0xf0, second @ 0x90..=0xbf, third @ 0x80..=0xbf, last @ 0x80..=0xbf, ..] => {
+            (4, Value::scalar(bits(second) << 12 | bits(third) << 6 | bits(last)))
+        }
         _ => any_other(bytes),
     }
 }
@@ -45,6 +49,7 @@ fn any_other(bytes: &[u8]) -> (usize, Value) {
 }
 
 /// The start of the sequence that holds byte `at`.
+#[inline]
 pub fn start_of(bytes: &[u8], at: usize) -> usize {
     let lead =
         (at.saturating_sub(5)..=at).rev().find(|&index| bytes.get(index).is_none_or(|&byte| !is_continuation(byte)));

@@ -200,7 +200,7 @@ fn effect_of(c: char) -> &'static str {
         '\u{e0000}'..='\u{e007f}' => "is part of a hidden text",
         _ if c.is_control() => "is a control character, not text",
         _ if c.is_whitespace() => "looks like a space, but does not match one",
-        _ => "cannot be seen, but makes the text differ",
+        _ => "is invisible, but breaks matches",
     }
 }
 

@@ -113,10 +113,6 @@ impl Diagnosis {
         self.draft.text(self.decoded.text())
     }
 
-    pub fn is_clean(&self) -> bool {
-        self.explained.is_empty() && self.malformed.is_empty()
-    }
-
     /// The faults but for plain malformed sequences, and the number of those.
     pub fn explained(&self) -> (&[Fault], usize) {
         (&self.explained, self.malformed.count())

@@ -9,7 +9,7 @@ use super::encoding::declaration::Declaration;
 use super::encoding::{self, Page, wide};
 use super::mojibake::{self, Support};
 use super::rules::{Endings, Forms};
-use super::syntax::Syntax;
+use super::syntax::{Syntax, Table};
 use super::{Assumption, Cause, Ending, Settings, format};
 use crate::decode::Encoding;
 use crate::kernel::{self, Depth};
@@ -41,7 +41,7 @@ pub struct WholeFile {
 struct Lazy {
     opening: OnceLock<Vec<u8>>,
     text: OnceLock<Option<Vec<u8>>>,
-    syntax: OnceLock<Syntax>,
+    table: OnceLock<Option<Table>>,
     line_end: OnceLock<u8>,
     ending: OnceLock<Ending>,
     forms: OnceLock<Forms>,
@@ -97,12 +97,17 @@ impl Profile {
         self.lazy.text.get_or_init(decode).as_deref().unwrap_or(self.head.bytes())
     }
 
-    pub fn syntax(&self) -> &Syntax {
-        self.lazy.syntax.get_or_init(|| {
-            let is_valid = crate::decode::utf8::valid_but_for_its_end(self.opening());
-            let text = if is_valid { self.opening() } else { self.text() };
-            Syntax::of(&text[..text.len().min(OPENING)])
-        })
+    pub fn syntax(&self) -> Syntax {
+        Syntax::of(self.opening())
+    }
+
+    pub fn table(&self) -> Option<&Table> {
+        let sniff = || {
+            let text =
+                if crate::decode::utf8::valid_but_for_its_end(self.opening()) { self.opening() } else { self.text() };
+            Table::of(&text[..text.len().min(OPENING)])
+        };
+        self.lazy.table.get_or_init(sniff).as_ref()
     }
 
     /// The byte that ends a line: LF, or CR in a source that uses only CR.

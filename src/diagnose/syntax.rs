@@ -6,13 +6,13 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use crate::kernel;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
-    Table(Table),
     /// JSON or JSON Lines.
     Json,
     /// A script with a `#!` line.
     Script,
+    Markup,
     Other,
 }
 
@@ -38,26 +38,30 @@ impl Syntax {
         match (tokens.next(), tokens.next()) {
             _ if start.starts_with(b"#!") => Self::Script,
             (Some(b'{'), Some(b'"' | 0xe2)) | (Some(b'['), Some(b'{' | b'"' | b'[')) => Self::Json,
-            (Some(b'<'), _) => Self::Other,
-            _ => b"\t;|,"
-                .iter()
-                .filter_map(|&separator| Table::with(separator, start))
-                .max_by_key(|(fit, _)| *fit)
-                .map_or(Self::Other, |(_, table)| Self::Table(table)),
+            (Some(b'<'), _) => Self::Markup,
+            _ => Self::Other,
         }
-    }
-
-    pub fn table(&self) -> Option<&Table> {
-        if let Self::Table(table) = self { Some(table) } else { None }
     }
 }
 
 impl Table {
+    /// The table that `start` is the start of, if it is one.
+    pub fn of(start: &[u8]) -> Option<Self> {
+        let start = Some(start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start))
+            .filter(|start| Syntax::of(start) == Syntax::Other)?;
+        b"\t;|,"
+            .iter()
+            .filter_map(|&separator| Self::with(separator, start))
+            .max_by_key(|(fit, _)| *fit)
+            .map(|(_, table)| table)
+    }
+
     /// The table that `separator` makes of `start`, and how many fields fit it, if most records agree on a width.
     fn with(separator: u8, start: &[u8]) -> Option<(usize, Self)> {
         let (count, spaced) =
             (bytecount::count(start, separator), memchr::memmem::find_iter(start, &[separator, b' ']).count());
-        if count < 2 {
+        // Prose has a space after its commas.
+        if count < 2 || spaced >= count / 2 && separator != b'\t' {
             return None;
         }
         let mut table = Self { separator, header: Vec::new() };
@@ -74,11 +78,11 @@ impl Table {
             .filter(|&width| width > 1)
             .max_by_key(|&width| with_width(width).count())?;
         let names: Vec<String> = with_width(width).next()?.iter().map(value).collect();
-        // Prose has a space after its commas, and code has nothing after its semicolons and nothing before its tabs.
+        // Code has nothing after its semicolons and nothing before its tabs.
         let filled = |record: &&&[Field]| record.iter().filter(|field| !value(field).is_empty()).count() >= 2;
         let fitting = with_width(width).filter(filled).count();
         let ragged = records.iter().filter(|record| record.len() > 1).filter(filled).count();
-        let is_table = fitting >= 2 && fitting + ragged > records.len() && (spaced < count / 2 || separator == b'\t');
+        let is_table = fitting >= 2 && fitting + ragged > records.len();
         if names.iter().all(|name| name.len() <= 64 && name.parse::<f64>().is_err()) {
             table.header = names;
         }
@@ -151,7 +155,7 @@ mod tests {
     use super::*;
 
     fn table(text: &str) -> Option<(char, String)> {
-        Syntax::of(text.as_bytes()).table().map(|table| (table.separator.into(), table.header.join("/")))
+        Table::of(text.as_bytes()).map(|table| (table.separator.into(), table.header.join("/")))
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Everything about one sequence, character or grapheme.
 
 use super::figures::count;
-use super::{Glyph, Line, Tone, chars};
+use super::{Glyph, Line, Tone};
 use crate::decode::{Encoding, Role, Sequence, sequences};
 use crate::diagnose::mojibake::{Chain, Step};
 use crate::unicode::escape::{Syntax, hex};
@@ -247,13 +247,4 @@ pub fn garbling(chain: Chain, text: &str) -> Vec<Line> {
         text = garbled;
     }
     lines
-}
-
-/// The bytes of `sequences`, a sequence's joined by hyphens.
-pub fn joined_bytes(sequences: &[Sequence]) -> Line {
-    sequences
-        .iter()
-        .map(|sequence| chars::bytes(sequence, "-"))
-        .reduce(|line, next| line.with(" ", Tone::Plain).then(next))
-        .unwrap_or_default()
 }

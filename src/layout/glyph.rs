@@ -32,12 +32,13 @@ impl Glyph {
     }
 
     pub fn of_char(c: char) -> Self {
-        let alone = control_picture(c).unwrap_or(c).to_string();
+        let mut buffer = [0; 4];
+        let alone = &*control_picture(c).unwrap_or(c).encode_utf8(&mut buffer);
         match alone.width() {
-            _ if c.is_ascii() => Self::new(&alone),
+            _ if c.is_ascii() => Self::new(alone),
             _ if c.is_whitespace() && !c.is_control() => Self::new("␣"),
             _ if is_hidden(c) => Self::new(Self::HIDDEN),
-            1 | 2 if !is_mark(c) => Self::new(&alone),
+            1 | 2 if !is_mark(c) => Self::new(alone),
             _ => Some(Self::new(&format!("{SEAT}{c}")))
                 .filter(|seated| seated.width <= 2)
                 .unwrap_or(Self::new(&SEAT.to_string())),

@@ -11,5 +11,5 @@ pub mod report;
 mod tone;
 
 pub use glyph::Glyph;
-pub use line::{Emphasis, Line, Span};
+pub use line::{Emphasis, Line};
 pub use tone::Tone;

@@ -10,9 +10,10 @@ const UNSEEN_LETTER: u32 = 27;
 const OPTIONAL_MARK: u32 = 9;
 
 pub struct Word {
-    pub family: Family,
-    pub is_ascii: bool,
-    costs: [u32; LANES],
+    /// `None` until it has a letter.
+    pub family: Option<Family>,
+    pub has_non_ascii: bool,
+    costs: [i32; LANES],
     /// Whole bits that are the same in every language.
     shared: u32,
     history: [char; 2],
@@ -32,13 +33,16 @@ fn row(family: Family, gram: [char; 3]) -> Option<usize> {
     }
 }
 
-impl Word {
-    pub fn new(family: Family) -> Self {
-        Self { family, is_ascii: true, costs: [0; LANES], shared: 0, history: ['\0', EDGE], capitals: 0 }
+impl Default for Word {
+    fn default() -> Self {
+        Self { family: None, has_non_ascii: false, costs: [0; LANES], shared: 0, history: ['\0', EDGE], capitals: 0 }
     }
+}
 
+impl Word {
     #[inline]
-    pub fn push(&mut self, letter: char, upper: bool) {
+    pub fn push(&mut self, family: Family, letter: char, upper: bool) {
+        self.family = Some(family);
         let previous = self.history[1];
         let plain = letter.is_ascii() && previous.is_ascii();
         self.shared += match (upper, self.capitals) {
@@ -52,44 +56,44 @@ impl Word {
             _ => 0,
         };
         self.capitals = if upper { self.capitals + 1 } else { 0 };
-        self.is_ascii &= letter.is_ascii();
-        self.predict(letter);
+        self.has_non_ascii |= !letter.is_ascii();
+        self.predict(family, letter);
     }
 
-    pub fn push_mark(&mut self, mark: char) {
-        self.is_ascii = false;
-        match (self.family, mark) {
+    pub fn push_mark(&mut self, family: Family, mark: char) {
+        self.has_non_ascii = true;
+        match (family, mark) {
             (Family::Arabic, '\u{64b}'..='\u{652}') | (Family::Cjk, '\u{3099}' | '\u{309a}') => {
                 self.shared += OPTIONAL_MARK
             }
-            _ => self.predict(mark),
+            _ => self.predict(family, mark),
         }
     }
 
     #[inline]
-    fn predict(&mut self, c: char) {
-        let ([a, b], family) = (self.history, self.family);
+    fn predict(&mut self, family: Family, c: char) {
+        let [a, b] = self.history;
         self.history = [b, c];
         let trigrams = a != '\0' && family != Family::Cjk;
         if trigrams {
             if let Some(costs) = row(family, [a, b, c]) {
                 return self.add(costs);
             }
-            self.back_off(['\0', a, b]);
+            self.back_off(family, ['\0', a, b]);
         }
         if let Some(costs) = row(family, ['\0', b, c]) {
             return self.add(costs);
         }
-        self.back_off(['\0', '\0', b]);
+        self.back_off(family, ['\0', '\0', b]);
         match row(family, ['\0', '\0', c]) {
             Some(costs) => self.add(costs),
             None => self.shared += UNSEEN_LETTER,
         }
     }
 
-    fn back_off(&mut self, context: [char; 3]) {
-        if let Some(costs) = row(self.family, context) {
-            self.add(costs + self.family.languages().len());
+    fn back_off(&mut self, family: Family, context: [char; 3]) {
+        if let Some(costs) = row(family, context) {
+            self.add(costs + family.languages().len());
         }
     }
 
@@ -97,14 +101,14 @@ impl Word {
     #[inline]
     fn add(&mut self, row: usize) {
         for (cost, &added) in self.costs.iter_mut().zip(&MODEL[row..row + LANES]) {
-            *cost += u32::from(added);
+            *cost += i32::from(added);
         }
     }
 
-    /// The cost in each language, in eighths of a bit.
+    /// The cost in each language, and the cost that they share, in eighths of a bit.
     #[inline]
-    pub fn finish(mut self) -> [u32; LANES] {
-        self.predict(EDGE);
-        self.costs.map(|cost| cost + 8 * self.shared)
+    pub fn finish(&mut self, family: Family) -> (&[i32; LANES], u32) {
+        self.predict(family, EDGE);
+        (&self.costs, 8 * self.shared)
     }
 }

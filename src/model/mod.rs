@@ -8,7 +8,7 @@ mod letters;
 mod symbols;
 
 pub use format::Family;
-use format::{Kind, LANES, LANGUAGES};
+use format::{Kind, LANGUAGES};
 use letters::Word;
 
 use crate::decode::{Malformed, Value, utf8};
@@ -16,11 +16,11 @@ use crate::decode::{Malformed, Value, utf8};
 pub type Bits = f32;
 
 /// A word from another language costs this much more than it would there.
-const LOAN_WORD: u32 = 8 * 8;
+const LOAN_WORD: i32 = 8 * 8;
 /// English turns up in every language's files.
-const ENGLISH_WORD: u32 = 4 * 8;
+const ENGLISH_WORD: i32 = 4 * 8;
 /// What it costs to read a language in an encoding that was not made for it.
-const FOREIGN_ENCODING: Bits = 10.0;
+const FOREIGN_ENCODING: i32 = 10 * 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Language(u8);
@@ -49,7 +49,7 @@ impl Languages {
 pub struct Score {
     /// The cost in a language that none of the words belong to.
     ceiling: u32,
-    savings: [u32; LANGUAGES.len() + LANES],
+    savings: [i32; LANGUAGES.len()],
 }
 
 /// The cost of `text` in the language that suits it best. `text` is UTF-8, and may be malformed.
@@ -64,66 +64,64 @@ pub fn family(c: char) -> Option<Family> {
 
 impl Score {
     pub fn of(mut text: &[u8]) -> Self {
-        let mut score = Self { ceiling: 0, savings: [0; _] };
-        let mut word: Option<Word> = None;
+        let (mut score, mut word) = (Self { ceiling: 0, savings: [0; _] }, Word::default());
         let (mut before, mut after_fault) = ('\n', false);
         while !text.is_empty() {
             let (length, value) = utf8::first(text);
             let (bytes, rest) = text.split_at(length);
             text = rest;
             let Value::Char(c) = value else {
-                score.end(word.take());
+                score.end(&mut word);
                 score.ceiling += 8 * fault_cost(bytes, value, after_fault);
                 (before, after_fault) = (' ', true);
                 continue;
             };
-            match (format::kind(c), &mut word) {
-                (Kind::Letter { family, folded, upper }, Some(word)) if word.family == family => {
-                    word.push(folded, upper)
+            match (format::kind(c), word.family) {
+                (Kind::Letter { family, folded, upper }, left) => {
+                    if let Some(left) = left.filter(|&left| left != family) {
+                        score.ceiling += 8 * script_change_cost((left, before), (family, c));
+                        score.end(&mut word);
+                    }
+                    word.push(family, folded, upper);
                 }
-                (Kind::Letter { family, folded, upper }, _) => {
-                    let joined = word.as_ref().map_or(0, |word| script_change_cost((word.family, before), (family, c)));
-                    score.ceiling += 8 * joined;
-                    score.end(word.take());
-                    word.insert(Word::new(family)).push(folded, upper);
-                }
-                (Kind::Mark, Some(word)) => word.push_mark(c),
-                _ => {
-                    let left = word.as_ref().map(|word| word.family);
-                    score.end(word.take());
+                (Kind::Mark, Some(family)) => word.push_mark(family, c),
+                (_, left) => {
+                    score.end(&mut word);
                     score.ceiling += 8 * symbols::cost(c, (before, left), text);
                 }
             }
             (before, after_fault) = (c, false);
         }
-        score.end(word);
+        score.end(&mut word);
         score
     }
 
     #[inline]
-    fn end(&mut self, word: Option<Word>) {
-        let Some(word) = word else { return };
-        let (languages, ascii) = (word.family.languages(), word.is_ascii);
-        let costs = word.finish();
-        let best = costs[..languages.len()].iter().min().map_or(0, |best| best + LOAN_WORD);
-        let ceiling = if ascii { best.min(costs[0] + ENGLISH_WORD) } else { best };
-        self.ceiling += ceiling;
+    fn end(&mut self, word: &mut Word) {
+        let Some(family) = word.family else { return };
+        let (languages, is_ascii) = (family.languages(), !word.has_non_ascii);
+        let (costs, shared) = word.finish(family);
+        let costs = &costs[..languages.len()];
+        let best = costs.iter().fold(i32::MAX, |best, &cost| best.min(cost)) + LOAN_WORD;
+        let ceiling = if is_ascii { best.min(costs[0] + ENGLISH_WORD) } else { best };
+        self.ceiling += ceiling as u32 + shared;
         for (saving, cost) in self.savings[languages].iter_mut().zip(costs) {
-            *saving += ceiling.saturating_sub(cost);
+            *saving += (ceiling - cost).max(0);
         }
+        *word = Word::default();
     }
 
     /// The least cost and its language, in an encoding that was made for `native`.
     pub fn best(&self, native: Languages) -> (Bits, Language) {
-        let mut best = (Bits::MAX, Language(0));
+        let mut best = (i32::MAX, 0);
         for (index, (_, _, prior)) in LANGUAGES.iter().enumerate() {
-            let foreign = if native.0 >> index & 1 == 0 { FOREIGN_ENCODING } else { 0.0 };
-            let cost = (self.ceiling - self.savings[index]) as Bits / 8.0 + Bits::from(*prior) + foreign;
-            if cost < best.0 {
-                best = (cost, Language(index as u8));
+            let foreign = if native.0 >> index & 1 == 0 { FOREIGN_ENCODING } else { 0 };
+            let extra = 8 * i32::from(*prior) + foreign - self.savings[index];
+            if extra < best.0 {
+                best = (extra, index as u8);
             }
         }
-        best
+        ((self.ceiling as i32 + best.0) as Bits / 8.0, Language(best.1))
     }
 }
 
@@ -145,6 +143,8 @@ fn fault_cost(bytes: &[u8], value: Value, after_fault: bool) -> u32 {
         (Malformed::Truncated, [0xe0..=0xed | 0xef, _] | [0xf0, 0x9f, ..]) => 17,
         (Malformed::Truncated, [0xc2..=0xc5 | 0xd0 | 0xd1]) => 17,
         (Malformed::Overlong, _) => 18,
+        // The bytes that filler, erased storage and a mangled BOM leave.
+        (_, [0xfe | 0xff]) => 14,
         _ => 13 + 9 * bytes.len() as u32,
     }
 }
@@ -160,7 +160,7 @@ mod tests {
             ("привет, мир", "РТЙЧЕФ, НЙТ"),
             ("żółta łódź", "¿ó³ta ³ódŸ"),
             ("保存设置", "淇濆瓨璁剧疆"),
-            ("It isn’t", "It isnít"),
+            ("the caller’s buffer", "the callerís buffer"),
         ] {
             assert!(cost(real.as_bytes()) + 5.0 < cost(misread.as_bytes()), "{real}");
         }

@@ -18,8 +18,15 @@ pub fn cost(c: char, before: (char, Option<Family>), rest: &[u8]) -> u32 {
         '@' | '[' | '\\' | ']' | '^' | '`' | '{' | '|' | '}' | '~' if c != before.0 => 8,
         _ if c.is_ascii() => 5,
         _ if c == before.0 => REPEAT,
+        // The training text has few English contractions, so it overprices their endings as words.
+        '’' if before.0.is_ascii_alphabetic() && is_contraction(rest) => 0,
         _ => beyond_ascii(c, before, utf8::char_at(rest, 0).unwrap_or('\n')),
     }
+}
+
+fn is_contraction(rest: &[u8]) -> bool {
+    let length = rest.iter().take(3).take_while(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()).count();
+    matches!(&rest[..length], b"s" | b"t" | b"d" | b"m" | b"ll" | b"re" | b"ve")
 }
 
 fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) -> u32 {

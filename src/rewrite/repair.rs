@@ -3,6 +3,8 @@
 use std::io::{self, Seek, Write};
 use std::ops::{ControlFlow, Range};
 
+use std::sync::Arc;
+
 use super::{Patch, Plan};
 use crate::diagnose::syntax::Table;
 use crate::diagnose::{Cause, Code, Diagnosis, Profile, Severity};
@@ -52,29 +54,34 @@ impl Outcome {
 
 pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
     let scan = survey_whole_file(scan, plan.codes)?;
-    let profile = std::sync::Arc::clone(&scan.profile);
+    let profile = Arc::clone(&scan.profile);
     let (mut outcome, mut examples) = (Outcome::default(), Vec::new());
     let mut collector = Collector::new(Detail::Examples([EXAMPLES; _])).without_patterns();
-    let mut keep = |finding| Ok(examples.push(finding));
+    let mut keep = |finding| {
+        examples.push(finding);
+        Ok(())
+    };
     let mut sorter = Sorter { record: tempfile::spooled_tempfile(RECORD_IN_MEMORY), is_damaged: false };
     let mut position = Position::default();
     if let Some(obstacle) = &profile.obstacle {
+        // What is not text passes through whole, whatever `--invalid` says.
+        if let Mode::Write(out) | Mode::Sort(out, _) = mode {
+            scan.run(|block, _| Arc::clone(block), |block| out.write_all(block.bytes()).map(ControlFlow::Continue))?;
+        }
         collector.note(obstacle.clone(), 0, &profile);
+        collector.finish(&mut keep)?;
         outcome.remaining[obstacle.code() as usize] = 1;
+        return Ok(Outcome { examples, ..outcome });
     }
-    // What is not text passes through whole: `--invalid` would destroy it.
-    let plan = if profile.obstacle.is_some() { &Plan::default() } else { plan };
     let work = |block: &_, profile: &Profile| {
         let checked = Checked::new(block, profile);
         (Patch::new(&checked.diagnosis, plan), checked)
     };
     scan.run(work, |(patch, checked)| {
         let (diagnosis, drafted) = (&checked.diagnosis, checked.diagnosis.drafted());
-        if profile.obstacle.is_none() {
-            collector.push(&checked, &profile, &mut keep)?;
-            outcome.repaired.iter_mut().zip(patch.repaired).for_each(|(total, more)| *total += more);
-            outcome.remaining.iter_mut().zip(patch.remaining).for_each(|(total, more)| *total += more);
-        }
+        collector.push(&checked, &profile, &mut keep)?;
+        outcome.repaired.iter_mut().zip(patch.repaired).for_each(|(total, more)| *total += more);
+        outcome.remaining.iter_mut().zip(patch.remaining).for_each(|(total, more)| *total += more);
         outcome.is_changed =
             outcome.is_changed || !is_same(patch.pieces(drafted, 0..drafted.len()), diagnosis.decoded.block.bytes());
         match &mut mode {
@@ -171,7 +178,7 @@ impl Sorter {
     ) -> io::Result<u64> {
         let (drafted, is_last, mut rejected) = (diagnosis.drafted(), diagnosis.decoded.block.is_last, 0);
         let mut errors = patch.errors.iter().peekable();
-        for (range, is_complete) in records(diagnosis, patch, profile.syntax().table(), profile.line_end()) {
+        for (range, is_complete) in records(diagnosis, patch, profile.table(), profile.line_end()) {
             while errors.next_if(|&&at| (at as usize) < range.end).is_some() {
                 self.is_damaged = true;
             }

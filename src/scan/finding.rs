@@ -153,10 +153,6 @@ impl Counts {
         self.by_severity.iter_mut().zip(other.by_severity).for_each(|(count, more)| *count += more);
     }
 
-    pub fn of(&self, code: Code) -> u64 {
-        self.by_code[code as usize]
-    }
-
     pub fn at(&self, severity: Severity) -> u64 {
         self.by_severity[severity as usize]
     }

@@ -33,7 +33,7 @@ pub use pattern::Pattern;
 pub use place::{Extent, FieldName, Place, Placer, Position};
 pub use reader::{Direction, Inspected, Reader, graphemes};
 pub use regions::{RegionMap, Share, Span};
-pub use stats::{Census, Stats};
+pub use stats::Stats;
 pub use target::{Target, parse_size};
 pub use whole::survey_whole_file;
 

@@ -59,11 +59,11 @@ impl Extent {
 }
 
 fn starts_inside_quotes(decoded: &Decoded, profile: &Profile) -> bool {
-    decoded.block.offset > 0 && profile.syntax().table().is_some_and(|table| table.starts_inside_quotes(decoded.text()))
+    decoded.block.offset > 0 && profile.table().is_some_and(|table| table.starts_inside_quotes(decoded.text()))
 }
 
 fn quoted_breaks(decoded: &Decoded, profile: &Profile) -> Vec<usize> {
-    let Some(table) = profile.syntax().table() else { return Vec::new() };
+    let Some(table) = profile.table() else { return Vec::new() };
     let mut breaks = table.quoted_breaks(decoded.text(), starts_inside_quotes(decoded, profile));
     breaks.retain(|&at| decoded.text()[at] == profile.line_end());
     breaks
@@ -151,7 +151,7 @@ impl<'a> Placer<'a> {
         let (decoded, profile, line) = (self.decoded, self.profile, self.place(at).line);
         let table = match profile.syntax() {
             Syntax::Json => return self.key(at),
-            syntax => syntax.table()?,
+            _ => profile.table()?,
         };
         let walk = self.table.get_or_insert_with(|| {
             let inside_quotes = starts_inside_quotes(decoded, profile);

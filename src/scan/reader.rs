@@ -126,7 +126,12 @@ impl Reader {
             return glimpse;
         }
         let later = self.block((offset / BLOCK as u64).min(self.last_block()));
-        if offset < later.decoded().block.offset { self.block(later.number - 1) } else { later }
+        // A cut lies a little before or after its nominal place.
+        match &later.decoded().block {
+            block if offset < block.offset => self.block(later.number - 1),
+            block if offset >= block.end() && later.number < self.last_block() => self.block(later.number + 1),
+            _ => later,
+        }
     }
 
     /// The offsets of the region that holds `offset`, within its block, and its encoding.

@@ -54,6 +54,9 @@ impl Input {
         #[cfg(windows)]
         let file = File::from(std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?);
         let unread = file.metadata().is_ok_and(|metadata| metadata.is_file()) && (&file).stream_position()? == 0;
+        // A larger pipe lets its writer and this program each work for longer without waking the other.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
         Ok(if unread { Self::from_file(file) } else { Self::from_reader(file) })
     }
 
@@ -83,13 +86,6 @@ impl Input {
 
     pub fn size(&self) -> Option<u64> {
         if let Body::Store(store) = &self.body { Some(store.size()) } else { None }
-    }
-
-    pub fn into_reader(self) -> Box<dyn Read + Send> {
-        match self.body {
-            Body::Store(store) => Box::new(store.reader(0)),
-            Body::Stream(stream) => stream,
-        }
     }
 
     /// A store that can be read at once; a stream goes on arriving into it.

@@ -56,6 +56,12 @@ impl<T: Send + 'static> Job<T> {
     }
 }
 
+/// Lowers the priority of this thread and of those that it starts. Only Linux has a priority for each thread.
+pub fn give_way_to_keys() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(19);
+}
+
 pub fn percent(part: u64, whole: u64) -> u64 {
     (100 * u128::from(part) / u128::from(whole.max(1))).min(100) as u64
 }

@@ -1,1 +1,307 @@
+//! Screens as text, driven by keys.
 
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use insta::assert_snapshot;
+use unicode_width::UnicodeWidthStr;
+
+use super::*;
+use crate::source::{Input, Store};
+use crate::testing::invariants::assert_inert;
+use crate::testing::{awkward_bytes, seeded};
+
+pub struct Driver {
+    stack: Stack,
+    size: Size,
+    copied: Option<String>,
+}
+
+fn key(name: &str) -> Event {
+    let named = [
+        KeyCode::Left,
+        KeyCode::Right,
+        KeyCode::Up,
+        KeyCode::Down,
+        KeyCode::PageUp,
+        KeyCode::PageDown,
+        KeyCode::Home,
+        KeyCode::End,
+        KeyCode::Tab,
+        KeyCode::BackTab,
+        KeyCode::Enter,
+        KeyCode::Esc,
+        KeyCode::Backspace,
+        KeyCode::Delete,
+        KeyCode::Char(' '),
+    ];
+    let typed = || {
+        let modifiers = if name.starts_with("Ctrl-") { KeyModifiers::CONTROL } else { KeyModifiers::NONE };
+        Event::Key(KeyEvent::new(KeyCode::Char(name.chars().next_back().unwrap()), modifiers))
+    };
+    named
+        .map(|code| Event::Key(code.into()))
+        .into_iter()
+        .find(|event| keymap::key_name(event).as_deref() == Some(name))
+        .unwrap_or_else(typed)
+}
+
+impl Driver {
+    pub fn of(screen: impl Screen + 'static) -> Self {
+        Self { stack: Stack(vec![Box::new(screen)]), size: Size::new(80, 24), copied: None }
+    }
+
+    fn on(subject: Subject) -> Self {
+        Self::of(Inspector::open(subject, Settings::default(), None).unwrap())
+    }
+
+    fn inspecting(bytes: &[u8]) -> Self {
+        Self::on(Subject::built_in("test", bytes, "Hello"))
+    }
+
+    fn sized(self, width: u16, height: u16) -> Self {
+        Self { size: Size { width, height }, ..self }
+    }
+
+    fn send(&mut self, event: &Event) -> &mut Self {
+        self.screen();
+        self.copied = self.stack.handle(event);
+        self
+    }
+
+    /// Presses the keys with these space-separated names.
+    pub fn press(&mut self, names: &str) -> &mut Self {
+        names.split_whitespace().fold(self, |driver, name| driver.send(&key(name)))
+    }
+
+    pub fn enter(&mut self, text: &str) -> &mut Self {
+        self.send(&Event::Paste(text.into())).press("Enter")
+    }
+
+    fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
+        self.send(&Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+    }
+
+    /// The screen, once all background work is done.
+    pub fn screen(&mut self) -> String {
+        while self.stack.tick() {
+            std::thread::yield_now();
+        }
+        self.stack.draw(self.size, true).map(|canvas| canvas.text()).unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(screen.contains(text), "{text:?} is not on the screen:\n{screen}");
+        self
+    }
+}
+
+#[test]
+fn the_inspector_at_80_by_24() {
+    for (name, keys) in [
+        ("hex", "} } } }"),
+        ("wrong_encoding", "]"),
+        ("text_and_mojibake", "] ] Tab"),
+        ("sequences", "] ] ] ] Shift-Tab"),
+        ("selection", "} v w w w"),
+        ("card", "} Enter"),
+        ("findings", "f j"),
+        ("readings", "] ] e"),
+        ("repairs", "r j j Space"),
+        ("stats", "s"),
+        ("help", "?"),
+    ] {
+        assert_snapshot!(name, Driver::on(Subject::sample()).press(keys).screen());
+    }
+    assert_snapshot!("wide", Driver::on(Subject::sample()).sized(160, 30).press("} } } } } }").screen());
+    assert_snapshot!("tiny", Driver::on(Subject::sample()).sized(30, 8).press("}").screen());
+}
+
+#[test]
+fn each_pane_of_the_playground() {
+    let mut driver = Driver::of(playground::Playground::new("é🐄".as_bytes()));
+    driver.press("w w");
+    for pane in playground::Pane::ALL {
+        assert_snapshot!(format!("playground_{}", pane.name()), driver.press("j j j j j").screen());
+        driver.press("Tab");
+    }
+}
+
+#[test]
+fn the_playground_edits_a_copy_and_undoes() {
+    let mut driver = Driver::inspecting("é".as_bytes());
+    driver.press("p w l l Space").shows("LATIN CAPITAL LETTER E WITH ACUTE").press("d").shows("truncated");
+    driver
+        .press("u u")
+        .shows("SMALL LETTER E")
+        .press("c")
+        .enter("1F404")
+        .shows("COW")
+        .press("g")
+        .shows("SMALL LETTER ETH");
+    driver.press("G").shows("COW").press("x Backspace Backspace Esc").shows("COW").press("q").shows("c3-a9");
+}
+
+#[test]
+fn movement_goes_by_byte_sequence_and_grapheme() {
+    let mut driver = Driver::inspecting("a👩‍🍳é\nb".as_bytes());
+    for (keys, offset) in [
+        ("l", 1),
+        ("l", 5),
+        ("L", 6),
+        ("h", 1),
+        ("w", 12),
+        ("b", 1),
+        ("G", 15),
+        ("l", 15),
+        ("Ctrl-o", 1),
+        ("Tab j", 15),
+        ("g", 0),
+    ] {
+        driver.press(keys).shows(&format!("offset {offset} "));
+    }
+}
+
+#[test]
+fn going_to_a_place_and_searching() {
+    let text = "a line of text\n".repeat(60_000) + "le café\n" + &"more\n".repeat(60_000) + "cafe\u{301}";
+    let mut driver = Driver::inspecting(text.as_bytes());
+    driver.press(":").enter("60001:7").shows("E WITH ACUTE").press(":").enter("0x10").shows("line 2, column 2");
+    driver.press(":").enter("50%").shows("offset 600,007").press(":").enter("9GiB").shows("past the end");
+    driver.press("/").enter("café").shows("line 60,001, column 4").press("n").shows("line 120,002, column 1");
+    driver.press("n").shows("line 60,001").press("N").shows("line 120,002").press("{").shows("line 60,001, column 7");
+    driver
+        .press("/")
+        .enter("tea")
+        .shows("No match")
+        .press("]")
+        .shows("warning[normalization]")
+        .press("]")
+        .shows("No more findings");
+}
+
+#[test]
+fn the_list_of_findings_holds_only_a_screenful_of_very_many() {
+    let mut driver = Driver::inspecting(&"привет ".bytes().chain([0xff, b'\n']).collect::<Vec<_>>().repeat(100_000));
+    driver
+        .shows("100,000 errors")
+        .press("f G k Enter")
+        .shows("line 99,999, column 8")
+        .press("f g PgDn Enter [")
+        .shows("line 14,");
+}
+
+#[test]
+fn the_mouse_clicks_drags_and_scrolls() {
+    let mut driver = Driver::inspecting(&b"0123456789abcdef".repeat(100));
+    driver.mouse(MouseEventKind::Down(MouseButton::Left), 17, 2).shows("offset 18 ");
+    driver.mouse(MouseEventKind::Drag(MouseButton::Left), 66, 2).shows("selected 4 bytes").press("y h");
+    assert_eq!(driver.copied.as_deref(), Some("32 33 34 35"));
+    driver
+        .mouse(MouseEventKind::ScrollDown, 0, 2)
+        .shows("offset 69 ")
+        .mouse(MouseEventKind::Down(MouseButton::Left), 79, 8)
+        .shows("offset 800 ");
+}
+
+#[test]
+fn copying_in_each_form() {
+    for (form, expected) in [("t", "é"), ("h", "c3 a9"), ("c", "U+00E9"), ("j", "\\u00E9"), ("u", "%C3%A9")] {
+        assert_eq!(Driver::inspecting("é".as_bytes()).press("y").press(form).copied.as_deref(), Some(expected));
+    }
+}
+
+#[test]
+fn chosen_readings_and_repairs_are_what_is_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |driver: &mut Driver, name: &str| {
+        driver.press("w Ctrl-u").enter(folder.path().join(name).to_str().unwrap()).shows("Wrote");
+        std::fs::read_to_string(folder.path().join(name)).unwrap()
+    };
+    let text = "un cafÃ©\na\u{200b}b\nc\u{200b}d\n";
+    assert_eq!(write(Driver::inspecting(text.as_bytes()).press("r"), "default"), "un café\na\u{200b}b\nc\u{200b}d\n");
+    assert_eq!(
+        write(Driver::inspecting(text.as_bytes()).press("r Space j a j Space"), "chosen"),
+        "un cafÃ©\nab\nc\u{200b}d\n"
+    );
+    let mut driver = Driver::inspecting("Ïèñüìî èç äîìà\n".as_bytes());
+    assert_eq!(write(driver.shows("clean").press("e Enter r"), "doubtful"), "Письмо из дома\n");
+    driver.press("r w Ctrl-u").enter(folder.path().join("default").to_str().unwrap()).shows("that file exists");
+    Driver::inspecting(b"Gr\xfc\xdfe aus K\xf6ln")
+        .press("e j Enter")
+        .shows("(chosen)")
+        .press("e Enter")
+        .shows("windows-1252");
+}
+
+#[test]
+fn a_file_that_shrinks_or_grows_is_followed() {
+    let mut file = tempfile::tempfile().unwrap();
+    std::io::Write::write_all(&mut file, &b"line\n".repeat(300_000)).unwrap();
+    let store = Store::File(file.try_clone().unwrap().into());
+    let mut driver = Driver::on(Subject::new("log".into(), None, Input::from_store(store)).unwrap());
+    driver.press("G").shows("line 300,000");
+    std::io::Write::write_all(&mut file, "é\u{200b}".as_bytes()).unwrap();
+    driver.press("G").shows("line 300,001, column 2").shows("1 warning");
+    file.set_len(7).unwrap();
+    driver.shows("7 bytes").shows("line 2, column 2");
+    file.set_len(0).unwrap();
+    driver.press("j Tab G").shows("no bytes");
+}
+
+#[test]
+fn hard_inputs_work_in_every_view() {
+    let marks = format!("e{}", "\u{301}".repeat(1_000_000));
+    for bytes in [marks.as_bytes(), &b"x".repeat(3 << 20), &[0; 1 << 20]] {
+        Driver::inspecting(bytes).press("G k w b Tab k PgUp g j w Enter q Tab G k Tab").shows("offset");
+    }
+}
+
+#[test]
+fn random_keys_at_random_sizes_break_nothing() {
+    let names = "← → ↑ ↓ H L w b PgUp PgDn g G Tab Tab Enter Esc : Ctrl-o ] [ } { f / n N e r v y s p ? Space t x c i d u a 1 0 %";
+    let names: Vec<&str> = names.split(' ').collect();
+    seeded(60, |random| {
+        let mut driver = Driver::inspecting(&awkward_bytes(random, 200));
+        for _ in 0..60 {
+            match (random.u8(..12), random.u16(..100), random.u16(..30)) {
+                (0, width, height) => driver.size = Size::new(width * random.u16(..3), height),
+                (1, column, row) => _ = driver.mouse(MouseEventKind::Drag(MouseButton::Left), column, row),
+                // Accepting the name that is offered would write a file.
+                _ if driver.screen().contains("Repairs") || driver.size.height < 2 || driver.size.width < 12 => {
+                    _ = driver.press("j Space Esc")
+                }
+                _ => _ = driver.press(names[random.usize(..names.len())]),
+            }
+            for row in driver.screen().lines() {
+                assert_inert(row);
+            }
+        }
+    });
+}
+
+#[test]
+fn columns_stay_aligned_whatever_the_script() {
+    let text = "fifteen bytes..東京 👩‍🍳❤️🇩🇪 e\u{301} क्षि مرحبا שלום ｶﾞ\u{202e}\u{17d8}\n".repeat(9);
+    for view in ["", "Tab"] {
+        let mut driver = Driver::inspecting(text.as_bytes());
+        driver.press(view).screen();
+        let canvas = driver.stack.draw(driver.size, true).unwrap();
+        for row in canvas.buffer.content.chunks(80) {
+            // Each glyph is followed by exactly the empty cells that it covers.
+            let covered = |x: usize| row[x + 1..].iter().take_while(|cell| cell.symbol().is_empty()).count();
+            assert!(
+                (0..80).filter(|&x| !row[x].symbol().is_empty()).all(|x| row[x].symbol().width() == 1 + covered(x)),
+                "{}",
+                canvas.text()
+            );
+        }
+    }
+}
+
+#[test]
+fn no_key_has_two_meanings() {
+    keymap::assert_no_key_is_bound_twice(&[&inspector::KEYS]);
+    keymap::assert_no_key_is_bound_twice(&[&keymap::BROWSE]);
+    keymap::assert_no_key_is_bound_twice(&[&playground::EDITS]);
+}

@@ -35,7 +35,8 @@ pub fn is_ignorable(c: char) -> bool {
 }
 
 pub fn is_pictograph(c: char) -> bool {
-    CodePointSetData::new::<ExtendedPictographic>().contains(c)
+    // The faces and people that most joined emoji are made of need no search.
+    matches!(c, '\u{1f400}'..='\u{1f53d}') || CodePointSetData::new::<ExtendedPictographic>().contains(c)
 }
 
 pub fn is_deprecated(c: char) -> bool {
@@ -68,7 +69,8 @@ pub fn script_name(script: Script) -> String {
 }
 
 pub fn block_name(c: char) -> String {
-    spaced(PropertyNamesLong::<Block>::new().get(CodePointMapData::<Block>::new().get(c)))
+    // ICU's names have lost their hyphens and their small words.
+    unicode_blocks::find_unicode_block(c).map_or("No Block", |block| block.name()).into()
 }
 
 pub fn bidi_name(c: char) -> String {

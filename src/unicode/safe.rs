@@ -21,7 +21,9 @@ pub fn is_hidden(c: char) -> bool {
         Category::Control | Category::Format | Category::LineSeparator | Category::ParagraphSeparator => true,
         Category::Unassigned => true,
         Category::SpaceSeparator => c != ' ',
-        _ => is_ignorable(c),
+        // The other ignorable characters are all marks, or Hangul's fillers.
+        Category::NonspacingMark | Category::OtherLetter => is_ignorable(c),
+        _ => false,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::slices::Slice;
 use super::{Style, offset_in_hex};
-use crate::decode::{Encoding, Sequence, sequences};
+use crate::decode::{Encoding, Sequence};
 use crate::layout::hex::{Cell, GROUP, between, cells, hex_width};
 use crate::layout::{Glyph, Tone};
 use crate::unicode::escape::hex_digits;
@@ -37,37 +37,30 @@ struct Printed {
 pub struct Cache {
     tones: Vec<Tone>,
     escapes: [Snippet; 16],
-    ascii: [Printed; 128],
     filler: Printed,
-    /// By a hash of the first four bytes: those bytes with the sequence's length and encoding, and its cells.
-    known: Vec<(Option<Key>, [Printed; 4])>,
+    /// The cells of well-formed sequences, by a hash of their bytes; and those bytes with their encoding.
+    known: Vec<[Printed; 4]>,
+    keys: Vec<(u32, Option<Encoding>)>,
     cells: Vec<Printed>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Key(u32, u8, Encoding, Option<char>);
-
 impl Cache {
     pub fn new() -> Self {
-        let mut cache = Self {
-            tones: Vec::new(),
-            escapes: [[0; 16]; 16],
-            ascii: [Printed::default(); 128],
-            filler: Printed::default(),
-            known: Vec::new(),
-            cells: Vec::new(),
-        };
-        [Tone::Plain, Tone::Faint].into_iter().for_each(|tone| _ = cache.index_of(tone));
-        let ascii: [u8; 128] = std::array::from_fn(|byte| byte as u8);
-        for (index, sequence) in sequences(&ascii, Encoding::UTF_8).enumerate() {
-            cache.ascii[index] = cache.printed(&sequence)[0];
-        }
-        cache.filler = Printed {
+        let filler = Printed {
             glyph: Glyph::FILLER.bytes,
             glyph_length: Glyph::FILLER.length,
             glyph_tone: FAINT,
             ..Printed::default()
         };
+        let mut cache = Self {
+            tones: Vec::new(),
+            escapes: [[0; 16]; 16],
+            filler,
+            known: Vec::new(),
+            keys: Vec::new(),
+            cells: Vec::new(),
+        };
+        [Tone::Plain, Tone::Faint].into_iter().for_each(|tone| _ = cache.index_of(tone));
         cache
     }
 
@@ -87,52 +80,85 @@ impl Cache {
         }) as u8
     }
 
-    #[cold]
-    fn printed(&mut self, sequence: &Sequence) -> Vec<Printed> {
-        let print = |Cell { byte, tone, glyph, glyph_tone, left, right }| Printed {
-            glyph: glyph.bytes,
-            glyph_length: glyph.length,
-            digits: hex_digits(byte),
-            left,
-            right,
-            tone: self.index_of(tone),
-            glyph_tone: self.index_of(glyph_tone),
-        };
-        cells(sequence).map(print).collect()
+    /// Works out the cells of `sequence`, and writes them at `at`.
+    fn lay_out(&mut self, sequence: &Sequence, at: usize) {
+        for (index, Cell { byte, tone, glyph, glyph_tone, left, right }) in cells(sequence).enumerate() {
+            let (tone, glyph_tone) = (self.index_of(tone), self.index_of(glyph_tone));
+            self.cells[at + index] = Printed {
+                glyph: glyph.bytes,
+                glyph_length: glyph.length,
+                digits: hex_digits(byte),
+                left,
+                right,
+                tone,
+                glyph_tone,
+            };
+        }
     }
 
-    /// Writes the cells of `sequence` at `at`.
-    #[inline]
-    fn place(&mut self, sequence: &Sequence, at: usize) {
-        let length = sequence.bytes().len();
-        if length > 4 {
-            let long = self.printed(sequence);
-            return self.cells[at..at + length].copy_from_slice(&long);
+    /// The slot and the key for the sequence that starts `bytes`, if it has the usual length.
+    #[inline(always)]
+    fn look_up(&self, bytes: &[u8], length: u8) -> Option<(usize, u32)> {
+        let key = u32::from_le_bytes(*bytes.first_chunk()?) & u32::MAX >> (32 - 8 * u32::from(length));
+        Some(((key.wrapping_mul(0x9e37_79b1) >> 17) as usize & (self.keys.len() - 1), key))
+    }
+
+    /// Copies the cells of known sequences from the first `limit` of `bytes` to `at`, and gives their length.
+    /// Nothing here branches on the kind of character, which is what makes mixed scripts quick.
+    fn copy_known(
+        &mut self,
+        bytes: &[u8],
+        limit: usize,
+        at: usize,
+        (encoding, lengths): (Encoding, &[u8; 256]),
+    ) -> usize {
+        let mut done = 0;
+        while done < limit {
+            let length = lengths[usize::from(bytes[done])];
+            let Some((slot, _)) =
+                self.look_up(&bytes[done..], length).filter(|&(slot, key)| self.keys[slot] == (key, Some(encoding)))
+            else {
+                break;
+            };
+            self.cells[at + done..][..4].copy_from_slice(&self.known[slot]);
+            done += usize::from(length);
         }
-        let key = Key(sequence.first_four(), length as u8, sequence.encoding, sequence.char());
-        let slot = (key.0.wrapping_mul(0x9e37_79b1) >> 16) as usize & (self.known.len() - 1);
-        if self.known[slot].0 != Some(key) {
-            let printed = self.printed(sequence);
-            self.known[slot] = (Some(key), std::array::from_fn(|index| printed[index.min(length - 1)]));
-        }
-        self.cells[at..at + 4].copy_from_slice(&self.known[slot].1);
+        done
     }
 
     /// Lays out a cell for each byte of `slice`, after [`SLACK`] others.
     fn fill(&mut self, slice: &Slice) {
         let length = (slice.range.end - slice.range.start) as usize;
         self.cells.resize(self.cells.len().max(length + 3 * SLACK), Printed::default());
-        self.known.resize(self.known.len().max((length / 2).next_power_of_two()), (None, [Printed::default(); 4]));
+        self.keys.resize(self.keys.len().max(length.next_power_of_two()), (0, None));
+        self.known.resize(self.keys.len(), [Printed::default(); 4]);
+        let place = |offset: u64| (offset + SLACK as u64 - slice.range.start) as usize;
         for (mut onward, wanted) in slice.runs() {
-            let place = |offset: u64| (offset + SLACK as u64 - slice.range.start) as usize;
-            while let Some(sequence) = onward.next().filter(|sequence| sequence.offset < wanted.end) {
-                if sequence.end() > wanted.start {
-                    self.place(&sequence, place(sequence.offset));
-                    let ascii = onward.take_ascii(wanted.end.saturating_sub(sequence.end()) as usize);
-                    for (cell, &byte) in self.cells[place(sequence.end())..].iter_mut().zip(ascii) {
-                        *cell = self.ascii[usize::from(byte & 0x7f)];
-                    }
+            let lengths = onward.clone().next().and_then(|first| first.encoding.usual_lengths());
+            while let ((bytes, _), Some(sequence)) =
+                (onward.rest(), onward.next().filter(|next| next.offset < wanted.end))
+            {
+                if sequence.end() <= wanted.start {
+                    continue;
                 }
+                let (at, encoding) = (place(sequence.offset), sequence.encoding);
+                self.lay_out(&sequence, at);
+                let Some(lengths) = &lengths else { continue };
+                let usual = lengths[usize::from(bytes[0])];
+                if let Some((slot, key)) = self
+                    .look_up(bytes, usual)
+                    .filter(|_| sequence.char().is_some() && sequence.bytes().len() == usize::from(usual))
+                {
+                    self.keys[slot] = (key, Some(encoding));
+                    self.known[slot].copy_from_slice(&self.cells[at..at + 4]);
+                }
+                let (rest, offset) = onward.rest();
+                onward.pass(self.copy_known(
+                    rest,
+                    wanted.end.saturating_sub(offset) as usize,
+                    place(offset),
+                    (encoding, lengths),
+                ));
             }
         }
     }

@@ -36,6 +36,8 @@ pub struct Page {
     pub sample: Vec<u8>,
     /// The user named it.
     given: Option<Encoding>,
+    /// What it read in the source's head, which later blocks need not score again.
+    familiar: Option<Familiar>,
 }
 
 impl Page {
@@ -53,15 +55,16 @@ impl Page {
 }
 
 /// The pairs of bytes that an encoding has read well, so that text made of them needs no scoring.
+#[derive(Clone, Debug)]
 struct Familiar(Box<[u64; 1024]>);
 
-impl Familiar {
-    fn new(sample: &[u8]) -> Self {
-        let mut familiar = Self(Box::new([0; 1024]));
-        familiar.learn(sample);
-        familiar
+impl Default for Familiar {
+    fn default() -> Self {
+        Self(Box::new([0; 1024]))
     }
+}
 
+impl Familiar {
     fn learn(&mut self, bytes: &[u8]) {
         for pair in bytes.array_windows().map(|&pair| usize::from(u16::from_le_bytes(pair))) {
             self.0[pair / 64] |= 1 << (pair % 64);
@@ -89,7 +92,17 @@ struct Survey<'a> {
 
 pub fn establish(bytes: &[u8], malformed: &Marks, profile: &Profile) -> Vec<Arc<Page>> {
     let mut survey = Survey::new(bytes, &[], profile);
-    survey.find_pages(&pieces::of_invalid_lines(bytes, malformed));
+    let invalid = pieces::of_invalid_lines(bytes, malformed);
+    let unsettled = survey.find_pages(&invalid);
+    if !survey.pages.is_empty() {
+        let (labels, mut familiar) = (survey.label(&invalid, &unsettled), Familiar::default());
+        invalid
+            .iter()
+            .zip(labels)
+            .filter(|(_, label)| *label == 1)
+            .for_each(|(piece, _)| familiar.learn(&bytes[piece.range.clone()]));
+        Arc::make_mut(&mut survey.pages[0]).familiar = Some(familiar);
+    }
     survey.pages
 }
 
@@ -163,6 +176,7 @@ impl<'a> Survey<'a> {
             ranking: Ranking::legacy(&sample, |encoding| if Some(encoding) == declared { DECLARED } else { 0.0 }),
             sample,
             given,
+            familiar: None,
         }
     }
 
@@ -227,7 +241,8 @@ impl<'a> Survey<'a> {
         let Some(page) = self.pages.first() else {
             return (Vec::new(), pieces.into_iter().map(|piece| (piece.range.len() as Bits, piece)).collect());
         };
-        let (mut familiar, mut fitting, mut misfits) = (Familiar::new(&[]), Vec::new(), Vec::new());
+        let (mut familiar, mut fitting, mut misfits) =
+            (page.familiar.clone().unwrap_or_default(), Vec::new(), Vec::new());
         for piece in pieces {
             let bytes = &self.bytes[piece.range.clone()];
             if !familiar.covers(bytes) {

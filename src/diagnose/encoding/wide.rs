@@ -160,11 +160,11 @@ fn cheapest(bytes: &[u8], window: Range<usize>, starts: &[usize], expect: Expect
         let rest = &bytes[start..window.end];
         for encoding in WIDE
             .into_iter()
-            .filter(|encoding| encoding.unit() == 2 || rest.windows(2).take(8).any(|pair| pair == [0, 0]))
+            .filter(|encoding| sequences(rest, *encoding).take(2).all(|first| first.char().is_some()))
         {
             let prior = match expect {
                 _ if wide_bom(rest) == Some(encoding) => -PRIOR,
-                Expect::Continuing(known) if known == encoding => 0.0,
+                Expect::Continuing(known) if known == encoding => mid_line,
                 // ASCII in one byte order is also ASCII in the other, one byte on. Windows makes little-endian likelier.
                 _ if encoding.bom()[0] == 0xff => PRIOR + mid_line,
                 _ => PRIOR + mid_line + 3.0,
@@ -273,7 +273,18 @@ fn extent(bytes: &[u8], encoding: Encoding) -> usize {
             } else {
                 &sample[..memchr::memrchr(b'\n', sample).map_or(sample.len(), |last| last + 1)]
             };
-            let (least, margin) = if start == line { (2, 4.0) } else { (8, PRIOR) };
+            // A CJK character can hold `0a`, and then its line goes on to end as wide lines do.
+            let ends_wide = rest.iter().position(|&byte| byte == 0).is_some_and(|nul| {
+                let at = start + nul - (start + nul - line) % unit;
+                encoding.has_stray_cr()
+                    || bytes[at..].starts_with(newline)
+                    || bytes.get(at + unit..).is_some_and(|next| next.starts_with(newline))
+            });
+            let doubts = [start != line, ends_wide, !utf8::valid_but_for_its_end(sample)];
+            let (least, margin) = (
+                if start == line { 2 } else { 8 },
+                4.0 + PRIOR * doubts.iter().filter(|&&doubt| doubt).count() as Bits,
+            );
             if sample.len() >= least && !sample.iter().any(|&byte| is_noise(byte)) {
                 let whole_units = &sample[..sample.len() - sample.len() % unit];
                 if narrow_cost(sample) + margin

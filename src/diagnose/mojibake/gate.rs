@@ -74,12 +74,18 @@ impl Pages {
 }
 
 /// The pages under which the line that `text` starts, or goes on, may be misread UTF-8.
-#[inline]
 pub fn pages(text: &[u8]) -> Pages {
-    let Some(text) = first_non_ascii(text).map(|start| &text[start..]) else { return Pages(0) };
+    first_non_ascii(text).map_or(Pages(0), |start| pages_from_opener(&text[start..]))
+}
+
+/// As [`pages`], for a text that starts with a non-ASCII character.
+#[inline]
+pub fn pages_from_opener(text: &[u8]) -> Pages {
     match utf8::char_at(text, 0) {
         None => Pages(0),
-        Some('\u{3400}'..='\u{f8f0}' | '\u{f900}'..='\u{faff}' | '\u{ff61}'..='\u{ff9f}') => multi_byte_pages(text),
+        Some(first @ ('\u{3400}'..='\u{f8f0}' | '\u{f900}'..='\u{faff}' | '\u{ff61}'..='\u{ff9f}')) => {
+            multi_byte_pages(text, first)
+        }
         Some(_) => Pages(single_byte_pages(text).into()),
     }
 }
@@ -120,27 +126,24 @@ fn single_byte_pages(text: &[u8]) -> u32 {
     (whole | needing[0] | needing[1] | needing[2]) & proven
 }
 
-fn multi_byte_pages(text: &[u8]) -> Pages {
-    // Hangul is only in EUC-KR, and half-width kana only in Shift_JIS; their tables are built when they are met.
-    let first = utf8::char_at(text, 0).unwrap_or_default();
-    let may_have = |page: &Page| match first {
-        '\u{ac00}'..='\u{d7a3}' => page.index() == SINGLE_BYTE_PAGES + 3,
-        '\u{ff61}'..='\u{ff9f}' => page.index() == SINGLE_BYTE_PAGES + 1,
-        _ => true,
-    };
-    let pages = Page::all().skip(SINGLE_BYTE_PAGES).filter(may_have).filter(|&page| holds(page, text));
-    Pages(pages.fold(0, |set, page| set | 1 << page.index()))
+#[inline]
+fn multi_byte_pages(text: &[u8], first: char) -> Pages {
+    let opens = |page: Page| matches!(page.origin(first), Some((0xc2..=0xf4, None | Some(0x80..=0xbf))));
+    let mut set = 0;
+    for page in Page::MULTI_BYTE {
+        set |= u64::from(opens(page) && holds(page, text)) << page.index();
+    }
+    Pages(set)
 }
 
 /// Whether `text` is UTF-8 in `page`'s bytes, up to the first sign of a lost byte.
-#[inline]
 fn holds(page: Page, text: &[u8]) -> bool {
-    let (origins, mut needed, mut continuations) = (page.origins(), 0, 0);
+    let (mut needed, mut continuations) = (0, 0);
     for c in utf8::chars_from(text, 0).take(4 * ENOUGH).take_while(|&c| c != '\n' && c != '\r') {
         if matches!(c, '?' | '\u{fffd}' | '・') && needed > 0 {
             return continuations >= 3;
         }
-        let Some((first, second)) = origins.get(c) else { return false };
+        let Some((first, second)) = page.origin(c) else { return false };
         for byte in [first].into_iter().chain(second) {
             match (needed, byte) {
                 (0, ..0x80) => {}

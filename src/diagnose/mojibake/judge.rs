@@ -122,6 +122,11 @@ impl<'a> Judge<'a> {
         let mut previous = 'a';
         // A space after a non-ASCII character may be one of its bytes.
         let ends_part = |c: char| std::mem::replace(&mut previous, c).is_ascii() && c == ' ' || FIELD_ENDS.contains(&c);
+        let mut marks = self.survey.garbled.from(line.start).peekable();
+        let is_marked = |part: &Line| {
+            while marks.next_if(|&mark| mark < part.start).is_some() {}
+            marks.peek().is_some_and(|&mark| mark < part.start + part.text.len())
+        };
         let western = |part: &Line| {
             let mut accounts = search::accounts(search::scored_part(part.text), Extent::Part);
             accounts.retain(|account| {
@@ -129,7 +134,7 @@ impl<'a> Judge<'a> {
             });
             accounts
         };
-        let heard: Vec<_> = line.parts(ends_part).map(|part| (western(&part), part)).collect();
+        let heard: Vec<_> = line.parts(ends_part).filter(is_marked).map(|part| (western(&part), part)).collect();
         let convinces =
             |accounts: &[Account]| accounts.first().is_some_and(|best| best.gain() >= ALONE && best.chain.has_utf8());
         let has_damaged_part = heard.iter().any(|(accounts, _)| convinces(accounts));

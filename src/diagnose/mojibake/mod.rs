@@ -71,7 +71,7 @@ pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
     spots.sort_by_key(|spot| spot.range.start);
     let chosen: Vec<Range<usize>> = spots.iter().map(|spot| spot.range.clone()).collect();
     let head_support = || (!decoded.block.is_whole()).then(|| profile.support());
-    let is_json = || *profile.syntax() == Syntax::Json;
+    let is_json = || profile.syntax() == Syntax::Json;
     for verdict in Judge::new(text, &decoded.survey).run(gated_lines(text, &decoded.survey), head_support, is_json).0 {
         let next = chosen.partition_point(|range| range.end <= verdict.start);
         if chosen.get(next).is_none_or(|range| range.start >= verdict.start + verdict.garbled.len()) {
@@ -109,7 +109,7 @@ fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = L
             while marks.next_if(|&mark| mark < done).is_some() {}
             let next_mark = marks.peek().copied().unwrap_or(usize::MAX);
             let at = match openers.next_if(|&opener| opener < next_mark) {
-                Some(opener) if opener < done || gate::pages(&text[opener..]).is_empty() => continue,
+                Some(opener) if opener < done || gate::pages_from_opener(&text[opener..]).is_empty() => continue,
                 Some(opener) => opener,
                 None => *marks.peek()?,
             };

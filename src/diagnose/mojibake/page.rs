@@ -1,6 +1,7 @@
 //! The encodings that UTF-8 gets misread as, and the bytes that each character came from.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use crate::decode::{Encoding, sequences};
 use crate::model::Bits;
@@ -14,20 +15,26 @@ const PAGES: [(&str, u8); 36] = [
     ("windows-1258", 14), ("IBM852", 13), ("x-mac-cyrillic", 14), ("IBM737", 15), ("IBM775", 15), ("IBM855", 15),
     ("IBM865", 15), ("ISO-8859-3", 16), ("ISO-8859-4", 16), ("ISO-8859-5", 15), ("ISO-8859-7", 15), ("ISO-8859-13", 16),
     ("ISO-8859-10", 17), ("ISO-8859-14", 17), ("ISO-8859-16", 17),
-    ("GBK", 11), ("Shift_JIS", 11), ("Big5", 15), ("EUC-KR", 15),
+    ("GBK", 10), ("Shift_JIS", 10), ("Big5", 15), ("EUC-KR", 15),
 ];
 pub const SINGLE_BYTE_PAGES: usize = 32;
 
 static ENCODINGS: LazyLock<[Encoding; PAGES.len()]> = LazyLock::new(|| PAGES.map(|(name, _)| Encoding::named(name)));
 
+/// For each page and each character of the Basic Multilingual Plane: its one or two bytes, the first in the high
+/// half. Entries are filled as they are asked for, so a short run pays only for the characters that it meets.
+static ORIGINS: [[AtomicU16; 0x1_0000]; PAGES.len()] = [const { [const { AtomicU16::new(UNKNOWN) }; _] }; _];
+const UNKNOWN: u16 = 0;
+const LACKING: u16 = 1;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Page(usize);
 
-/// For each character of the Basic Multilingual Plane, its one or two bytes (the first in the high half), or 0.
-pub struct Origins(Vec<u16>);
-
 impl Page {
     pub const WESTERN: Self = Self(0);
+    const SHIFT_JIS: Self = Self(SINGLE_BYTE_PAGES + 1);
+    pub const MULTI_BYTE: [Self; 4] =
+        [Self(SINGLE_BYTE_PAGES), Self::SHIFT_JIS, Self(SINGLE_BYTE_PAGES + 2), Self(SINGLE_BYTE_PAGES + 3)];
 
     pub fn all() -> impl Iterator<Item = Self> {
         (0..PAGES.len()).map(Self)
@@ -59,61 +66,48 @@ impl Page {
 
     /// Each high byte of a single-byte page with the character that it reads as.
     pub fn high_bytes(self) -> impl Iterator<Item = (u8, char)> {
-        let own = self
-            .encoding()
-            .high_half()
-            .into_iter()
-            .flat_map(|half| (0x80..=0xff).zip(half).filter_map(|(byte, c)| Some((byte, (*c)?))));
+        let half = self.encoding().high_half().into_iter().flatten();
+        let own = (0x80..=0xff).zip(half).filter_map(|(byte, c)| Some((byte, (*c)?)));
         own.chain((0x80..0xa0).filter(move |_| self == Self::WESTERN).map(|byte| (byte, char::from(byte))))
     }
 
-    pub fn origins(self) -> &'static Origins {
-        static TABLES: [OnceLock<Origins>; PAGES.len()] = [const { OnceLock::new() }; _];
-        TABLES[self.0].get_or_init(|| {
-            let mut table = vec![0; 0x1_0000];
-            // Of two spellings of a character, the first is the one that can be part of UTF-8.
-            let mut add = |c: char, bytes: u16| {
-                table.get_mut(c as usize).filter(|known| **known == 0 && !c.is_ascii()).map(|known| *known = bytes)
-            };
-            self.high_bytes().for_each(|(byte, c)| drop(add(c, byte.into())));
-            if self.is_multi_byte() {
-                self.multi_byte_spellings(&mut add);
-            }
-            Origins(table)
-        })
-    }
-
-    fn multi_byte_spellings(self, add: &mut impl FnMut(char, u16) -> Option<()>) {
-        let encoding = self.encoding();
-        for first in 0x80..=0xf4u8 {
-            if let Some(single) = sequences(&[first], encoding).next().and_then(|sequence| sequence.char()) {
-                add(single, first.into());
-                continue;
-            }
-            // Decoding a whole row at once is far quicker. The line feeds keep the pairs apart.
-            let row: Vec<u8> = (0x40..=0xf4).flat_map(|second| [first, second, b'\n']).collect();
-            for (text, second) in encoding.decode(&row).split(|&byte| byte == b'\n').zip(0x40..) {
-                if let Some(c) = crate::decode::utf8::char_at(text, 0).filter(|c| c.len_utf8() == text.len()) {
-                    add(c, u16::from_be_bytes([first, second]));
-                }
-            }
-        }
-        if encoding.name() == "Shift_JIS" {
-            // Windows reads `a0` as a private-use character.
-            add('\u{f8f0}', 0xa0);
-        }
-    }
-}
-
-impl Origins {
-    /// The bytes that read as `c`.
+    /// The bytes that this page reads as `c`.
     #[inline]
-    pub fn get(&self, c: char) -> Option<(u8, Option<u8>)> {
-        match self.0.get(c as usize)?.to_be_bytes() {
-            _ if c.is_ascii() => Some((c as u8, None)),
-            [0, 0] => None,
+    pub fn origin(self, c: char) -> Option<(u8, Option<u8>)> {
+        if c.is_ascii() {
+            return Some((c as u8, None));
+        }
+        let entry = ORIGINS[self.0].get(c as usize)?;
+        let mut known = entry.load(Ordering::Relaxed);
+        if known == UNKNOWN {
+            known = self.look_up(c).unwrap_or(LACKING);
+            entry.store(known, Ordering::Relaxed);
+        }
+        match known.to_be_bytes() {
+            _ if known == LACKING => None,
             [0, only] => Some((only, None)),
             [first, second] => Some((first, Some(second))),
+        }
+    }
+
+    #[cold]
+    fn look_up(self, c: char) -> Option<u16> {
+        if !self.is_multi_byte() {
+            return self.high_bytes().find(|&(_, read)| read == c).map(|(byte, _)| byte.into());
+        }
+        let encoding = self.encoding();
+        let bytes = encoding.encode(c.encode_utf8(&mut [0; 4]));
+        // These have a spelling that starts with a UTF-8 lead, but the encoder gives another or none.
+        let is_spelt_twice =
+            bytes.as_ref().is_some_and(|bytes| bytes[0] >= 0xfa) || ('\u{e000}'..'\u{e400}').contains(&c);
+        let reads_as_c = |pair: &u16| sequences(&pair.to_be_bytes(), encoding).next().is_some_and(|read| read.is(c));
+        match bytes.as_deref() {
+            // Windows reads `a0` as a private-use character.
+            _ if self == Self::SHIFT_JIS && c == '\u{f8f0}' => Some(0xa0),
+            _ if self == Self::SHIFT_JIS && is_spelt_twice => (0xed40..0xf500).find(reads_as_c),
+            Some(&[only]) => Some(only.into()),
+            Some(&[first, second]) => Some(u16::from_be_bytes([first, second])),
+            _ => None,
         }
     }
 }

@@ -50,9 +50,9 @@ pub fn is_only_remains(text: &str, page: Page) -> bool {
 
 /// The bytes that `page` read as `text`, if it has every character.
 pub fn original_bytes(text: &str, page: Page) -> Option<Vec<u8>> {
-    let (origins, mut bytes) = (page.origins(), Vec::with_capacity(text.len()));
+    let mut bytes = Vec::with_capacity(text.len());
     for c in text.chars() {
-        let (first, second) = origins.get(c)?;
+        let (first, second) = page.origin(c)?;
         bytes.push(first);
         bytes.extend(second);
     }
@@ -78,12 +78,11 @@ fn c1_as_punctuation(text: &str) -> Undone {
 }
 
 fn utf8_read_as(text: &str, page: Page) -> Undone {
-    let origins = page.origins();
     // Each byte, and the character that it was read into.
     let (mut bytes, mut owners) = (Vec::with_capacity(text.len()), Vec::with_capacity(text.len()));
     for (at, c) in text.char_indices() {
         let is_loss = c == '\u{fffd}' || c == '・' && page.is_multi_byte();
-        let (first, second) = if is_loss { (LOST, None) } else { origins.get(c).unwrap_or((FOREIGN, None)) };
+        let (first, second) = if is_loss { (LOST, None) } else { page.origin(c).unwrap_or((FOREIGN, None)) };
         bytes.push(first);
         owners.push(at as u32);
         if let Some(second) = second {
@@ -91,7 +90,7 @@ fn utf8_read_as(text: &str, page: Page) -> Undone {
             owners.push(at as u32);
         }
     }
-    let may_guess_spaces = || origins.get('\u{a0}') == Some((0xa0, None)) && !text.contains('\u{a0}');
+    let may_guess_spaces = || page.origin('\u{a0}') == Some((0xa0, None)) && !text.contains('\u{a0}');
     let mut undone = Undone { text: String::with_capacity(text.len()), ..Undone::default() };
     let (mut at, mut kept_to) = (0, 0);
     while at < bytes.len() {

@@ -16,6 +16,8 @@ const NEARBY: usize = 200;
 pub fn judge(suspect: Suspect) -> Option<Spot> {
     let is_called_for = match suspect.c {
         '\u{2010}'..='\u{2027}' => true,
+        '\u{200d}' if joins_emoji(suspect) => true,
+        '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => selects_a_variant(suspect),
         c if !is_hidden(c) => true,
         '\0'..='\x1f' | '\x7f' => control_is_called_for(suspect),
         '\u{3000}' => neighbours(suspect).any(|c| {
@@ -26,7 +28,6 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
             suspect.previous().is_alphabetic() && suspect.next().is_alphabetic() && hyphenates_throughout(suspect)
         }
         '\u{200b}' | '\u{2060}' => sides(suspect).into_iter().any(is_written_without_spaces),
-        '\u{200d}' if joins_emoji(suspect) => true,
         '\u{200c}' | '\u{200d}' | '\u{34f}' => sides(suspect).into_iter().any(is_shaped_by_joiners),
         '\u{202d}' | '\u{202e}' => is_right_to_left(suspect.next()) || is_right_to_left(suspect.previous()),
         '\u{202a}'..='\u{202c}' => neighbours(suspect).any(is_right_to_left),
@@ -34,7 +35,6 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
         '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}' => {
             suspect.before().take(NEARBY).chain(suspect.after().take(NEARBY)).any(is_right_to_left)
         }
-        '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => selects_a_variant(suspect),
         '\u{e0020}'..='\u{e007f}' => spells_a_flag(suspect),
         '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{115f}' => {
             sides(suspect).into_iter().any(|c| matches!(c, '\u{1100}'..='\u{11ff}'))

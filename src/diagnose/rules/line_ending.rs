@@ -57,7 +57,7 @@ pub struct Endings {
 impl Endings {
     /// The endings of records: those in a quoted cell are left out.
     pub fn of(text: &[u8], profile: &Profile, is_first_block: bool) -> Self {
-        match profile.syntax().table() {
+        match profile.table() {
             Some(_) => outside_quotes(text, profile, is_first_block).map(|(_, ending)| ending).collect(),
             None => Self::all_in(text),
         }
@@ -80,11 +80,11 @@ impl Endings {
         self.counts[ending as usize]
     }
 
-    /// The first ending settles a tie. CR CR LF is a damaged CRLF, and counts as one.
+    /// The first ending settles a tie, unless it is a lone CR. CR CR LF is a damaged CRLF, and counts as one.
     pub fn commonest(&self) -> Ending {
         let weight = |&ending: &Ending| {
             let doubled = if ending == Ending::CrLf { self.count(Ending::CrCrLf) } else { 0 };
-            (self.count(ending) + doubled, self.first == Some(ending))
+            (self.count(ending) + doubled, self.first == Some(ending) && ending != Ending::Cr)
         };
         [Ending::Cr, Ending::CrLf, Ending::Lf].into_iter().max_by_key(weight).unwrap_or(Ending::Lf)
     }
@@ -105,7 +105,7 @@ fn outside_quotes(
     profile: &Profile,
     is_first_block: bool,
 ) -> impl Iterator<Item = (Range<usize>, Ending)> {
-    let table = profile.syntax().table();
+    let table = profile.table();
     let quoted = table
         .map(|table| table.quoted_breaks(text, !is_first_block && table.starts_inside_quotes(text)))
         .unwrap_or_default();
@@ -140,7 +140,7 @@ pub fn separator(suspect: Suspect) -> Spot {
     let replacement = match suspect.profile.syntax() {
         Syntax::Json => Some(format!("\\u{:04x}", u32::from(suspect.c))),
         // A real line break would end the record.
-        Syntax::Table(_) => None,
+        _ if suspect.profile.table().is_some() => None,
         _ => Some(suspect.profile.usual_ending().text().into()),
     };
     suspect.spot(Cause::Separator(suspect.c), replacement.as_deref())

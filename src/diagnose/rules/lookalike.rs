@@ -104,7 +104,7 @@ fn quote(suspect: Suspect) -> Option<Spot> {
     let is_double = !matches!(suspect.c, '‘' | '’');
     let closes = |c: char| if is_double { matches!(c, '“' | '”' | '"') } else { matches!(c, '‘' | '’' | '\'') };
     code_before(suspect)
-        .filter(|line| is_syntax && (*suspect.profile.syntax() != Syntax::Script || reads_as_command(line)))?;
+        .filter(|line| is_syntax && (suspect.profile.syntax() != Syntax::Script || reads_as_command(line)))?;
     let inside: String = suspect.after().take(NEARBY).take_while(|&c| !closes(c) && c != '\n').collect();
     let closer = crate::decode::utf8::char_at(suspect.text, suspect.end() + inside.len()).filter(|&c| closes(c))?;
     let straight = if is_double { '"' } else { '\'' };
@@ -128,6 +128,6 @@ fn reads_as_command(line: &[u8]) -> bool {
 fn dash(suspect: Suspect) -> Option<Spot> {
     let is_option = suspect.text[..suspect.at].ends_with(b" ") && suspect.next().is_ascii_alphabetic();
     let in_command =
-        || *suspect.profile.syntax() == Syntax::Script && code_before(suspect).is_some_and(reads_as_command);
+        || suspect.profile.syntax() == Syntax::Script && code_before(suspect).is_some_and(reads_as_command);
     (is_option && in_command()).then(|| suspect.spot(Cause::Typography(suspect.c), None))
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::diagnose::{Cause, Code, Codes, Fault, Settings, Severity};
 use crate::scan::{Checkpoint, Direction, FieldName, Index, Inspected, Place, Placer, Position, Reader, Scan, Target};
-use crate::tui::job::Job;
+use crate::tui::job::{Job, give_way_to_keys};
 
 pub struct Document {
     pub reader: Reader,
@@ -115,6 +115,7 @@ impl Document {
         (self.index, self.is_stale) = (Arc::new(Mutex::new(index)), false);
         let shared = Arc::clone(&self.index);
         self.scan = Some(Job::start(move |progress| {
+            give_way_to_keys();
             let mut before_last = None;
             scan.run(Index::prepare, |prepared| {
                 let (block, mut index) = (

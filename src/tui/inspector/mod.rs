@@ -18,7 +18,8 @@ use std::sync::{Arc, OnceLock};
 
 use crossterm::event::Event;
 use document::{Document, Lookup, Wanted};
-use keys::{Action, KEYS};
+use keys::Action;
+pub(super) use keys::KEYS;
 use panel::{Outcome, Panel};
 use view::{Viewport, Views};
 

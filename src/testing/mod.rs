@@ -1,4 +1,7 @@
-//! Seeded input for property tests.
+//! Seeded input for property tests, and the invariants that fuzzing shares with them.
+#![allow(missing_docs)]
+
+pub mod invariants;
 
 use fastrand::Rng;
 

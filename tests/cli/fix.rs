@@ -1,0 +1,151 @@
+//! `fix`: what it repairs, and what it leaves.
+
+use crate::{Folder, encoded, run, utf16le};
+
+fn misread(text: &str, label: &str) -> String {
+    encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().decode_without_bom_handling(text.as_bytes()).0.into()
+}
+
+#[test]
+fn mojibake_through_any_page_is_undone_and_named() {
+    for label in [
+        "windows-1252",
+        "windows-1250",
+        "windows-1251",
+        "windows-1256",
+        "ISO-8859-2",
+        "macintosh",
+        "KOI8-R",
+        "IBM866",
+        "GBK",
+    ] {
+        for text in ["Grüße aus Köln", "Привет, как дела", "保存设置"] {
+            let run = run("fix", misread(text, label));
+            assert_eq!((run.text(), run.status), (text, 0), "{label}");
+        }
+    }
+    assert!(
+        run("check", misread(&misread("für", "cp1252"), "cp1252"))
+            .text()
+            .ends_with("UTF-8 read as windows-1252, twice\n")
+    );
+}
+
+#[test]
+fn text_that_only_looks_garbled_is_kept() {
+    for text in [
+        "ÇOCUĞU GÜNÜ… İÇİN ÖZEL",
+        "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏ\nàáâãäåæçèéêëìíîï\nÐÑÒÓÔÕÖ×ØÙÚÛÜÝÞß\n",
+        "┌─┬─┐\n├┤\n└─┴─┘\n╔╗\n",
+        "¯\\_(ツ)_/¯ ( ´◡` ) (¬‿¬) ¬´",
+        "x = √π, 5×£3, ∆°",
+        "a “×” sign and the Ã’s",
+        "目录\n猫\n",
+        "Ïèñüìî èç äîìà",
+    ] {
+        assert_eq!(run("fix", text).text(), text);
+    }
+}
+
+#[test]
+fn a_doubtful_chain_is_undone_on_request() {
+    assert_eq!(run("fix --undo windows-1251:latin-1", "Ïèñüìî èç äîìà").text(), "Письмо из дома");
+    assert_eq!(run("fix --undo cp1252", "MANHÃ…").text(), "MANHÅ");
+}
+
+#[test]
+fn what_was_lost_is_not_invented() {
+    let run = run("fix", "â€œquoted textâ€? and cafÃ©\n");
+    assert_eq!((run.text(), run.status), ("“quoted textâ€? and café\n", 1));
+    assert_eq!(crate::run("fix", b"/..\xc0\xaf..\n").out, b"/..\xc0\xaf..\n");
+}
+
+#[test]
+fn a_field_that_was_cut_short_never_swallows_the_next_record() {
+    let line = |text: &str, length: usize| [&text.as_bytes()[..length], b"\n"].concat();
+    let cut = [line("połączenie", 5), line("zmiany są", 9), line("włączona", 4), line("zapisane", 8)].concat();
+    let with_a_survivor = [&cut[..], "Są dobre\n".as_bytes()].concat();
+    assert_eq!(run("fix", &with_a_survivor).out, with_a_survivor);
+    let at_a_limit =
+        ["zmiany te są", "dane tu idą ", "one tak chcą"].map(|text| line(text, text.find('ą').unwrap() + 1)).concat();
+    assert_eq!(run("fix", &at_a_limit).out, at_a_limit);
+}
+
+#[test]
+fn fields_and_rows_keep_their_own_encodings() {
+    let input = [
+        "1,Москва,".as_bytes(),
+        &encoded("Grüße aus Köln\n", "cp1252"),
+        "2,東京,ok\n".as_bytes(),
+        &encoded("3,Düsseldorf,schön\n", "cp1252"),
+    ]
+    .concat();
+    assert_eq!(run("fix", input).text(), "1,Москва,Grüße aus Köln\n2,東京,ok\n3,Düsseldorf,schön\n");
+    let input = [b"before\n".to_vec(), utf16le("\u{feff}in the middle\r\n"), b"after it\n".to_vec()].concat();
+    assert_eq!(run("fix", input).text(), "before\nin the middle\r\nafter it\n");
+}
+
+#[test]
+fn close_readings_are_offered_not_tossed_for() {
+    let input = ["Grüße aus München und Köln\n".as_bytes(), b"parametr\xf8\n"].concat();
+    let run = run("fix", &input);
+    assert_eq!((run.status, &run.out), (1, &input));
+    let choices: Vec<&str> =
+        run.err.lines().filter_map(|line| line.split("mojiscope ").nth(1)?.split("   #").next()).collect();
+    assert_eq!(choices.len(), 2, "{}", run.err);
+    let results: Vec<String> = choices.iter().map(|choice| crate::run(choice, &input).text().into()).collect();
+    assert!(
+        results[0] != results[1] && results.iter().all(|text| text.starts_with("Grüße aus München und Köln\nparametr"))
+    );
+}
+
+#[test]
+fn a_declaration_follows_the_transcoding() {
+    let xml = |label: &str| format!("<?xml version=\"1.0\" encoding=\"{label}\"?>\n<a>Привет, мир</a>\n");
+    assert_eq!(run("fix", encoded(&xml("KOI8-R"), "koi8-r")).text(), xml("UTF-8"));
+    assert_eq!(run("fix", utf16le(&xml("utf-16"))).text(), xml("utf-8"));
+    assert_eq!(run("convert -t cp1251", xml("utf-8")).out, encoded(&xml("windows-1251"), "cp1251"));
+}
+
+#[test]
+fn unrepairable_bytes_go_as_asked() {
+    let input = ["привет".as_bytes(), b"\xe2\x82!"].concat();
+    for (how, expected, status) in [
+        ("keep", &b"\xe2\x82!"[..], 1),
+        ("replace", "\u{fffd}!".as_bytes(), 0),
+        ("drop", b"!", 0),
+        ("escape", br"\xe2\x82!", 0),
+    ] {
+        let run = run(&format!("fix --invalid {how}"), &input);
+        assert_eq!((&run.out[12..], run.status), (expected, status));
+    }
+}
+
+#[test]
+fn optional_repairs_are_made_only_on_request() {
+    let input = "\u{feff}a\u{200b}b x=“y”\n";
+    assert_eq!(run("fix", input).text(), input);
+    assert_eq!(run("fix --also invisible", input).text(), "\u{feff}ab x=“y”\n");
+    assert_eq!(run("fix --all", input).text(), "ab x=\"y\"\n");
+}
+
+#[test]
+fn rejects_take_whole_records() {
+    let folder = Folder::with(&[("in.csv", "id,note\n1,\"two\nlines \u{fffd}\"\n2,un cafÃ©\n3,\u{fffd}".as_bytes())]);
+    let run = folder.run("fix in.csv --rejects bad.csv");
+    assert_eq!(
+        (run.text(), folder.read("bad.csv")),
+        ("id,note\n2,un café\n", "1,\"two\nlines \u{fffd}\"\n3,\u{fffd}".into())
+    );
+    assert!(run.err.contains("2 records set aside in bad.csv"));
+    assert_eq!(folder.run("fix in.csv --rejects ./in.csv").status, 2);
+}
+
+#[test]
+fn the_preview_shows_each_changed_line() {
+    let input = [b"same\n".to_vec(), encoded("Grüße aus Köln\n", "cp1252")].concat();
+    assert_eq!(
+        run("fix --diff", input).text(),
+        "--- <stdin>\n@@ line 2 @@\n-Gr‹fc›‹df›e aus K‹f6›ln\n+Grüße aus Köln\n"
+    );
+}

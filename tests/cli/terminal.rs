@@ -1,0 +1,132 @@
+//! The real binary in a pseudo-terminal.
+
+use std::io::Write;
+use std::process::Command;
+
+use crate::pty::Session;
+use crate::{BINARY, Folder};
+
+const SIZE: (u16, u16) = (80, 24);
+
+fn signal(name: &str, session: &Session) {
+    assert!(Command::new("bash").args(["-c", &format!("kill -{name} {}", session.id())]).status().unwrap().success());
+}
+
+#[track_caller]
+fn assert_restored(session: &mut Session) {
+    let modes = format!("{:?}", session.terminal.get_termios().unwrap().local_flags);
+    assert!(modes.contains("ICANON"), "{modes}");
+    let screen = session.screen();
+    assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+    assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+}
+
+fn sample() -> Session {
+    let mut session = Session::start(BINARY, &[], SIZE);
+    session.wait_for("sample.csv");
+    session
+}
+
+#[test]
+fn keys_and_resizing_work_and_quitting_restores_the_terminal() {
+    let mut session = sample();
+    session.send("]]");
+    session.wait_for("read as windows-1252 is Ã©");
+    session.resize(160, 40);
+    session.wait_for("Decomposes to");
+    session.send("yh");
+    session.wait_for_bytes(b"\x1b]52;c;YzMgODM=");
+    session.send("q");
+    assert!(session.finish().success());
+    assert_restored(&mut session);
+}
+
+#[test]
+fn a_signal_restores_the_terminal() {
+    let mut session = sample();
+    signal("TERM", &session);
+    assert!(session.finish().signal().is_some());
+    assert_restored(&mut session);
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_back_until_the_program_goes_on() {
+    let mut session = sample();
+    session.send("\x1a");
+    session.wait_for_bytes(b"\x1b[?25h");
+    while !std::fs::read_to_string(format!("/proc/{}/stat", session.id())).unwrap().contains(") T ") {
+        std::thread::yield_now();
+    }
+    assert_restored(&mut session);
+    signal("CONT", &session);
+    session.wait_for("sample.csv");
+    session.send("q");
+    assert!(session.finish().success());
+}
+
+#[test]
+fn a_pipe_shows_as_it_arrives_while_keys_work() {
+    let folder = Folder::with(&[]);
+    folder.shell("mkfifo fifo");
+    let fifo = folder.path("fifo");
+    for script in [format!("{BINARY} '{}'", fifo.display()), format!("cat '{}' | {BINARY}", fifo.display())] {
+        let mut session = Session::start("bash", &["-c", &script], SIZE);
+        session.wait_for("Waiting for the first byte");
+        let mut writer = std::fs::File::options().write(true).open(&fifo).unwrap();
+        writer.write_all(b"a\xe6\x9d").unwrap();
+        session.wait_for("61[e6-9d]");
+        session.send("l");
+        writer.write_all(b"\xb1").unwrap();
+        session.wait_for("CJK UNIFIED IDEOGRAPH-6771");
+        drop(writer);
+        session.wait_for("clean");
+        session.send("q");
+        assert!(session.finish().success());
+    }
+}
+
+#[test]
+fn no_byte_of_a_file_or_its_name_reaches_the_terminal() {
+    let name = "\x1b]0;title\x07\u{202e}";
+    let folder = Folder::with(&[(name, "\x1b]0;title\x07\u{9b}2J\u{202e}".as_bytes())]);
+    let mut session = Session::start(BINARY, &[folder.path(name).to_str().unwrap()], SIZE);
+    for (keys, sign) in [
+        ("", "warning"),
+        ("\t", "bytes here"),
+        ("\t", "ESCAPE"),
+        ("f", "Findings"),
+        ("qr", "Repairs"),
+        ("qe", "Readings"),
+    ] {
+        session.send(keys);
+        session.wait_for(sign);
+    }
+    let written = String::from_utf8(session.written.clone()).unwrap();
+    assert!(!written.contains("\x1b]") && !written.contains(['\x07', '\u{9b}', '\u{202e}']));
+}
+
+#[test]
+fn no_color_leaves_only_emphasis() {
+    let mut session = Session::start("env", &["NO_COLOR=1", BINARY], SIZE);
+    session.wait_for("5 errors");
+    let screen = session.screen();
+    let cells = || (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
+    assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default) && cells().any(vt100::Cell::inverse));
+}
+
+#[test]
+fn check_at_a_terminal_explains_a_few_and_counts_the_rest() {
+    let folder = Folder::with(&[("a", "pass\u{200b}word\n".repeat(1000).as_bytes())]);
+    let mut session = Session::start(BINARY, &["check", folder.path("a").to_str().unwrap()], (200, 60));
+    assert_eq!(session.finish().exit_code(), 1);
+    let screen = session.screen().contents();
+    for part in [
+        " 1 │ pass‹ZWSP›word",
+        "   │     ^^^^^^ e2 80 8b",
+        "--also invisible",
+        "1,000 warnings in 1 file",
+        "995 not shown",
+    ] {
+        assert!(screen.contains(part), "{part}:\n{screen}");
+    }
+}
