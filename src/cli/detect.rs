@@ -140,7 +140,8 @@ fn reason(share: &Share, is_one_of_several: bool, profile: &Profile) -> String {
         }
         Basis::Expected => format!("it is valid UTF-8, with {}", count(share.continuations, "continuation byte")),
     };
-    let damage = if share.encoding.has_stray_cr() { ", and a CRLF conversion put a lone 0d before each 0a" } else { "" };
+    let damage =
+        if share.encoding.has_stray_cr() { ", and a CRLF conversion put a lone 0d before each 0a" } else { "" };
     if is_one_of_several { format!("{}: {main}{damage}", share.encoding) } else { main + damage }
 }
 

@@ -208,9 +208,9 @@ fn account(outcome: &Outcome, origin: &Origin, arguments: &Arguments, backup: Op
         let is_repaired =
             finding.repair.is_some() || finding.code() == Code::Malformed && arguments.invalid != Invalid::Keep;
         let label = match is_repaired {
- true => Line::new(if arguments.diff { "would fix " } else { "fixed " }, Tone::Good),
- false => Line::new("left  ", Tone::Error),
- };
+            true => Line::new(if arguments.diff { "would fix " } else { "fixed " }, Tone::Good),
+            false => Line::new("left  ", Tone::Error),
+        };
         lines.push(label.then(heading(finding, origin)));
         let choices = advice(finding, origin, arguments.reading.assumption())
             .into_iter()

@@ -13,13 +13,14 @@ use super::Status;
 use super::console::{Console, is_closed_pipe, quoted};
 use super::options::Reading;
 use crate::diagnose::{Profile, Settings};
-use crate::scan::{self, BLOCK, Flow, Scan};
+use crate::scan::{self, Flow, Scan};
 use crate::source::{Block, Input};
 use crate::unicode::escape::hex;
 use crate::unicode::safe;
 
-/// How many small files may be diagnosed ahead of the one being reported.
-const FILES_AHEAD: usize = 24;
+/// Small files are taken this many at a time, so that threads seldom wait for each other.
+const BATCH: usize = 12;
+const SMALL_FILE: u64 = 128 << 10;
 
 #[derive(Clone, Debug)]
 pub enum Origin {
@@ -68,7 +69,7 @@ impl Origin {
     pub fn open(&self, is_raw: bool) -> Result<Input> {
         let input = match self {
             Self::Path(path) => Input::open(path),
-            Self::Walked(path) => std::fs::File::open(path).map(Input::from_file),
+            Self::Walked(path) => Input::snapshot(path),
             Self::Stdin => Input::stdin(),
             Self::Text(text) => Ok(Input::from_bytes(text.as_encoded_bytes())),
             Self::Hex(bytes) => Ok(Input::from_bytes(&bytes[..])),
@@ -139,32 +140,38 @@ pub fn for_each<T: Send>(
             return Ok(Prepared::Later(origin));
         }
         let input = origin.open(reading.raw)?;
-        if input.size().is_some_and(|size| size <= BLOCK as u64) {
+        if input.size().is_some_and(|size| size <= SMALL_FILE) {
             job(origin, input).map(|job| Prepared::Ready(job.into()))
         } else {
             Ok(Prepared::Later(origin))
         }
     };
     let threads = if origins.size_hint().1 == Some(1) { 1 } else { reading.threads.unwrap_or_else(scan::all_cores) };
-    let (origins, mut status) = (Mutex::new((0..).zip(origins)), Status::Fine);
+    let (batches, mut status) = (Mutex::new((0.., origins)), Status::Fine);
     let next = |(): &mut ()| {
-        let (turn, origin) = origins.lock().unwrap_or_else(PoisonError::into_inner).next()?;
-        Some((turn, origin.and_then(prepare)))
+        let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
+        let batch: Vec<_> = batches.1.by_ref().take(BATCH).collect();
+        let turn = batches.0.next().filter(|_| !batch.is_empty())?;
+        drop(batches);
+        Some((turn, batch.into_iter().map(|origin| origin.and_then(prepare)).collect::<Vec<_>>()))
     };
-    scan::in_order(threads, FILES_AHEAD, next, |prepared| {
-        let ready = prepared.and_then(|prepared| match prepared {
-            Prepared::Ready(job) => Ok(*job),
-            Prepared::Later(origin) => origin.open(reading.raw).and_then(|input| job(origin, input)),
-        });
-        match ready.and_then(|job| report(job, console)) {
-            Err(error) if is_closed_pipe(&error) => Err(io::ErrorKind::BrokenPipe.into()),
-            Err(error) => {
-                console.complain(&format!("{error:#}"));
-                status = Status::Trouble;
-                Ok(ControlFlow::Continue(()))
+    scan::in_order(threads, 2 * threads, next, |batch| {
+        for prepared in batch {
+            let ready = prepared.and_then(|prepared| match prepared {
+                Prepared::Ready(job) => Ok(*job),
+                Prepared::Later(origin) => origin.open(reading.raw).and_then(|input| job(origin, input)),
+            });
+            match ready.and_then(|job| report(job, console)) {
+                Err(error) if is_closed_pipe(&error) => return Err(io::ErrorKind::BrokenPipe.into()),
+                Err(error) => {
+                    console.complain(&format!("{error:#}"));
+                    status = Status::Trouble;
+                }
+                Ok(ControlFlow::Break(())) => return Ok(ControlFlow::Break(())),
+                Ok(ControlFlow::Continue(())) => {}
             }
-            Ok(flow) => Ok(flow),
         }
+        Ok(ControlFlow::Continue(()))
     })?;
     Ok(status)
 }

@@ -3,7 +3,8 @@
 use base64::Engine;
 
 use super::Cause;
-use super::text::is_noise;
+use super::text::{has_noise, is_noise};
+use crate::decode::{Encoding, utf8};
 use crate::model;
 
 /// How much of a source's start is looked at.
@@ -12,29 +13,25 @@ const SAMPLE: usize = 16 << 10;
 /// Why the source that starts with `head` cannot be read, if it cannot. `narrow` is that start less any UTF-16 or UTF-32.
 pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     let narrow = &narrow[..narrow.len().min(SAMPLE)];
-    let is_valid = crate::decode::utf8::valid_but_for_its_end(narrow);
-    if is_valid && !narrow.iter().fold(false, |any, &byte| any | is_noise(byte)) {
-        // An archive's table of contents can be long and all ASCII.
-        if head.starts_with(b"!<arch>\n") {
-            return Some(Cause::Binary(Some("ar")));
-        }
-        return is_utf7(narrow).then_some(Cause::Unsupported("UTF-7"));
-    }
+    let known = || infer::get(head).filter(|format| format.matcher_type() != infer::MatcherType::Text);
+    // Some magic numbers are two letters, so a format counts only beside bytes that text does not have. These two
+    // can start with a long stretch of ASCII.
+    let has_noise = has_noise(narrow);
+    let may_be_known = has_noise || head.starts_with(b"%PDF-") || head.starts_with(b"!<arch>\n");
     if is_ebcdic(narrow) {
         return Some(Cause::Unsupported("EBCDIC"));
     }
-    // Some magic numbers are two letters, so a format counts only beside bytes that text does not have.
-    let known = infer::get(head).filter(|format| format.matcher_type() != infer::MatcherType::Text);
-    if let Some(format) =
-        known.filter(|format| narrow.iter().any(|&byte| is_noise(byte)) || format.extension() == "pdf")
-    {
+    if let Some(format) = may_be_known.then(known).flatten() {
         return Some(Cause::Binary(Some(format.extension())));
+    }
+    if !has_noise {
+        return is_utf7(narrow).then_some(Cause::Unsupported("UTF-7"));
     }
     let mut kinds = 0u32;
     let noise = narrow.iter().filter(|&&byte| byte != 0 && is_noise(byte)).inspect(|&&byte| kinds |= 1 << byte).count();
-    let filled = narrow.len() - bytecount::count(narrow, 0);
-    let is_noisy = kinds.count_ones() >= 5 && (noise * 40 > filled || narrow.len() < head.len().min(SAMPLE));
-    (is_noisy && (!is_valid || narrow.contains(&0))).then_some(Cause::Binary(None))
+    let (filled, has_wide_parts) = (narrow.len() - bytecount::count(narrow, 0), narrow.len() < head.len().min(SAMPLE));
+    let is_noisy = kinds.count_ones() >= 5 && (noise * 40 > filled || has_wide_parts);
+    (is_noisy && (narrow.contains(&0) || !utf8::valid_but_for_its_end(narrow))).then_some(Cause::Binary(None))
 }
 
 /// In EBCDIC the space is `40`, letters and digits lie in fixed runs above `80`, and `20` is a control.
@@ -46,11 +43,8 @@ fn is_ebcdic(bytes: &[u8]) -> bool {
             matches!(byte, 0x05 | 0x0d | 0x15 | 0x25 | 0x40 | 0x4b..=0x50 | 0x5a..=0x61 | 0x6b..=0x6f | 0x7a..=0x7f | 0xf0..=0xf9)
         }
     };
-    bytes.len() >= 10
-        && share(usual) >= 90
-        && share(|byte| byte == 0x40) >= 3
-        && share(|byte| byte > 0x80) >= 10
-        && !bytes.contains(&b' ')
+    let may_be = bytes.len() >= 10 && !bytes.contains(&b' ') && !utf8::valid_but_for_its_end(bytes);
+    may_be && share(usual) >= 90 && share(|byte| byte == 0x40) >= 3
 }
 
 /// UTF-7 is ASCII in which nearly every `+` starts base64 that spells plausible UTF-16.
@@ -61,7 +55,7 @@ fn is_utf7(bytes: &[u8]) -> bool {
     let spells_text = |after: &[u8]| {
         let length = after.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte)).count();
         let units = base64::engine::general_purpose::STANDARD_NO_PAD.decode(&after[..length]).ok()?;
-        let text = crate::decode::Encoding::UTF_16BE.decode(&units);
+        let text = Encoding::UTF_16BE.decode(&units);
         let plausible = model::cost(&text) < 18.0 + 4.5 * units.len() as f32;
         (units.len() % 2 == 0 && !text.is_ascii() && plausible && !matches!(after.get(length), Some(b'=' | b'_')))
             .then_some(length)

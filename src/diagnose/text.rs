@@ -59,7 +59,12 @@ pub fn leading_nuls(bytes: &[u8]) -> usize {
 /// Whether `byte` is a control that text files do not use.
 #[inline]
 pub fn is_noise(byte: u8) -> bool {
-    byte < 0x20 && !matches!(byte, b'\t' | b'\n' | b'\r' | 0x0c | 0x1b)
+    (byte < 0x20) & (byte.wrapping_sub(b'\t') > 1) & (byte.wrapping_sub(0x0c) > 1) & (byte != 0x1b)
+}
+
+/// It does not stop early, which lets the compiler make vector code of it.
+pub fn has_noise(bytes: &[u8]) -> bool {
+    bytes.iter().fold(0, |any, &byte| any | u8::from(is_noise(byte))) != 0
 }
 
 #[cfg(test)]

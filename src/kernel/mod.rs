@@ -11,10 +11,7 @@ mod window;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 pub use marks::Marks;
-use window::{CHUNK, Window, Windows};
-
-/// Validity is tested once for this many chunks, and only a stripe that fails is searched for its faults.
-const STRIPE: usize = 32;
+use window::{CHUNK, STRIPE, Stripes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
@@ -57,66 +54,82 @@ fn survey_with(level: Level, bytes: &[u8], depth: Depth) -> Survey {
 
 #[inline(always)]
 fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
-    let windows = Windows::new(bytes);
-    let count = windows.count();
-    let zero = u8x64::splat(simd, 0);
-    let (mut line_feeds, mut carriage_returns, mut crlf_pairs) = (0, 0, 0);
-    let [mut suspects, mut garbled, mut line_openers] = [(); 3].map(|()| vec![0; if SUSPECTS { count } else { 0 }]);
-    let mut malformed = Vec::new();
-    let (mut seeking_opener, mut least, mut most) = (true, !zero, zero);
-    for start in (0..count).step_by(STRIPE) {
-        let (stripe, mut errors) = (start..count.min(start + STRIPE), zero);
-        for index in stripe.clone() {
-            let window = windows.get(simd, index);
+    let (mut stripes, zero) = (Stripes::new(bytes), u8x64::splat(simd, 0));
+    let mut survey = Survey { is_ascii: true, ..Survey::default() };
+    let words = if SUSPECTS { stripes.count() * STRIPE } else { 0 };
+    let [mut suspects, mut garbled, mut line_openers] = [(); 3].map(|()| vec![0; words]);
+    let (mut faulty, mut seeking_opener) = (Vec::new(), true);
+    for number in 0..stripes.count() {
+        let stripe = stripes.get(number);
+        // These live for one stripe only, so that they stay in registers.
+        let (mut errors, mut least, mut most, mut feeds) = (zero, !zero, zero, 0);
+        for chunk in 0..stripe.chunks {
+            let window = stripe.window(simd, chunk);
             let here = window.at(0);
-            let feeds = here.simd_eq(b'\n').to_bitmask();
-            line_feeds += feeds.count_ones() as usize;
+            let line_feeds = here.simd_eq(b'\n').to_bitmask();
+            feeds += line_feeds.count_ones() as usize;
             least = least.min(here).min(here ^ 0x1b);
             most |= here;
             errors |= validity::errors(window);
             if SUSPECTS {
+                let index = number * STRIPE + chunk;
                 let (returns, high) = (here.simd_eq(b'\r').to_bitmask(), here.simd_ge(0x80).to_bitmask());
-                carriage_returns += returns.count_ones() as usize;
-                crlf_pairs += (returns & window.at(1).simd_eq(b'\n').to_bitmask()).count_ones() as usize;
+                survey.carriage_returns += returns.count_ones() as usize;
+                survey.crlf_pairs += (returns & window.is(1, b'\n').to_bitmask()).count_ones() as usize;
                 (suspects[index], garbled[index]) = suspects::find(window);
                 // Adding a line's end to the ASCII around it carries a bit to the next non-ASCII byte.
                 let sum;
-                (sum, seeking_opener) = (!high).carrying_add(feeds | returns, seeking_opener);
+                (sum, seeking_opener) = (!high).carrying_add(line_feeds | returns, seeking_opener);
                 line_openers[index] = sum & high;
             }
         }
+        survey.line_feeds += feeds;
+        survey.has_nul_or_escape |= least.simd_eq(0).any_true();
+        survey.is_ascii &= !most.simd_ge(0x80).any_true();
         if errors.simd_ne(0).any_true() {
-            malformed.resize(count, 0);
-            // An error shows up to three bytes after the sequence that it belongs to.
-            for index in stripe.start.saturating_sub(1)..stripe.end {
-                malformed[index] = validity::malformed(windows.get(simd, index), bytes, index * CHUNK);
+            faulty.push(number);
+        }
+    }
+    let [suspects, garbled, line_openers] = [suspects, garbled, line_openers].map(Marks::new);
+    Survey { malformed: find_malformed(simd, bytes, &faulty), suspects, garbled, line_openers, ..survey }
+}
+
+/// Only the stripes that failed the quick test are searched for their faults.
+#[inline(always)]
+fn find_malformed<S: Simd>(simd: S, bytes: &[u8], faulty: &[usize]) -> Marks {
+    let mut stripes = Stripes::new(bytes);
+    let mut words = vec![0; if faulty.is_empty() { 0 } else { stripes.chunks() }];
+    for &number in faulty {
+        // An error shows up to three bytes after the sequence that it belongs to, so perhaps in the next stripe.
+        let first = (number * STRIPE).saturating_sub(1);
+        for (number, first_chunk) in
+            [(first / STRIPE, first % STRIPE), (number, 0)].into_iter().skip(usize::from(number == 0))
+        {
+            let stripe = stripes.get(number);
+            for chunk in first_chunk..stripe.chunks {
+                let index = number * STRIPE + chunk;
+                words[index] = validity::malformed(stripe.window(simd, chunk), bytes, index * CHUNK);
             }
         }
     }
-    Survey {
-        line_feeds,
-        malformed: Marks::new(malformed),
-        has_nul_or_escape: least.simd_eq(0).any_true(),
-        is_ascii: !most.simd_ge(0x80).any_true(),
-        carriage_returns,
-        crlf_pairs,
-        suspects: Marks::new(suspects),
-        garbled: Marks::new(garbled),
-        line_openers: Marks::new(line_openers),
-    }
+    Marks::new(words)
 }
 
 /// Whether a line feed lies after an odd number of double quotes, which is the quick sign of a quoted line break.
 pub fn has_break_inside_quotes(bytes: &[u8]) -> bool {
     #[inline(always)]
     fn search<S: Simd>(simd: S, bytes: &[u8]) -> bool {
-        let (windows, mut open, mut found) = (Windows::new(bytes), 0u64, 0);
-        for index in 0..windows.count() {
-            let here = Window::at(windows.get(simd, index), 0);
-            let quotes = here.simd_eq(b'"').to_bitmask();
-            let inside = [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |parity, shift| parity ^ parity << shift) ^ open;
-            found |= inside & here.simd_eq(b'\n').to_bitmask();
-            open = (inside >> 63).wrapping_neg();
+        let (mut stripes, mut open, mut found) = (Stripes::new(bytes), 0u64, 0);
+        for number in 0..stripes.count() {
+            let stripe = stripes.get(number);
+            for chunk in 0..stripe.chunks {
+                let window = stripe.window(simd, chunk);
+                let quotes = window.is(0, b'"').to_bitmask();
+                let inside =
+                    [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |parity, shift| parity ^ parity << shift) ^ open;
+                found |= inside & window.is(0, b'\n').to_bitmask();
+                open = (inside >> 63).wrapping_neg();
+            }
         }
         found != 0
     }

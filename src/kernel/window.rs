@@ -4,16 +4,18 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
 
 pub const CHUNK: usize = 64;
+/// The chunks that are taken at once. Their fixed size spares the inner loops every bounds check.
+pub const STRIPE: usize = 32;
 const BEHIND: usize = 3;
 const AHEAD: usize = 4;
-const SIZE: usize = BEHIND + CHUNK + AHEAD;
+const STRIPE_SIZE: usize = BEHIND + STRIPE * CHUNK + AHEAD;
 /// Stands for the bytes beyond either end. It matches no pattern, and cuts short a sequence that the text cuts short.
 const PADDING: u8 = b'.';
 
 #[derive(Clone, Copy)]
 pub struct Window<'a, S> {
     pub simd: S,
-    bytes: &'a [u8; SIZE],
+    bytes: &'a [u8],
 }
 
 impl<S: Simd> Window<'_, S> {
@@ -35,40 +37,51 @@ impl<S: Simd> Window<'_, S> {
     }
 }
 
-/// Every window of a text. Those at its ends are padded copies; the rest are read in place.
-pub struct Windows<'a> {
+/// The stripes of a text. Those at its ends are padded copies; the rest are read in place.
+pub struct Stripes<'a> {
     bytes: &'a [u8],
-    first: [u8; SIZE],
-    last: [[u8; SIZE]; 2],
+    padded: [u8; STRIPE_SIZE],
 }
 
-impl<'a> Windows<'a> {
+pub struct Stripe<'a> {
+    bytes: &'a [u8; STRIPE_SIZE],
+    /// How many of its chunks the text reaches.
+    pub chunks: usize,
+}
+
+impl<'a> Stripes<'a> {
+    #[inline(always)]
     pub fn new(bytes: &'a [u8]) -> Self {
-        let padded = |index: usize| {
-            let (mut window, start) = ([PADDING; SIZE], index * CHUNK);
-            let part = &bytes[start.saturating_sub(BEHIND)..bytes.len().min(start + CHUNK + AHEAD)];
-            window[BEHIND.saturating_sub(start)..][..part.len()].copy_from_slice(part);
-            window
-        };
-        let last = bytes.len() / CHUNK;
-        Self { bytes, first: padded(0), last: [padded(last), padded(last.saturating_sub(1))] }
+        Self { bytes, padded: [PADDING; _] }
     }
 
-    /// The last window always holds some padding.
+    /// The last chunk always holds some padding.
     #[inline(always)]
-    pub fn count(&self) -> usize {
+    pub fn chunks(&self) -> usize {
         self.bytes.len() / CHUNK + 1
     }
 
     #[inline(always)]
-    pub fn get<S: Simd>(&self, simd: S, index: usize) -> Window<'_, S> {
-        let inside = self.bytes.get((index * CHUNK).wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk);
-        Window { simd, bytes: inside.unwrap_or_else(|| self.edge(index)) }
+    pub fn count(&self) -> usize {
+        self.chunks().div_ceil(STRIPE)
     }
 
-    #[cold]
     #[inline(always)]
-    fn edge(&self, index: usize) -> &[u8; SIZE] {
-        if index == 0 { &self.first } else { &self.last[(self.count() - 1 - index) & 1] }
+    pub fn get(&mut self, number: usize) -> Stripe<'_> {
+        let (start, chunks) = (number * STRIPE * CHUNK, STRIPE.min(self.chunks() - number * STRIPE));
+        if let Some(bytes) = self.bytes.get(start.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk) {
+            return Stripe { bytes, chunks };
+        }
+        let part = &self.bytes[start.saturating_sub(BEHIND)..self.bytes.len().min(start + STRIPE * CHUNK + AHEAD)];
+        self.padded.fill(PADDING);
+        self.padded[BEHIND.saturating_sub(start)..][..part.len()].copy_from_slice(part);
+        Stripe { bytes: &self.padded, chunks }
+    }
+}
+
+impl Stripe<'_> {
+    #[inline(always)]
+    pub fn window<S: Simd>(&self, simd: S, chunk: usize) -> Window<'_, S> {
+        Window { simd, bytes: &self.bytes[chunk % STRIPE * CHUNK..][..BEHIND + CHUNK + AHEAD] }
     }
 }

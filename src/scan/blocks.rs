@@ -1,6 +1,7 @@
 //! Reads blocks. Block `n` starts at the first good cut after `n * BLOCK`, so any thread can read any block.
 
 use std::io::{self, Read};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -9,6 +10,7 @@ use crate::diagnose::Profile;
 use crate::source::{self, Block, Store};
 
 pub const BLOCK: usize = 256 << 10;
+const PAGE: usize = 4096;
 const WINDOW: usize = BEHIND + BLOCK + MARGIN;
 
 pub fn is_only_block(head: &Block) -> bool {
@@ -26,8 +28,8 @@ pub fn block_at(store: &Store, size: u64, number: u64, profile: &Profile) -> io:
         return Ok(Arc::clone(profile.head()));
     }
     let (mut block, number) = (Block::default(), number.min(last_block(size)));
-    let length = read_window(store, size, number, &mut block)?;
-    trim(&mut block, number, length, profile);
+    let read = read_window(store, size, number, &mut block)?;
+    trim(&mut block, number, read, profile);
     Ok(Arc::new(block))
 }
 
@@ -36,22 +38,33 @@ fn window(number: u64) -> (u64, usize) {
     if number == 0 { (0, WINDOW - BEHIND) } else { (number * BLOCK as u64 - BEHIND as u64, WINDOW) }
 }
 
-fn read_window(store: &Store, size: u64, number: u64, block: &mut Block) -> io::Result<usize> {
-    let (start, length) = window(number);
-    block.buffer.resize(WINDOW, 0);
-    store.read_at(start, &mut block.buffer[..size.saturating_sub(start).min(length as u64) as usize])
+/// Makes room in `block` for the window at `offset`, and gives the index that it starts at. That lies as far into a
+/// page of memory as the window does into a page of the file, which makes the kernel's copy quicker.
+fn make_room(block: &mut Block, offset: u64) -> usize {
+    block.buffer.resize(WINDOW + PAGE, 0);
+    (offset as usize).wrapping_sub(block.buffer.as_ptr().addr()) % PAGE
 }
 
-/// Cuts the block out of the `length` bytes that were read for it.
-fn trim(block: &mut Block, number: u64, length: usize, profile: &Profile) {
-    let (offset, full) = window(number);
+/// Gives the part of the buffer that was filled.
+fn read_window(store: &Store, size: u64, number: u64, block: &mut Block) -> io::Result<Range<usize>> {
+    let (offset, length) = window(number);
+    let start = make_room(block, offset);
+    let count =
+        store.read_at(offset, &mut block.buffer[start..][..size.saturating_sub(offset).min(length as u64) as usize])?;
+    Ok(start..start + count)
+}
+
+/// Cuts the block out of what was `read` for it.
+fn trim(block: &mut Block, number: u64, read: Range<usize>, profile: &Profile) {
+    let ((offset, full), bytes) = (window(number), &block.buffer[read.clone()]);
     let cut_at = |index: usize| {
-        index + cut(&block.buffer[index..length.min(index + BEHIND + MARGIN)], offset + index as u64, profile)
+        index + cut(&bytes[index..bytes.len().min(index + BEHIND + MARGIN)], offset + index as u64, profile)
     };
-    let start = if number == 0 || length <= BEHIND { 0 } else { cut_at(0) };
-    let end = if length < full { length } else { cut_at(full - MARGIN - BEHIND) };
-    (block.offset, block.range, block.is_last) = (offset + start as u64, start..end, length < full);
-    block.buffer.truncate(length);
+    let start = if number == 0 || bytes.len() <= BEHIND { 0 } else { cut_at(0) };
+    let end = if bytes.len() < full { bytes.len() } else { cut_at(full - MARGIN - BEHIND) };
+    (block.offset, block.range, block.is_last) =
+        (offset + start as u64, read.start + start..read.start + end, read.len() < full);
+    block.buffer.truncate(read.end);
 }
 
 /// A thread's earlier blocks, whose buffers are used again once nobody else holds them.
@@ -87,16 +100,17 @@ impl<'a> Stream<'a> {
         Self { reader, overlap: Vec::new(), is_over: false, failure }
     }
 
-    fn read_window(&mut self, number: u64, block: &mut Block) -> usize {
-        let (kept, full) = (self.overlap.len(), window(number).1);
-        block.buffer.resize(WINDOW, 0);
-        block.buffer[..kept].copy_from_slice(&self.overlap);
-        let (count, result) = source::fill(&mut self.reader, &mut block.buffer[kept..full]);
+    fn read_window(&mut self, number: u64, block: &mut Block) -> Range<usize> {
+        let (kept, (offset, full)) = (self.overlap.len(), window(number));
+        let start = make_room(block, offset);
+        let room = &mut block.buffer[start..start + full];
+        room[..kept].copy_from_slice(&self.overlap);
+        let (count, result) = source::fill(&mut self.reader, &mut room[kept..]);
         self.failure = self.failure.take().or(result.err());
         self.is_over = kept + count < full;
         self.overlap.clear();
-        self.overlap.extend_from_slice(&block.buffer[full - BEHIND - MARGIN..full]);
-        kept + count
+        self.overlap.extend_from_slice(&room[full - BEHIND - MARGIN..]);
+        start..start + kept + count
     }
 }
 
@@ -111,13 +125,14 @@ impl Feed<'_> {
     ) -> Option<(u64, io::Result<Option<Arc<Block>>>)> {
         match self {
             Self::Store(store, size) => {
-                let (turn, mut result) = (turns.fetch_add(1, Ordering::Relaxed), Ok(0));
+                let (turn, mut result) = (turns.fetch_add(1, Ordering::Relaxed), Ok(0..0));
                 let number = Some(first.min(last_block(*size)) + turn).filter(|&number| number <= last_block(*size))?;
                 let (start, full) = window(number);
                 let block = spares.fill(|block| {
                     result = read_window(store, *size, number, block);
-                    let is_whole = |length: &&usize| **length as u64 == (size - start).min(full as u64);
-                    result.as_ref().ok().filter(is_whole).map(|&length| trim(block, number, length, profile)).is_some()
+                    let whole =
+                        result.as_ref().ok().filter(|read| read.len() as u64 == (size - start).min(full as u64));
+                    whole.map(|read| trim(block, number, read.clone(), profile)).is_some()
                 });
                 Some((turn, result.map(|_| block)))
             }
@@ -126,9 +141,9 @@ impl Feed<'_> {
                     Some(stream.lock().unwrap_or_else(PoisonError::into_inner)).filter(|stream| !stream.is_over)?;
                 let number = turns.fetch_add(1, Ordering::Relaxed);
                 let block = spares.fill(|block| {
-                    let length = stream.read_window(number, block);
+                    let read = stream.read_window(number, block);
                     drop(stream);
-                    trim(block, number, length, profile);
+                    trim(block, number, read, profile);
                     true
                 });
                 Some((number, Ok(block)))

@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::str::FromStr;
 
+use memchr::arch::all::packedpair::HeuristicFrequencyRank;
+use memchr::memmem::{Finder, FinderBuilder};
 use regex::bytes::{Regex, RegexBuilder};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -18,6 +20,8 @@ const LONGEST_QUERY: usize = 1024;
 #[derive(Clone, Debug)]
 pub struct Query {
     pattern: Regex,
+    /// A part that every match has, which is quicker to look for than the pattern.
+    anchor: Option<Finder<'static>>,
     kind: Kind,
     /// The most bytes that one hit can span.
     reach: usize,
@@ -82,8 +86,33 @@ impl FromStr for Query {
             return Err(format!("a query has from 1 to {LONGEST_QUERY} bytes"));
         }
         let pattern = RegexBuilder::new(&pattern).build().map_err(|_| format!("`{query}` matches no character"))?;
-        Ok(Self { pattern, kind, reach: 4 * query.len() })
+        Ok(Self {
+            pattern,
+            anchor: (kind == Kind::Text).then(|| anchor(query)).flatten(),
+            kind,
+            reach: 4 * query.len(),
+        })
     }
+}
+
+/// The longest stretch of `query` that has only one spelling, if that is not ASCII. The regex crate would look for
+/// it by its lead bytes, which are rare in English but are every other byte of Russian.
+fn anchor(query: &str) -> Option<Finder<'static>> {
+    struct LeadsAreCommon;
+    impl HeuristicFrequencyRank for LeadsAreCommon {
+        fn rank(&self, byte: u8) -> u8 {
+            if utf8::is_continuation(byte) { 0 } else { byte.max(0x80) }
+        }
+    }
+    let has_spellings = |c: char| Form::Nfd.change(c).is_some() || properties::is_mark(c);
+    let graphemes: Vec<&str> = query.graphemes(true).collect();
+    let stretches =
+        graphemes.split(|grapheme| grapheme.contains(has_spellings) || Form::Nfc.apply(grapheme) != *grapheme);
+    let longest = stretches
+        .map(<[&str]>::concat)
+        .max_by_key(String::len)
+        .filter(|longest| longest.len() >= 4 && !longest.is_ascii())?;
+    Some(FinderBuilder::new().build_forward_with_ranker(LeadsAreCommon, &longest).into_owned())
 }
 
 /// A pattern for one grapheme as typed, composed or decomposed.
@@ -99,9 +128,17 @@ impl Query {
         if self.kind == Kind::Bytes { decoded.block.bytes() } else { decoded.text() }
     }
 
+    fn pattern_at(&self, haystack: &[u8], from: usize) -> Option<Range<usize>> {
+        let Some(anchor) = &self.anchor else { return self.pattern.find_at(haystack, from).map(|found| found.range()) };
+        anchor.find_iter(&haystack[from..]).find_map(|distance| {
+            let nearby = &haystack[..haystack.len().min(from + distance + self.reach)];
+            self.pattern.find_at(nearby, from + distance.saturating_sub(self.reach)).map(|found| found.range())
+        })
+    }
+
     fn find_at(&self, haystack: &[u8], mut from: usize) -> Option<Range<usize>> {
         loop {
-            let found = self.pattern.find_at(haystack, Some(from).filter(|&from| from <= haystack.len())?)?.range();
+            let found = self.pattern_at(haystack, Some(from).filter(|&from| from <= haystack.len())?)?;
             if self.kind != Kind::Text || !ends_inside_a_letter(haystack, found.end) {
                 return Some(found);
             }

@@ -48,6 +48,17 @@ impl Input {
         Ok(Self::from_file(File::open(path)?))
     }
 
+    /// A regular file that is read once. Most of a folder's are small, and one read is all that they take.
+    pub fn snapshot(path: &Path) -> io::Result<Self> {
+        let (mut file, mut start) = (File::open(path)?, [0; 16 << 10]);
+        let length = file.read(&mut start)?;
+        // A file system may give less than it has, but then it gives whole pages.
+        if length % 4096 != 0 {
+            return Ok(Self::from_bytes(&start[..length]));
+        }
+        file.rewind().map(|()| Self::from_file(file))
+    }
+
     pub fn stdin() -> io::Result<Self> {
         #[cfg(unix)]
         let file = File::from(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?);
@@ -60,7 +71,7 @@ impl Input {
         Ok(if unread { Self::from_file(file) } else { Self::from_reader(file) })
     }
 
-    pub fn from_file(mut file: File) -> Self {
+    fn from_file(mut file: File) -> Self {
         // Devices and the files of /proc have no size, yet have contents.
         match file.seek(io::SeekFrom::End(0)) {
             Ok(1..) => Self::from_store(Store::File(Arc::new(file))),

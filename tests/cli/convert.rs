@@ -46,7 +46,7 @@ fn it_stops_where_it_must_and_leaves_no_partial_file() {
     assert_eq!(folder.names(), ["in"]);
     assert_eq!(folder.run("convert -f utf-8 --invalid escape in").text(), "ok\nab\\xffc");
     assert_eq!(run("convert -t ascii --invalid replace", "é!").text(), "?!");
-    assert_eq!(run("convert", b"Munici\xf0al\xe8\n").status, 1);
+    assert_eq!(run("convert", b"parametr\xe8\n").status, 1);
 }
 
 #[test]

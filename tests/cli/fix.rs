@@ -87,7 +87,7 @@ fn fields_and_rows_keep_their_own_encodings() {
 
 #[test]
 fn close_readings_are_offered_not_tossed_for() {
-    let input = ["Grüße aus München und Köln\n".as_bytes(), b"parametr\xf8\n"].concat();
+    let input = ["Grüße aus München und Köln\n".as_bytes(), b"parametr\xe8\n"].concat();
     let run = run("fix", &input);
     assert_eq!((run.status, &run.out), (1, &input));
     let choices: Vec<&str> =

@@ -20,6 +20,11 @@ pub struct Declaration {
 
 impl Declaration {
     pub fn find(text: &[u8]) -> Option<Self> {
+        text.strip_prefix(Encoding::UTF_8.bom())
+            .unwrap_or(text)
+            .trim_ascii_start()
+            .first()
+            .filter(|first| b"<@#".contains(first))?;
         let start = text[..text.len().min(REACH)].to_ascii_lowercase();
         let body = start.strip_prefix(Encoding::UTF_8.bom()).unwrap_or(&start).trim_ascii_start();
         let skipped = start.len() - body.len();

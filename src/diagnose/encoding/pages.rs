@@ -23,6 +23,7 @@ const MOST_PAGES: usize = 6;
 const MOST_SEEDS: usize = 12;
 /// What a further page must save over those found so far.
 const NEW_PAGE: Bits = 32.0;
+const PROOF_PER_DOUBLING: Bits = 7.0;
 /// What a legacy reading must save over damaged UTF-8.
 const OVER_DAMAGE: Bits = 3.0;
 const DECLARED: Bits = 14.0;
@@ -79,7 +80,7 @@ impl Familiar {
             high += is_high;
             new += is_high & !(self.0[pair / 64] >> (pair % 64)) as usize;
         }
-        5 * new <= high && high > 0
+        4 * new <= high && high > 0
     }
 }
 
@@ -122,6 +123,11 @@ pub fn regions(bytes: &[u8], malformed: &Marks, known: &[Arc<Page>], profile: &P
         Some(Region::new(piece.range.start..piece.range.end + ending, page.encoding(), Basis::Ranked(Arc::clone(page))))
     };
     pieces.into_iter().zip(labels).filter_map(region).collect()
+}
+
+/// How much more `words` cost in `encoding` than ordinary text does.
+fn excess(words: &[u8], encoding: Encoding) -> Bits {
+    Reading::of(words, encoding).cost - Reading::prior(encoding) - 5.5 * words.len() as Bits - 10.0
 }
 
 impl<'a> Survey<'a> {
@@ -227,7 +233,9 @@ impl<'a> Survey<'a> {
         }
         misfits.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         let before = self.pages.len();
-        self.found_more_pages(misfits.iter().map(|(_, piece)| *piece).collect());
+        // Among thousands of rows, some odd one will read better in some odd page. So more rows ask for more proof.
+        let proof = NEW_PAGE + PROOF_PER_DOUBLING * ((fitting.len() + misfits.len()) as Bits / 8.0).log2().max(0.0);
+        self.found_more_pages(misfits.iter().map(|(_, piece)| *piece).collect(), proof);
         if !inherited && before == 1 && self.pages.len() > 1 {
             self.rank_first_page_again(
                 fitting.into_iter().chain(misfits.into_iter().map(|(_, piece)| piece)).collect(),
@@ -246,8 +254,7 @@ impl<'a> Survey<'a> {
         for piece in pieces {
             let bytes = &self.bytes[piece.range.clone()];
             if !familiar.covers(bytes) {
-                let words = self.condensed(piece, 0);
-                let excess = Reading::of(&words, page.encoding()).cost - 5.5 * words.len() as Bits - 10.0;
+                let excess = excess(&self.condensed(piece, 0), page.encoding());
                 if excess > 0.0 {
                     misfits.push((excess, piece));
                     continue;
@@ -260,10 +267,12 @@ impl<'a> Survey<'a> {
     }
 
     /// Ranks the worst misfits alone. One that has a far better reading founds a page with those that agree.
-    fn found_more_pages(&mut self, mut misfits: Vec<&Piece>) {
+    fn found_more_pages(&mut self, mut misfits: Vec<&Piece>, proof: Bits) {
+        let mut seen = std::collections::HashSet::new();
+        misfits.retain(|piece| seen.insert(&self.bytes[piece.range.clone()]));
         for _ in 0..MOST_SEEDS {
             let Some(&seed) = misfits.first().filter(|_| self.pages.len() < MOST_PAGES) else { return };
-            let alone = self.rank(self.condensed(seed, CONTEXT));
+            let alone = self.rank(self.condensed(seed, 0));
             if alone.given.is_some() {
                 return;
             }
@@ -278,8 +287,10 @@ impl<'a> Survey<'a> {
                 cost + 4.0 < self.known_cost(&words) && cost < Reading::of(&words, Encoding::UTF_8).cost
             };
             let (members, rest): (Vec<&Piece>, Vec<&Piece>) = misfits.split_off(1).into_iter().partition(agrees);
-            let page = self.rank(self.extend_sample(alone.sample, &members, true));
-            if page.ranking.best().cost + NEW_PAGE < self.known_cost(&page.sample) {
+            let page = self.rank(self.extend_sample(self.condensed(seed, CONTEXT), &members, true));
+            if page.ranking.best().cost + proof < self.known_cost(&page.sample)
+                && excess(&page.sample, page.encoding()) < 0.0
+            {
                 self.pages.push(Arc::new(page));
             }
             misfits = rest;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use icu_properties::props::GeneralCategory;
 
 use crate::decode::{Encoding, sequences, utf8};
-use crate::diagnose::text::{is_noise, leading_nuls};
+use crate::diagnose::text::{has_noise, is_noise, leading_nuls};
 use crate::model::{self, Bits};
 use crate::unicode::properties::category;
 
@@ -100,7 +100,7 @@ fn first_start(bytes: &[u8], expect: Expect) -> Option<(usize, Encoding)> {
     let sample = &bytes[..bytes.len().min(2 * LOOK_AHEAD)];
     let may_be_wide = match expect {
         Expect::StartOfSource if wide_bom(bytes).is_some() => return wide_bom(bytes).map(|encoding| (0, encoding)),
-        Expect::StartOfSource => !utf8::valid_but_for_its_end(sample) || sample.iter().any(|&byte| is_noise(byte)),
+        Expect::StartOfSource => !utf8::valid_but_for_its_end(sample) || has_noise(sample),
         Expect::Continuing(_) => true,
         Expect::Nothing => false,
     };
@@ -158,9 +158,8 @@ fn cheapest(bytes: &[u8], window: Range<usize>, starts: &[usize], expect: Expect
         let before = narrow_cost(&bytes[window.start..start]);
         let mid_line = if start == 0 || bytes[start - 1] == b'\n' { 0.0 } else { 8.0 };
         let rest = &bytes[start..window.end];
-        for encoding in WIDE
-            .into_iter()
-            .filter(|encoding| sequences(rest, *encoding).take(2).all(|first| first.char().is_some()))
+        for encoding in
+            WIDE.into_iter().filter(|encoding| sequences(rest, *encoding).take(2).all(|first| first.char().is_some()))
         {
             let prior = match expect {
                 _ if wide_bom(rest) == Some(encoding) => -PRIOR,
@@ -285,7 +284,7 @@ fn extent(bytes: &[u8], encoding: Encoding) -> usize {
                 if start == line { 2 } else { 8 },
                 4.0 + PRIOR * doubts.iter().filter(|&&doubt| doubt).count() as Bits,
             );
-            if sample.len() >= least && !sample.iter().any(|&byte| is_noise(byte)) {
+            if sample.len() >= least && !has_noise(sample) {
                 let whole_units = &sample[..sample.len() - sample.len() % unit];
                 if narrow_cost(sample) + margin
                     < wide_cost(whole_units, encoding) + 10.0 * (sample.len() % unit) as Bits

@@ -129,7 +129,7 @@ fn is_drawing(text: &str) -> bool {
 fn is_exotic(c: char) -> bool {
     let is_used = matches!(c, 'Ə' | 'ə' | 'Ơ' | 'ơ' | 'Ư' | 'ư' | 'Ș'..='ț' | 'ʻ' | 'ʼ');
     !is_used
-        && matches!(c, '\u{17f}'..='\u{2ff}' | '\u{460}'..='\u{48f}' | '\u{500}'..='\u{530}' | '\u{700}'..='\u{77f}' | '\u{7c0}'..='\u{8ff}' | '\u{2480}'..='\u{24ff}')
+        && matches!(c, '\u{17f}'..='\u{2ff}' | '\u{460}'..='\u{48f}' | '\u{500}'..='\u{530}' | '\u{700}'..='\u{77f}' | '\u{7c0}'..='\u{8ff}' | '\u{2480}'..='\u{24ff}' | '\u{e000}'..='\u{f8ff}')
 }
 
 /// Whether `text` has more Latin-1 characters than any Western language strings together.

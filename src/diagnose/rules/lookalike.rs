@@ -103,8 +103,9 @@ fn quote(suspect: Suspect) -> Option<Spot> {
     };
     let is_double = !matches!(suspect.c, '‘' | '’');
     let closes = |c: char| if is_double { matches!(c, '“' | '”' | '"') } else { matches!(c, '‘' | '’' | '\'') };
-    code_before(suspect)
-        .filter(|line| is_syntax && (suspect.profile.syntax() != Syntax::Script || reads_as_command(line)))?;
+    is_syntax
+        .then(|| code_before(suspect))?
+        .filter(|line| suspect.profile.syntax() != Syntax::Script || reads_as_command(line))?;
     let inside: String = suspect.after().take(NEARBY).take_while(|&c| !closes(c) && c != '\n').collect();
     let closer = crate::decode::utf8::char_at(suspect.text, suspect.end() + inside.len()).filter(|&c| closes(c))?;
     let straight = if is_double { '"' } else { '\'' };
