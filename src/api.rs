@@ -83,7 +83,10 @@ pub fn detect(input: impl Read + Send) -> io::Result<Detection> {
     if scan.profile.obstacle.is_none() {
         scan.run(
             |block, profile| RegionMap::parts(block, &regions_of(block, profile)),
-            |parts| Ok(ControlFlow::Continue(map.add(parts))),
+            |parts| {
+                map.add(parts);
+                Ok(ControlFlow::Continue(()))
+            },
         )?;
         map.close();
     }

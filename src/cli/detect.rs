@@ -62,7 +62,10 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         let mut evidence: Vec<String> =
             job.scan.compression.map(|format| Cause::Compressed(format).to_string()).into_iter().collect();
         if profile.obstacle.is_none() {
-            job.run(console, |parts, _| Ok(ControlFlow::Continue(map.add(parts))))?;
+            job.run(console, |parts, _| {
+                map.add(parts);
+                Ok(ControlFlow::Continue(()))
+            })?;
             map.close();
         }
         let shares = map.shares();

@@ -42,7 +42,10 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let mut is_first = true;
     inputs::for_each(origins, (&arguments.reading, &settings), console, work, |job, console| {
         let (name, mut stats) = (job.origin.name(), Stats::default());
-        job.run(console, |more, _| Ok(ControlFlow::Continue(stats.merge(more))))?;
+        job.run(console, |more, _| {
+            stats.merge(more);
+            Ok(ControlFlow::Continue(()))
+        })?;
         match arguments.format {
             Format::Json => console.json(&record(name, &stats))?,
             Format::Text => {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::{Reader, graphemes};
-use crate::decode::{Encoding, Sequence};
+use crate::decode::{Encoding, PLACEHOLDER, Sequence};
 use crate::diagnose::mojibake::{self, Chain};
 use crate::unicode::lookalike::skeleton;
 use crate::unicode::normalize::Form;
@@ -127,7 +127,13 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
 fn side_of(spelt: &[String], clusters: &[&[Sequence]], range: Range<usize>, offset: u64) -> Side {
     let is_on_line = |cluster: &&String| !cluster.contains(['\n', '\r']);
     let before = spelt[..range.start].iter().rev().take(CONTEXT).take_while(is_on_line).count();
-    let after = spelt[range.end..].iter().take(CONTEXT).take_while(is_on_line).map(String::as_str).collect();
+    let ends_line = !spelt[range.clone()].iter().all(|cluster| is_on_line(&cluster));
+    let after = spelt[range.end..]
+        .iter()
+        .take(if ends_line { 0 } else { CONTEXT })
+        .take_while(is_on_line)
+        .map(String::as_str)
+        .collect();
     Side {
         offset,
         before: spelt[range.start - before..range.start].concat(),
@@ -168,28 +174,40 @@ fn skip_equal(readers: [&Reader; 2], from: [u64; 2], comparison: &mut Comparison
 
 /// As [`skip_equal`], for two encodings of the same text.
 fn skip_equal_text(readers: [&Reader; 2], mut at: [u64; 2], comparison: &mut Comparison) -> [u64; 2] {
+    // Once differing line endings have been shown, more of them tell nothing.
+    let passes_endings = comparison.kinds.contains(&Kind::LineEnding);
     loop {
         let blocks = [0, 1].map(|side| readers[side].block_holding(at[side]));
         let places = [0, 1].map(|side| blocks[side].decoded().place_of(at[side]));
         let [a, b] = [0, 1].map(|side| &blocks[side].decoded().text()[places[side]..]);
-        let shared = a.len().min(b.len());
-        let equal =
-            if a[..shared] == b[..shared] { shared } else { a.iter().zip(b).take_while(|(a, b)| a == b).count() };
         // Stopping after a line keeps the last grapheme, and the context of a difference, for the alignment.
-        let Some(line) = memchr::memrchr(b'\n', &a[..equal])
-            .filter(|_| a[..equal].iter().all(|&byte| byte != crate::decode::PLACEHOLDER))
-        else {
+        let lengths = shared_lines(a, b, passes_endings);
+        if lengths[0] == 0 {
             return at;
-        };
-        let next = [0, 1].map(|side| blocks[side].decoded().cursor().offset(places[side] + line + 1));
-        let sources = [0, 1].map(|side| blocks[side].decoded().source(at[side]..next[side]));
-        if sources[0] != sources[1] {
-            comparison
-                .encodings
-                .get_or_insert([0, 1].map(|side| blocks[side].decoded().region_at(places[side] + line).encoding));
+        }
+        let next = [0, 1].map(|side| blocks[side].decoded().cursor().offset(places[side] + lengths[side]));
+        let [first, second] =
+            [0, 1].map(|side| blocks[side].decoded().region_at(places[side] + lengths[side] - 1).encoding);
+        if first != second && (first.is_wide() || second.is_wide() || !a[..lengths[0]].is_ascii()) {
+            comparison.encodings.get_or_insert([first, second]);
         }
         at = next;
     }
+}
+
+/// The lengths of the whole lines that `a` and `b` start with alike.
+fn shared_lines(a: &[u8], b: &[u8], passes_endings: bool) -> [usize; 2] {
+    let mut lengths = [0, 0];
+    for (end_a, end_b) in memchr::memchr_iter(b'\n', a).zip(memchr::memchr_iter(b'\n', b)) {
+        let lines = [&a[lengths[0]..end_a], &b[lengths[1]..end_b]];
+        let [a, b] = lines.map(|line| line.strip_suffix(b"\r").filter(|_| passes_endings).unwrap_or(line));
+        // Placeholders are alike even where the bytes behind them are not.
+        if a != b || a.contains(&PLACEHOLDER) {
+            break;
+        }
+        lengths = [end_a + 1, end_b + 1];
+    }
+    lengths
 }
 
 fn explain(sides: &[Side; 2]) -> Kind {

@@ -232,7 +232,10 @@ fn a_match_is_found_wherever_the_blocks_are_cut() {
 fn records_are_numbered_past_quoted_line_breaks_in_any_block() {
     let rows = SEVERAL_BLOCKS / 30;
     let row = |number: usize| {
-        format!("{number};\"first\nsecond; \"\"x\"\"\";{}\r\n", if number % 9001 == 0 { "a\u{200b}b" } else { "ok" })
+        format!(
+            "{number};\"first\nsecond; \"\"x\"\"\";{}\r\n",
+            if number.is_multiple_of(9001) { "a\u{200b}b" } else { "ok" }
+        )
     };
     let text = "id;address;note\r\n".to_owned() + &(2..rows).map(row).collect::<String>();
     let found = findings(scan_of(text.as_bytes(), Settings::default()), Detail::All);

@@ -78,7 +78,7 @@ pub fn repairing(bytes: &[u8]) {
     let (mut kept_from, mut rest) = (0, &once[..]);
     for span in repairs
         .map(|finding| finding.offset as usize..(finding.offset + finding.length) as usize)
-        .chain([bytes.len()..bytes.len()])
+        .chain(std::iter::once(bytes.len()..bytes.len()))
         .filter(|_| !may_declare)
     {
         let kept = bytes.get(kept_from..span.start).unwrap_or_default();

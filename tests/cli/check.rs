@@ -36,7 +36,7 @@ fn correct_text_is_left_in_peace() {
         "ภาษา\u{200b}ไทย",
         "10 μs, 5 kΩ, αx + βy",
         "printf(\"\\nПривет %sмир\");",
-        "a\0b\0c\0",
+        "./one\0./two\0./three\0",
         "Est-il installé ? Où?",
         "id\x01name\n1\x01a\n2\x01b\n",
         "<?xml version='1.0' encoding='latin1'?><a/>",

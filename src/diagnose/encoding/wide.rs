@@ -252,7 +252,7 @@ fn extent(bytes: &[u8], encoding: Encoding) -> usize {
     let lead = newline.iter().position(|&byte| byte == b'\n').unwrap_or(0);
     let (mut line, mut judged) = (0, 0);
     for feed in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
-        let aligned = |at: &usize| *at >= line && (encoding.has_stray_cr() || (at - line) % unit == 0);
+        let aligned = |at: &usize| *at >= line && (encoding.has_stray_cr() || (at - line).is_multiple_of(unit));
         if let Some(at) = feed.checked_sub(lead).filter(aligned).filter(|&at| bytes[at..].starts_with(newline)) {
             line = at + newline.len();
             if wide_bom(&bytes[line..]).is_some_and(|next| next != without_stray_cr(encoding)) {

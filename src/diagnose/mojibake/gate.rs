@@ -31,7 +31,7 @@ struct Table {
 }
 
 fn slot(c: char) -> usize {
-    if c >= '\u{f8ff}' && c <= '\u{fb02}' { TABLE_SIZE - 1 - (c as usize & 7) } else { c as usize }
+    if matches!(c, '\u{f8ff}' | '\u{fb01}' | '\u{fb02}') { TABLE_SIZE - 1 - (c as usize & 7) } else { c as usize }
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
