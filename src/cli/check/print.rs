@@ -173,7 +173,10 @@ pub fn advice(finding: &Finding, origin: &Origin, assumption: Assumption) -> Vec
             vec![("repair", report::repair(repair)), ("help", command(given + &also))]
         }
         (Cause::Malformed(_), _) => {
-            vec![("help", command(given + " --invalid replace").with("   # the character itself is lost", Tone::Faint))]
+            vec![
+                ("note", Line::plain("no repair is sure, but the bytes can be made U+FFFD")),
+                ("help", command(given + " --invalid replace")),
+            ]
         }
         _ if finding.code() == Code::LostData => {
             vec![("note", Line::plain("nothing in this file can bring it back; go to an earlier copy"))]

@@ -156,7 +156,12 @@ fn cheapest(bytes: &[u8], window: Range<usize>, starts: &[usize], expect: Expect
     starts.dedup();
     for start in starts.into_iter().filter(|start| window.contains(start)) {
         let before = narrow_cost(&bytes[window.start..start]);
-        let mid_line = if start == 0 || bytes[start - 1] == b'\n' { 0.0 } else { 8.0 };
+        let mid_line = match start {
+            _ if start == 0 || bytes[start - 1] == b'\n' => 0.0,
+            // One byte order, a byte late, reads much like the other.
+            1 => 20.0,
+            _ => 8.0,
+        };
         let rest = &bytes[start..window.end];
         for encoding in
             WIDE.into_iter().filter(|encoding| sequences(rest, *encoding).take(2).all(|first| first.char().is_some()))

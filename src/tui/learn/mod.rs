@@ -109,7 +109,7 @@ impl Screen for Course {
             (Browse::Back, _) => return Some(Request::Close),
             (Browse::Choose, None) => self.begin(Activity::Step(0)),
             (Browse::Choose, Some(0)) => self.begin(Activity::Drill { asked: 0, right: 0 }),
-            (Browse::Choose, Some(_)) => return Some(Request::Open(Box::new(Playground::new("Aé東🐄".as_bytes())))),
+            (Browse::Choose, Some(_)) => return Some(Request::Open(Box::new(Playground::new("Aé🐄".as_bytes())))),
             (browse, _) => self.selected = browse.apply(self.selected, LESSONS.len() + 2, LESSONS.len()),
         }
         None

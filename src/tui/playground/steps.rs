@@ -110,7 +110,7 @@ pub fn decoding(bench: &Bench) -> Vec<Vec<Line>> {
             }];
             if let Some(explanation) = sequence.explanation().filter(|_| index + 1 == units.len()) {
                 let recovery = format!(
-                    "A decoder writes {} and starts afresh at the next byte.",
+                    "A decoder writes {} and starts afresh.",
                     count(sequence.replacements() as u64, "replacement character")
                 );
                 lines.extend([Line::new(explanation, Tone::Error).indented(3), Line::plain(recovery).indented(3)]);
