@@ -113,7 +113,7 @@ fn derive_spellings(words: &mut [Words]) -> Option<()> {
     respell("ro", "ro", 1.0, &|word| word.replace('ș', "ş").replace('ț', "ţ"))?;
     respell("fa", "fa", 0.5, &|word| word.replace('ی', "ي"))?;
     respell("vi", "vi", 0.5, &|word| word.chars().map(with_tone_apart).collect())?;
-    respell("ja", "ja", 0.02, &half_width)?;
+    respell("ja", "ja", 0.1, &half_width)?;
     for code in ["fr", "de", "es", "pt", "cs", "vi"] {
         respell(code, "*Latn", 0.2, &decompose)?;
     }
@@ -150,7 +150,7 @@ pub fn tiers(code: &str) -> Vec<(char, f64)> {
     let (encoding, first_trail, tiers) = match code {
         "zh" => (GBK, 0xa1, [(0xb0..=0xd7, 0.1), (0xd8..=0xf7, 0.003)]),
         "zh_Hant" => (BIG5, 0x40, [(0xa4..=0xc6, 0.1), (0xc9..=0xf9, 0.002)]),
-        "ja" => (EUC_JP, 0xa1, [(0xb0..=0xcf, 0.06), (0xd0..=0xf4, 0.002)]),
+        "ja" => (EUC_JP, 0xa1, [(0xb0..=0xcf, 0.15), (0xd0..=0xf4, 0.002)]),
         "ko" => (EUC_KR, 0xa1, [(0xb0..=0xc8, 0.02), (0xca..=0xfd, 0.002)]),
         _ => return Vec::new(),
     };

@@ -9,7 +9,7 @@ use super::Status;
 use super::console::Console;
 use super::fix::Destination;
 use super::inputs::Origin;
-use super::options::Reading;
+use super::options::InputOptions;
 use crate::decode::Encoding;
 use crate::diagnose::{Assumption, Cause, Ending, Settings};
 use crate::layout::{Line, Tone};
@@ -60,7 +60,7 @@ pub struct Arguments {
     #[arg(long, exclusive = true)]
     list: bool,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -103,7 +103,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let read = match conversion.run(scan, out).with_context(|| origin.name())? {
         Ok(read) => read,
         Err(stopped) => {
-            explain(&stopped, &origin).iter().for_each(|line| console.tell(line));
+            explain(&stopped, &origin, unescape.is_some()).iter().for_each(|line| console.tell(line));
             return Ok(Status::Negative);
         }
     };
@@ -127,18 +127,19 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-fn explain(Stopped { offset, place, refusal }: &Stopped, origin: &Origin) -> [Line; 2] {
+fn explain(Stopped { offset, place, refusal }: &Stopped, origin: &Origin, is_unescaped: bool) -> [Line; 2] {
+    let of = if is_unescaped && matches!(refusal, Refusal::Lacking(..)) { " of the unescaped text" } else { "" };
     let way_through: String = match refusal {
         Refusal::Lacking(..) => "--escape SYNTAX, or --invalid replace, drop or escape, goes on past it".into(),
-        Refusal::Unreadable(Cause::Undecided(best, rival)) => {
+        Refusal::Unreadable(Cause::Undecided(best, rival, _)) => {
             format!("choose with -f {} or -f {}", Assumption::Utf8Or(*best), Assumption::Utf8Or(*rival))
         }
-        Refusal::Unreadable(Cause::Malformed(_)) => "--invalid keep, replace, drop or escape goes on past it".into(),
+        Refusal::Unreadable(Cause::Malformed(_)) => "--invalid replace, drop or escape goes on past it".into(),
         Refusal::Unreadable(_) => "if it is text, name its encoding with -f".into(),
     };
     let place = Line::new(format!("{}:{}:{}: ", origin.name(), place.line, place.column), Tone::Strong);
     [
-        place.with("error", Tone::Error).with(format!(": {refusal}, at offset {offset}"), Tone::Plain),
+        place.with("error", Tone::Error).with(format!(": {refusal}, at offset {offset}{of}"), Tone::Plain),
         Line::new("help: ", Tone::Strong).with(way_through, Tone::Plain),
     ]
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Status;
 use super::console::Console;
 use super::inputs;
-use super::options::{Format, Reading};
+use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::decode::Encoding;
 use crate::diagnose::encoding::{Basis, regions_of};
@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
 }
 
 #[derive(Serialize)]
@@ -44,6 +44,8 @@ struct Record<'a> {
     evidence: Vec<String>,
     alternatives: Vec<Alternative>,
     regions: &'a [Span],
+    /// More than are listed, if there are very many.
+    region_count: u64,
 }
 
 #[derive(Serialize)]
@@ -114,6 +116,7 @@ fn record<'a>(
         evidence,
         alternatives: others.into_iter().map(alternative).collect(),
         regions: map.spans(),
+        region_count: shares.iter().map(|share| share.regions).sum(),
     }
 }
 
@@ -126,7 +129,7 @@ fn reason(share: &Share, is_one_of_several: bool, profile: &Profile) -> String {
         Basis::Ranked(page) => {
             let lead = Some(page.ranking.lead())
                 .filter(|lead| lead.is_finite())
-                .map(|lead| format!(", {lead:.0} bits likelier than the next reading"));
+                .map(|lead| format!(", {} likelier than the next reading", count(lead.round() as u64, "bit")));
             format!(
                 "it is not UTF-8, and reads as {} text{}",
                 page.ranking.best().language.name(),
@@ -184,7 +187,7 @@ fn lines(record: Record, shares: &[Share], width: usize) -> Vec<Line> {
                 .padded(15)
                 .with(format!("at {:>digits$}, {}", grouped(span.offset), size(span.length)), Tone::Plain)
         };
-        let more = shares.iter().map(|share| share.regions).sum::<u64>().saturating_sub(REGIONS_SHOWN as u64);
+        let more = record.region_count.saturating_sub(REGIONS_SHOWN as u64);
         let rest =
             (more > 0).then(|| Line::new(format!("and {} more; --format json lists them", grouped(more)), Tone::Faint));
         section("regions", record.regions.iter().take(REGIONS_SHOWN).map(row).chain(rest).collect());

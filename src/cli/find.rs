@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::Status;
 use super::console::Console;
 use super::inputs::{self, Job, Origin};
-use super::options::{Format, Reading};
+use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::decode::Encoding;
 use crate::diagnose::{Cause, Decoded, Profile, Settings};
@@ -38,7 +38,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
 }
 
 #[derive(Serialize)]

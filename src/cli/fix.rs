@@ -9,7 +9,7 @@ use super::Status;
 use super::check::{advice, heading};
 use super::console::{Console, is_closed_pipe};
 use super::inputs::Origin;
-use super::options::Reading;
+use super::options::InputOptions;
 use crate::diagnose::mojibake::Chain;
 use crate::diagnose::{Cause, Code, Codes, Settings};
 use crate::layout::figures::count;
@@ -54,7 +54,7 @@ pub struct Arguments {
     #[arg(long)]
     no_backup: bool,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {

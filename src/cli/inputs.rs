@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use super::Status;
 use super::console::{Console, is_closed_pipe, quoted};
-use super::options::Reading;
+use super::options::InputOptions;
 use crate::diagnose::{Profile, Settings};
 use crate::scan::{self, Flow, Scan};
 use crate::source::{Block, Input};
@@ -77,11 +77,11 @@ impl Origin {
         input.and_then(|input| if is_raw { Ok(input) } else { input.unpacked() }).with_context(|| self.name())
     }
 
-    pub fn scan(&self, reading: &Reading, settings: Settings) -> Result<Scan<'static>> {
+    pub fn scan(&self, reading: &InputOptions, settings: Settings) -> Result<Scan<'static>> {
         self.scan_of(self.open(reading.raw)?, reading, settings)
     }
 
-    fn scan_of(&self, input: Input, reading: &Reading, settings: Settings) -> Result<Scan<'static>> {
+    fn scan_of(&self, input: Input, reading: &InputOptions, settings: Settings) -> Result<Scan<'static>> {
         Ok(Scan::open(input, settings).with_context(|| self.name())?.with_threads(reading.threads))
     }
 }
@@ -126,7 +126,7 @@ enum Prepared<'a, T> {
 /// An input that cannot be read is reported, and the run goes on.
 pub fn for_each<T: Send>(
     origins: impl Iterator<Item = Result<Origin>> + Send,
-    (reading, settings): (&Reading, &Settings),
+    (reading, settings): (&InputOptions, &Settings),
     console: &mut Console,
     work: impl Fn(&Arc<Block>, &Profile) -> T + Sync,
     mut report: impl FnMut(Job<T>, &mut Console) -> Result<ControlFlow<()>> + Send,
@@ -164,6 +164,8 @@ pub fn for_each<T: Send>(
             match ready.and_then(|job| report(job, console)) {
                 Err(error) if is_closed_pipe(&error) => return Err(io::ErrorKind::BrokenPipe.into()),
                 Err(error) => {
+                    // If it is the output that fails, no later input will fare better.
+                    console.flush()?;
                     console.complain(&format!("{error:#}"));
                     status = Status::Trouble;
                 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::console::Console;
 use super::inputs::Origin;
-use super::options::Reading;
+use super::options::InputOptions;
 use super::{Status, dump};
 use crate::diagnose::Settings;
 use crate::layout::{Line, Tone};
@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(long, value_name = "POSITION")]
     at: Option<Target>,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
 }
 
 /// Learn UTF-8: short lessons on live bytes, a drill, and a playground

@@ -19,7 +19,7 @@ pub fn hex_bytes(text: &str) -> Result<Bytes, String> {
 /// Where the bytes come from, if not from a path, and how to read them.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Input")]
-pub struct Reading {
+pub struct InputOptions {
     /// Read this string instead of a file
     #[arg(long, value_name = "STRING", conflicts_with = "hex", allow_hyphen_values = true)]
     pub text: Option<OsString>,
@@ -37,7 +37,7 @@ pub struct Reading {
     pub threads: Option<usize>,
 }
 
-impl Reading {
+impl InputOptions {
     pub fn assumption(&self) -> Assumption {
         self.encoding.unwrap_or_default()
     }

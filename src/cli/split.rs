@@ -9,9 +9,8 @@ use anyhow::{Context, Result, bail};
 use super::Status;
 use super::console::Console;
 use super::inputs::Origin;
-use super::options::{Format, Reading};
-use crate::decode::Encoding;
-use crate::diagnose::{Assumption, Settings};
+use super::options::{Format, InputOptions};
+use crate::diagnose::Settings;
 use crate::layout::Line;
 use crate::layout::figures::count;
 use crate::rewrite::split::{Unit, pieces};
@@ -41,7 +40,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
@@ -52,10 +51,6 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let store = origin.open(arguments.reading.raw)?.into_whole_store().with_context(|| origin.name())?;
     let reader = Reader::open(store.clone(), Settings::reading(arguments.reading.assumption()))
         .with_context(|| origin.name())?;
-    let is_stateful = reader.block(0).decoded().regions.iter().any(|region| region.encoding == Encoding::ISO_2022_JP);
-    if is_stateful || arguments.reading.assumption() == Assumption::Exactly(Encoding::ISO_2022_JP) {
-        bail!("{}: ISO-2022-JP has state, so its pieces would not decode alone; convert it first", origin.name());
-    }
     let plan = || pieces(&reader, arguments.size, arguments.on).map(|piece| piece.with_context(|| origin.name()));
     if arguments.plan {
         for piece in plan() {

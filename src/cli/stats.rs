@@ -11,7 +11,7 @@ use serde_json::json;
 use super::Status;
 use super::console::Console;
 use super::inputs;
-use super::options::{Format, Reading};
+use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::diagnose::{Decoded, Ending, Profile, Settings};
 use crate::layout::{Line, Tone, report};
@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {

@@ -15,7 +15,8 @@ pub enum Cause {
     Accident(Accident),
     WrongEncoding(Encoding),
     /// Not UTF-8, and two legacy readings are too close to choose between.
-    Undecided(Encoding, Encoding),
+    /// With some bytes that tell them apart.
+    Undecided(Encoding, Encoding, Box<[u8]>),
     /// An encoding that is recognised but not decoded.
     Unsupported(&'static str),
     Mojibake {
@@ -129,6 +130,9 @@ impl Cause {
     pub fn continues_as(&self, next: &Self) -> bool {
         match (self, next) {
             (Self::Invisible(_), Self::Invisible(_)) => true,
+            (Self::Undecided(best, rival, _), Self::Undecided(next_best, next_rival, _)) => {
+                (best, rival) == (next_best, next_rival)
+            }
             _ => self == next,
         }
     }
@@ -143,7 +147,7 @@ impl fmt::Display for Cause {
                 write!(f, "this is {encoding}, and a CRLF conversion put a lone 0d before each 0a")
             }
             Self::WrongEncoding(encoding) => write!(f, "this is {encoding}, not UTF-8"),
-            Self::Undecided(best, rival) => {
+            Self::Undecided(best, rival, _) => {
                 write!(f, "this is not UTF-8; it reads about as well in {best} as in {rival}")
             }
             Self::Unsupported(name) => write!(f, "this is {name}, not UTF-8; iconv can convert it"),
@@ -227,7 +231,7 @@ impl fmt::Display for Loss {
             Self::ReplacementAsGbk => {
                 "锟斤拷 is U+FFFD read as GBK: it stands for text that an earlier decoder could not read"
             }
-            Self::QuestionMarks => "UTF-8 was misread, and some of its bytes were then replaced with question marks",
+            Self::QuestionMarks => "UTF-8 was misread, and some of its bytes were then dropped or made question marks",
             Self::Misread => "UTF-8 was misread, and too many of its bytes were lost to bring it back",
             Self::Nuls => "a run of NUL bytes, as left by a crash or by space that was never written",
         })

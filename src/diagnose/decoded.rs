@@ -45,14 +45,17 @@ impl Decoded {
         &self.regions[self.regions.partition_point(|region| region.text.end <= at).min(self.regions.len() - 1)]
     }
 
-    /// The byte order marks that start UTF-16 and UTF-32 regions, as ranges of the text.
+    /// Whether the U+FEFF at `at` is the mark of a UTF-16 or UTF-32 file: it starts such a region, or a line in one.
+    pub fn is_wide_bom(&self, at: usize) -> bool {
+        let region = self.region_at(at);
+        region.encoding.is_wide() && (at == region.text.start || self.text()[at - 1] == b'\n')
+    }
+
+    /// Those marks, as ranges of the text.
     pub fn wide_boms(&self) -> impl Iterator<Item = Range<usize>> {
-        let bom = Encoding::UTF_8.bom();
-        let marked = self
-            .regions
-            .iter()
-            .filter(move |region| region.encoding.is_wide() && self.text()[region.text.clone()].starts_with(bom));
-        marked.map(move |region| region.text.start..region.text.start + bom.len())
+        let (bom, has_wide) = (Encoding::UTF_8.bom(), self.regions.iter().any(|region| region.encoding.is_wide()));
+        let marks = memchr::memmem::find_iter(if has_wide { self.text() } else { &[] }, bom);
+        marks.filter(|&at| self.is_wide_bom(at)).map(|at| at..at + bom.len())
     }
 
     /// The sequences of a region, with their offsets in the source.

@@ -18,6 +18,9 @@ pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     // can start with a long stretch of ASCII.
     let has_noise = has_noise(narrow);
     let may_be_known = has_noise || head.starts_with(b"%PDF-") || head.starts_with(b"!<arch>\n");
+    if head.starts_with("ÿþ".as_bytes()) && head.contains(&0) || head.starts_with("þÿ\0".as_bytes()) {
+        return Some(Cause::Unsupported("UTF-16 that was read as Latin-1 and saved"));
+    }
     if is_ebcdic(narrow) {
         return Some(Cause::Unsupported("EBCDIC"));
     }

@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::encoding::declaration::Declaration;
-use super::encoding::{self, Page, wide};
+use super::encoding::{self, LegacyPage, wide};
 use super::mojibake::{self, Support};
 use super::rules::{Endings, Forms};
 use super::syntax::{Syntax, Table};
@@ -34,7 +34,10 @@ pub struct Profile {
 pub struct WholeFile {
     pub endings: Endings,
     pub forms: Forms,
-    pub has_non_ascii: bool,
+    /// The encoding of the first non-ASCII text.
+    pub first_encoding: Option<Encoding>,
+    /// Some region's encoding is undecided, so its bytes will be kept.
+    pub has_doubt: bool,
 }
 
 #[derive(Default)]
@@ -43,9 +46,9 @@ struct Lazy {
     text: OnceLock<Option<Vec<u8>>>,
     table: OnceLock<Option<Table>>,
     line_end: OnceLock<u8>,
-    ending: OnceLock<Ending>,
+    ending: OnceLock<Option<Ending>>,
     forms: OnceLock<Forms>,
-    pages: OnceLock<Vec<Arc<Page>>>,
+    pages: OnceLock<Vec<Arc<LegacyPage>>>,
     support: OnceLock<Support>,
 }
 
@@ -110,6 +113,12 @@ impl Profile {
         self.lazy.table.get_or_init(sniff).as_ref()
     }
 
+    /// Where a block's `text` has a CR or LF inside a quoted field, in order.
+    pub fn quoted_breaks(&self, text: &[u8], is_first_block: bool) -> Vec<usize> {
+        self.table()
+            .map_or(Vec::new(), |table| table.quoted_breaks(text, !is_first_block && table.starts_inside_quotes(text)))
+    }
+
     /// The byte that ends a line: LF, or CR in a source that uses only CR.
     pub fn line_end(&self) -> u8 {
         let has = |text: &[u8], byte| memchr::memchr(byte, text).is_some();
@@ -117,11 +126,11 @@ impl Profile {
         *self.lazy.line_end.get_or_init(|| if only_cr() { b'\r' } else { b'\n' })
     }
 
-    pub fn usual_ending(&self) -> Ending {
-        *self.lazy.ending.get_or_init(|| match &self.whole {
-            Some(whole) => whole.endings.commonest(),
-            None => Endings::of(self.text(), self, true).commonest(),
-        })
+    /// `None` if the head has no line ending.
+    pub fn usual_ending(&self) -> Option<Ending> {
+        let endings =
+            || self.whole.as_ref().map_or_else(|| Endings::of(self.text(), self, true), |whole| whole.endings);
+        *self.lazy.ending.get_or_init(|| endings().commonest())
     }
 
     pub fn forms(&self) -> Forms {
@@ -133,7 +142,7 @@ impl Profile {
     }
 
     /// The legacy encodings in the head.
-    pub fn pages(&self) -> &[Arc<Page>] {
+    pub fn pages(&self) -> &[Arc<LegacyPage>] {
         self.lazy.pages.get_or_init(|| encoding::pages_in(self.head.bytes(), self))
     }
 
@@ -146,9 +155,7 @@ impl Profile {
     pub(super) fn first_encoding(&self) -> Option<Encoding> {
         let wide = self.wide.filter(|(start, _)| *start < 4).map(|(_, encoding)| encoding);
         match self.settings.assumption {
-            _ if self.head.bytes().is_ascii() && wide.is_none() => {
-                self.whole.as_ref().is_some_and(|whole| whole.has_non_ascii).then_some(Encoding::UTF_8)
-            }
+            _ if self.head.bytes().is_ascii() && wide.is_none() => self.whole.as_ref()?.first_encoding,
             Assumption::Exactly(encoding) => Some(encoding),
             _ => wide.or_else(|| self.pages().first().map(|page| page.encoding())).or(Some(Encoding::UTF_8)),
         }

@@ -73,7 +73,7 @@ impl FromStr for Assumption {
             _ => {
                 let encoding: Encoding = text.parse()?;
                 let names_no_order =
-                    encoding.is_wide() && text.ends_with(|c: char| c.is_ascii_digit()) && !text.contains("120");
+                    encoding.is_wide() && ["16", "32", "2", "4"].iter().any(|width| text.ends_with(width));
                 Ok(if names_no_order { Self::ByBom(encoding) } else { Self::Exactly(encoding) })
             }
         }

@@ -19,6 +19,8 @@ pub enum Syntax {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Table {
     pub separator: u8,
+    /// The fields in most records.
+    width: usize,
     /// The column names, if the first full record looks like a header.
     pub header: Vec<String>,
 }
@@ -64,7 +66,7 @@ impl Table {
         if count < 2 || spaced >= count / 2 && separator != b'\t' {
             return None;
         }
-        let mut table = Self { separator, header: Vec::new() };
+        let mut table = Self { separator, width: 0, header: Vec::new() };
         let fields: Vec<Field> = table.fields(start, false).collect();
         let value = |field: &Field| {
             let text = String::from_utf8_lossy(&start[field.range.clone()]);
@@ -86,6 +88,7 @@ impl Table {
         if names.iter().all(|name| name.len() <= 64 && name.parse::<f64>().is_err()) {
             table.header = names;
         }
+        table.width = width;
         is_table.then_some((fitting * width, table))
     }
 
@@ -125,9 +128,14 @@ impl Table {
             let (before, after) = (is_edge(at.wrapping_sub(1)), is_edge(at + 1));
             let doubled = text.get(at + 1) == Some(&b'"') || at > 0 && text[at - 1] == b'"';
             if before != after && !doubled {
-                // An inch mark looks like a closing quote, but then no field of the block is quoted.
+                // An inch mark looks like a closing quote, but then no field is quoted and the first line is a record.
                 let quotes_fields = || memchr::memchr_iter(b'"', text).any(|at| is_edge(at.wrapping_sub(1)));
-                return after != opened && quotes_fields();
+                let starts_with_record = || {
+                    self.fields(text, false)
+                        .find(|field| field.ends_record)
+                        .is_some_and(|last| last.column + 1 == self.width)
+                };
+                return after != opened && (quotes_fields() || !starts_with_record());
             }
             opened = !opened;
         }
@@ -174,12 +182,13 @@ mod tests {
 
     #[test]
     fn quoted_breaks_are_found_from_any_line() {
-        let table = Table { separator: b',', header: Vec::new() };
+        let table = Table { separator: b',', width: 2, header: Vec::new() };
         let text = b"1,\"a\n\"\"b\"\"\nc\"\r\n2,\"d\"\r\n";
         assert_eq!(table.quoted_breaks(text, false), [4, 10]);
         assert!(!table.starts_inside_quotes(text) && table.starts_inside_quotes(&text[5..]));
         assert_eq!(table.quoted_breaks(&text[5..], true), [5]);
         assert_eq!(table.quoted_breaks(&text[..5], false), [4]);
+        assert!(table.starts_inside_quotes(b"rest of\na cell\"\n2,x\n"));
         assert!(!table.starts_inside_quotes(b"1,disk 5\"\n2,disk 3\"\n"));
     }
 }

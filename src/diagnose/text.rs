@@ -50,6 +50,17 @@ pub fn condense(bytes: &[u8], context: usize, limit: usize, out: &mut Vec<u8>) {
     out.push(b'\n');
 }
 
+/// Short sums in bytes are what the compiler turns into vector code.
+#[inline]
+pub fn count_where(text: &[u8], test: impl Fn(u8) -> bool) -> u64 {
+    text.chunks(224).map(|chunk| u64::from(chunk.iter().fold(0u8, |count, &byte| count + u8::from(test(byte))))).sum()
+}
+
+/// Whether `byte` ends a field in some usual kind of record.
+pub fn ends_field(byte: u8) -> bool {
+    b"\r\n\t,;|\"".contains(&byte)
+}
+
 /// How many NULs `bytes` start with. Sparse files make this worth doing a chunk at a time.
 pub fn leading_nuls(bytes: &[u8]) -> usize {
     let chunks = bytes.as_chunks::<64>().0.iter().take_while(|chunk| **chunk == [0; 64]).count();

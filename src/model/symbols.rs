@@ -38,7 +38,7 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
     let is_box = |c: char| matches!(c, '\u{2500}'..='\u{259f}');
     // The base, then the surcharge after a letter, before one, and between two.
     let [base, after_letter, before_letter, inside] = match c {
-        '’' => [7, 0, 2, 1],
+        '’' => [7, 0, 6, 1],
         'ʻ' | 'ʼ' => [12, 0, 2, 0],
         '‘' => [8, 6, 0, 8],
         '“' | '”' | '«' | '»' => [8, 0, 0, 12],
@@ -63,7 +63,7 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
         }
         '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202f}' | '\u{fe0f}' | '\u{feff}' => [12, 0, 0, 2],
         '\u{fffd}' => [24, 0, 0, 0],
-        _ if is_box(c) && is_box(before) => [6, 0, 12, 12],
+        _ if is_box(c) && is_box(before) => [10, 0, 12, 12],
         _ if is_box(c) => [14, 13, 9, 16],
         _ => match category(c) {
             Category::Control => [28, 0, 0, 0],

@@ -134,24 +134,27 @@ impl Conversion {
 
     fn block(&self, decoded: Decoded, profile: &Profile) -> Converted {
         let (extent, edits) = (Extent::of(&decoded, profile), self.edits(&decoded));
-        let doubt = decoded.regions.iter().find_map(|region| Some((region, region.rival()?)));
+        let doubt = decoded.regions.iter().find_map(|region| Some((region, region.doubt()?)));
         let is_plain =
             self.to == Encoding::UTF_8 && self.normalize.is_none() && self.ending.is_none() && self.escape.is_none();
         if is_plain && edits.is_empty() && doubt.is_none() && decoded.survey.malformed.is_empty() {
             return Converted { decoded, extent, bytes: None, refusal: None };
         }
         let mut bytes = Vec::with_capacity(decoded.text().len() * self.to.unit());
-        let end = doubt.map_or(decoded.text().len(), |(region, _)| region.text.start);
+        let end = doubt.as_ref().map_or(decoded.text().len(), |(region, _)| region.text.start);
         let refusal = self.write_up_to(&decoded, end, edits, &mut bytes).err();
-        let doubt = doubt.map(|(region, rival)| (end, Refusal::Unreadable(Cause::Undecided(region.encoding, rival))));
+        let doubt = doubt.map(|(_, cause)| (end, Refusal::Unreadable(cause)));
         Converted { refusal: refusal.or(doubt), decoded, extent, bytes: Some(bytes) }
     }
 
     /// The changes to byte order marks and the declaration, in order.
     fn edits(&self, decoded: &Decoded) -> Vec<(Range<usize>, String)> {
         let (text, mark) = (decoded.text(), Encoding::UTF_8.bom());
-        let mut edits: Vec<_> =
-            decoded.wide_boms().filter(|bom| bom.start > 0).map(|bom| (bom, String::new())).collect();
+        let mut edits: Vec<_> = decoded
+            .wide_boms()
+            .filter(|bom| bom.start > 0 && decoded.region_at(bom.start).text.start == bom.start)
+            .map(|bom| (bom, String::new()))
+            .collect();
         if decoded.block.offset == 0 {
             let has_mark = text.starts_with(mark);
             let suits = self.to.is_wide()
@@ -187,7 +190,8 @@ impl Conversion {
                 at = fault + utf8::first(&text[fault..]).0;
                 let Some(sequence) = cursor.sequence(fault) else { continue };
                 match self.invalid.ok_or((fault, Refusal::Unreadable(Cause::Malformed(sequence))))? {
-                    Invalid::Keep => out.extend(sequence.bytes()),
+                    Invalid::Keep if sequence.bytes().len() % self.to.unit() == 0 => out.extend(sequence.bytes()),
+                    Invalid::Keep => return Err((fault, Refusal::Unreadable(Cause::Malformed(sequence)))),
                     invalid => {
                         let mut stand_in = Vec::new();
                         invalid.write(sequence.bytes(), sequence.replacements(), &mut stand_in);
@@ -196,7 +200,8 @@ impl Conversion {
                 }
             }
             self.write_run(text, at..range.start, out)?;
-            self.write(&replacement, out).map_err(|refusal| (range.start, refusal))?;
+            // A mark or a label that is added is not text to escape.
+            Self::to(self.to).write(&replacement, out).map_err(|refusal| (range.start, refusal))?;
             at = range.end;
         }
         Ok(())

@@ -49,6 +49,14 @@ fn identity(_: &Metadata) -> Option<(u64, u64)> {
     None
 }
 
+/// Where links cannot be counted, there may be some.
+fn has_other_links(path: &Path) -> bool {
+    #[cfg(unix)]
+    return fs::metadata(path).is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1);
+    #[cfg(not(unix))]
+    return path.exists();
+}
+
 /// Whether two paths lead to one regular file, or would once it is made.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     let resolved = |path: &Path| {
@@ -80,9 +88,11 @@ impl Output {
     /// A new file is no more open to others than `source`, whose contents it will hold. An old one keeps its mode.
     pub fn create(path: &Path, source: Option<&Path>) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        // A file that the shell opened as this program's output may hold earlier output, so it is added to.
+        let is_own_output = ["/dev/stdout", "/dev/stderr"].iter().any(|own| is_same_file(path, own.as_ref()));
+        if is_own_output || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return Ok(Self {
-                file: OpenOptions::new().write(true).open(path)?,
+                file: OpenOptions::new().append(true).open(path)?,
                 target: path.into(),
                 draft: Draft::Direct,
             });
@@ -107,8 +117,13 @@ impl Output {
         for number in 0.. {
             let mut name = OsString::from(&self.target);
             name.push(if number == 0 { ".orig".into() } else { format!(".orig.{number}") });
-            match fs::hard_link(&self.target, &name) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
+            // A backup must not change when another link to the original is edited.
+            let linked = if has_other_links(&self.target) {
+                Err(io::ErrorKind::Unsupported.into())
+            } else {
+                fs::hard_link(&self.target, &name)
+            };
+            match linked {
                 Err(_) if fs::symlink_metadata(&name).is_ok() => continue,
                 // Some file systems have no hard links.
                 Err(_) => {

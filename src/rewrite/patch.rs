@@ -97,10 +97,13 @@ impl Patch {
                 }
                 (Cause::WrongEncoding(_) | Cause::Undecided(..), _) if !is_chosen => {
                     let region = decoded.region_at(fault.text.start);
-                    boms.retain(|bom| bom.start != region.text.start);
-                    patch.keep_bytes(diagnosis, region, plan.invalid);
-                    patch.remaining[code as usize] += u64::from(plan.invalid == Invalid::Keep);
-                    patch.repaired[Code::Malformed as usize] += u64::from(plan.invalid != Invalid::Keep);
+                    boms.retain(|bom| !region.text.contains(&bom.start));
+                    // Text that `-e` would bring back is not invalid, but one odd byte is no text.
+                    let is_one_byte = decoded.source(cursor.offsets(fault.text.clone())).len() == 1;
+                    let invalid = if is_one_byte { plan.invalid } else { Invalid::Keep };
+                    patch.keep_bytes(diagnosis, region, invalid);
+                    patch.remaining[code as usize] += u64::from(invalid == Invalid::Keep);
+                    patch.repaired[code as usize] += u64::from(invalid != Invalid::Keep);
                     kept_to = region.text.end;
                     continue;
                 }

@@ -6,7 +6,6 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use super::{Patch, Plan};
-use crate::diagnose::syntax::Table;
 use crate::diagnose::{Cause, Code, Diagnosis, Profile, Severity};
 use crate::scan::{Checked, Collector, Detail, Finding, Placer, Position, Scan, survey_whole_file};
 
@@ -115,17 +114,14 @@ fn is_same<'a>(mut pieces: impl Iterator<Item = &'a [u8]>, whole: &[u8]) -> bool
         .is_some_and(<[u8]>::is_empty)
 }
 
-/// The ranges of the draft's lines, or of a table's records. No edit spans two.
+/// The ranges of the draft's lines, joined at the `quoted` breaks. No edit spans two.
 fn records<'a>(
     diagnosis: &'a Diagnosis,
     patch: &'a Patch,
-    table: Option<&Table>,
+    quoted: Vec<usize>,
     line_end: u8,
 ) -> impl Iterator<Item = (Range<usize>, bool)> + use<'a> {
     let (text, mut start) = (diagnosis.drafted(), 0);
-    let is_first = diagnosis.decoded.block.offset == 0;
-    let quoted =
-        table.map(|table| table.quoted_breaks(text, !is_first && table.starts_inside_quotes(text))).unwrap_or_default();
     std::iter::from_fn(move || {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
         let ends = memchr::memchr_iter(line_end, rest).map(|length| start + length);
@@ -146,7 +142,7 @@ fn preview(
     show: &mut dyn FnMut(Change) -> io::Result<()>,
 ) -> io::Result<()> {
     let (decoded, mut cursor, mut shown_to) = (&diagnosis.decoded, diagnosis.decoded.cursor(), 0);
-    for (range, _) in records(diagnosis, patch, None, line_end) {
+    for (range, _) in records(diagnosis, patch, Vec::new(), line_end) {
         let text = diagnosis.draft.origin_of(&range);
         let text = text.start.max(shown_to)..text.end;
         let (before, after) = (
@@ -178,7 +174,12 @@ impl Sorter {
     ) -> io::Result<u64> {
         let (drafted, is_last, mut rejected) = (diagnosis.drafted(), diagnosis.decoded.block.is_last, 0);
         let mut errors = patch.errors.iter().peekable();
-        for (range, is_complete) in records(diagnosis, patch, profile.table(), profile.line_end()) {
+        for (range, is_complete) in records(
+            diagnosis,
+            patch,
+            profile.quoted_breaks(drafted, diagnosis.decoded.block.offset == 0),
+            profile.line_end(),
+        ) {
             while errors.next_if(|&&at| (at as usize) < range.end).is_some() {
                 self.is_damaged = true;
             }

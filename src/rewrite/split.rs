@@ -18,7 +18,7 @@ pub fn pieces(reader: &Reader, size: u64, unit: Unit) -> impl Iterator<Item = io
     let mut start = 0;
     std::iter::from_fn(move || {
         let end = (start < reader.size()).then(|| end_of_piece(reader, start, size, unit))?;
-        let range = end.map(|end| start..end);
+        let range = reader.pages.check().and(end).map(|end| start..end);
         start = range.as_ref().map_or(u64::MAX, |range| range.end);
         Some(range)
     })
@@ -26,13 +26,14 @@ pub fn pieces(reader: &Reader, size: u64, unit: Unit) -> impl Iterator<Item = io
 
 fn end_of_piece(reader: &Reader, start: u64, size: u64, unit: Unit) -> io::Result<u64> {
     let limit = start.saturating_add(size);
+    let block = reader.block_holding(limit.min(reader.size() - 1));
+    if block.decoded().regions.iter().any(|region| region.encoding == Encoding::ISO_2022_JP) {
+        return Err(io::Error::other("ISO-2022-JP has state, so its pieces would not decode alone; convert it first"));
+    }
     if limit >= reader.size() {
         return Ok(reader.size());
     }
-    let cut = reader.sequence_at(limit).ok_or_else(|| io::Error::other("the input shrank while it was being read"))?;
-    if cut.encoding == Encoding::ISO_2022_JP {
-        return Err(io::Error::other("ISO-2022-JP has state, so its pieces would not decode alone; convert it first"));
-    }
+    let cut = reader.sequence_at(limit).ok_or_else(crate::source::shrank)?;
     let (end, name) = match unit {
         Unit::Char => (cut.offset, "character"),
         Unit::Grapheme => (reader.grapheme_at(limit).first().map_or(cut.offset, |first| first.offset), "grapheme"),

@@ -115,14 +115,14 @@ impl<'a> Stream<'a> {
 }
 
 impl Feed<'_> {
-    /// Takes the next turn and reads its block, which is `None` if a store has shrunk to end before it.
+    /// Takes the next turn and reads its block.
     pub fn next(
         &self,
         turns: &AtomicU64,
         first: u64,
         profile: &Profile,
         spares: &mut Spares,
-    ) -> Option<(u64, io::Result<Option<Arc<Block>>>)> {
+    ) -> Option<(u64, io::Result<Arc<Block>>)> {
         match self {
             Self::Store(store, size) => {
                 let (turn, mut result) = (turns.fetch_add(1, Ordering::Relaxed), Ok(0..0));
@@ -134,7 +134,7 @@ impl Feed<'_> {
                         result.as_ref().ok().filter(|read| read.len() as u64 == (size - start).min(full as u64));
                     whole.map(|read| trim(block, number, read.clone(), profile)).is_some()
                 });
-                Some((turn, result.map(|_| block)))
+                Some((turn, result.and_then(|_| block.ok_or_else(source::shrank))))
             }
             Self::Stream(stream) => {
                 let mut stream =
@@ -146,7 +146,7 @@ impl Feed<'_> {
                     trim(block, number, read, profile);
                     true
                 });
-                Some((number, Ok(block)))
+                Some((number, Ok(block?)))
             }
         }
     }

@@ -74,6 +74,7 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
     loop {
         at = skip_equal(readers, at, &mut comparison)?;
         let windows = [0, 1].map(|side| readers[side].sequences(at[side]..at[side] + WINDOW));
+        readers.iter().try_for_each(|reader| reader.pages.check())?;
         if windows.iter().all(Vec::is_empty) {
             return Ok(comparison);
         }
@@ -85,14 +86,14 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
                 .get(index)
                 .map_or_else(|| windows[side].last().map_or(at[side], Sequence::end), |cluster| cluster[0].offset)
         };
-        let operations: Vec<_> = capture_diff_slices(Algorithm::Myers, &spelt[0], &spelt[1])
-            .iter()
-            .map(|operation| operation.as_tag_tuple())
-            .collect();
+        let operations = align(&spelt);
+        let is_partial = operations.last().is_some_and(|(_, old, _)| old.end < spelt[0].len());
         // What follows the last long match may only be where the windows end, so it is left to the next ones.
-        let anchor =
-            operations.iter().rposition(|(tag, old, _)| *tag == DiffTag::Equal && old.len() >= 8).filter(|_| !is_final);
-        let mut next = [0, 1].map(|side| offset(side, usize::MAX));
+        let anchor = operations
+            .iter()
+            .rposition(|(tag, old, _)| *tag == DiffTag::Equal && old.len() >= 8)
+            .filter(|_| !is_final && !is_partial);
+        let mut next = operations.last().map_or(at, |(_, old, new)| [offset(0, old.end), offset(1, new.end)]);
         for (index, (tag, old, new)) in operations.iter().enumerate() {
             let ranges = [old.clone(), new.clone()];
             if *tag == DiffTag::Equal {
@@ -122,6 +123,16 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
         }
         at = next;
     }
+}
+
+/// The steps from one list of graphemes to the other. They stop at a line ending if that is the first difference: with
+/// one on every line, repeated lines would otherwise be matched out of step.
+fn align([a, b]: &[Vec<String>; 2]) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
+    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    if [a, b].iter().all(|side| side.get(same).is_some_and(|cluster| cluster.ends_with(['\n', '\r']))) {
+        return vec![(DiffTag::Equal, 0..same, 0..same), (DiffTag::Replace, same..same + 1, same..same + 1)];
+    }
+    capture_diff_slices(Algorithm::Myers, a, b).iter().map(|operation| operation.as_tag_tuple()).collect()
 }
 
 fn side_of(spelt: &[String], clusters: &[&[Sequence]], range: Range<usize>, offset: u64) -> Side {

@@ -63,6 +63,7 @@ fn between_graphemes(window: &[u8], start: usize, encoding: Encoding) -> Option<
         matches!(joining(left), Joining::Alone | Joining::Control)
             && matches!(joining(right), Joining::Alone | Joining::Control)
             && !left.is('\r')
+            && !right.is('\u{feff}')
             && left.malformation().is_none()
     };
     let fallback = pairs.clone().next();
@@ -78,7 +79,20 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> 
         end[end.len() - 1].is_ascii() || utf8::chars_before(end, end.len()).next().is_some()
     };
     let starts_grapheme = |&at: &usize| utf8::char_at(window, at).is_none_or(|c| Joining::of(c) == Joining::Alone);
-    let line = after(b'\n').take(4).find(ends_whole).or_else(|| after(b'\n').next());
+    let line = after(b'\n').find(ends_whole);
+    if line.is_none() && given.is_none_or(|given| given == Encoding::UTF_8) && after(b'\n').next().is_some() {
+        // Every line is folded, or this is legacy text. Only in the first is there UTF-8 to cut between.
+        let is_inside_utf8 = |&at: &usize| {
+            utf8::chars_before(window, at)
+                .take(3)
+                .chain(utf8::chars_from(window, at).take(3))
+                .filter(|c| !c.is_ascii())
+                .count()
+                == 6
+        };
+        return (BEHIND..BEHIND + onward.len().min(256)).find(is_inside_utf8).or(after(b'\n').next()).unwrap_or(BEHIND);
+    }
+    let line = line.or_else(|| after(b'\n').next());
     line.or_else(|| after(b'\r').find(|&at| !b"\r\n".contains(&window[at])))
         .or_else(|| after(b' ').filter(|&at| window[at - 2].is_ascii()).find(starts_grapheme))
         .or_else(|| after(b' ').find(starts_grapheme))

@@ -121,13 +121,11 @@ impl<'a> Scan<'a> {
         let numbers = std::sync::atomic::AtomicU64::new(0);
         let next = |spares: &mut blocks::Spares| {
             let (turn, block) = self.feed.next(&numbers, self.first_block, profile, spares)?;
-            Some((turn, block.map(|block| block.map(|block| (block.is_last, work(&block, profile))))))
+            Some((turn, block.map(|block| (block.is_last, work(&block, profile)))))
         };
         let mut is_complete = false;
-        in_order(threads, 3 * threads, next, |result: io::Result<Option<(bool, T)>>| {
-            let Some((is_last, result)) = result? else {
-                return Err(io::Error::other("the file shrank while it was being read"));
-            };
+        in_order(threads, 3 * threads, next, |result: io::Result<(bool, T)>| {
+            let (is_last, result) = result?;
             let flow = sink(result)?;
             is_complete = is_last && flow.is_continue();
             Ok(if is_last { ControlFlow::Break(()) } else { flow })
@@ -152,7 +150,7 @@ impl<'a> Scan<'a> {
             let Self { feed, first_block, profile, .. } = scan.as_ref()?;
             let block = match scan.as_ref()?.only_block() {
                 Some(only) => Ok(Arc::clone(only)),
-                None => feed.next(&numbers, *first_block, profile, &mut spares)?.1.transpose()?,
+                None => feed.next(&numbers, *first_block, profile, &mut spares)?.1,
             };
             is_done = block.as_ref().map_or(true, |block| block.is_last);
             Some(block)

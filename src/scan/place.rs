@@ -63,8 +63,7 @@ fn starts_inside_quotes(decoded: &Decoded, profile: &Profile) -> bool {
 }
 
 fn quoted_breaks(decoded: &Decoded, profile: &Profile) -> Vec<usize> {
-    let Some(table) = profile.table() else { return Vec::new() };
-    let mut breaks = table.quoted_breaks(decoded.text(), starts_inside_quotes(decoded, profile));
+    let mut breaks = profile.quoted_breaks(decoded.text(), decoded.block.offset == 0);
     breaks.retain(|&at| decoded.text()[at] == profile.line_end());
     breaks
 }
@@ -182,7 +181,7 @@ impl<'a> Placer<'a> {
             walk.at = memchr::memchr(b'\n', text).unwrap_or(text.len());
         }
         while let Some(open) =
-            memchr::memchr(b'"', &text[walk.at..]).map(|distance| walk.at + distance).filter(|&open| open <= at)
+            memchr::memchr(b'"', text.get(walk.at..=at).unwrap_or_default()).map(|distance| walk.at + distance)
         {
             let mut close = open + 1;
             while let Some(&byte) = text.get(close).filter(|byte| !b"\"\n".contains(byte)) {

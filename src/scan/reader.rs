@@ -13,7 +13,7 @@ use super::blocks::{block_at, last_block};
 use super::{BLOCK, Checked, HEAD, read_head};
 use crate::decode::{Encoding, LONGEST_SEQUENCE, Sequence, sequences};
 use crate::diagnose::{Decoded, Diagnosis, Profile, Settings};
-use crate::source::{Block, Pages, Store};
+use crate::source::{Pages, Store};
 
 /// The first frame is drawn from this much, before the whole head is read.
 const GLIMPSE: usize = 16 << 10;
@@ -101,9 +101,7 @@ impl Reader {
         let mut recent = self.recent.borrow_mut();
         let kept = recent.iter().position(|kept| kept.number == number).and_then(|index| recent.remove(index));
         let inspected = kept.unwrap_or_else(|| {
-            // The page cache reports a read error when it meets the same one.
-            let block = block_at(self.pages.store(), self.size(), number, &self.profile)
-                .unwrap_or_else(|_| Arc::new(Block::whole(Vec::new())));
+            let block = self.pages.or_note(block_at(self.pages.store(), self.size(), number, &self.profile));
             Rc::new(Inspected { number, checked: Checked::new(&block, &self.profile) })
         });
         recent.truncate(BLOCKS_KEPT - 1);

@@ -1,7 +1,7 @@
 //! The map of a whole source's encodings.
 
 use crate::decode::Encoding;
-use crate::diagnose::encoding::{Basis, Ranking, Reading, Region};
+use crate::diagnose::encoding::{Basis, Ranking, Reading, Region, SURE_CONTINUATIONS};
 use crate::diagnose::text::condense;
 use crate::kernel::{self, Depth};
 use crate::source::Block;
@@ -9,8 +9,6 @@ use crate::source::Block;
 /// Past this many regions the map only keeps totals, so that its memory stays flat.
 const MOST_SPANS: usize = 100_000;
 const SAMPLE: usize = 600;
-/// Valid UTF-8 with this many continuation bytes has no rival worth naming.
-const SURE_CONTINUATIONS: u64 = 12;
 
 /// A stretch of a source in one encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -137,16 +135,16 @@ impl RegionMap {
 }
 
 impl Share {
-    /// The bytes that its readings were ranked on.
+    /// Bytes that show how its readings differ.
     pub fn sample(&self) -> &[u8] {
-        if let Basis::Ranked(page) = &self.basis { &page.sample } else { &self.sample }
+        if let Basis::Ranked(page) = &self.basis { page.telling_part() } else { &self.sample }
     }
 
     /// The chance that its encoding is right, and the runners-up with theirs.
     pub fn confidence(&self) -> (f32, Vec<(Reading, f32)>) {
         let ranking = match &self.basis {
             Basis::Ranked(page) => page.ranking.clone(),
-            _ if self.encoding == Encoding::UTF_8 && self.continuations < SURE_CONTINUATIONS => {
+            _ if self.encoding == Encoding::UTF_8 && self.continuations < SURE_CONTINUATIONS as u64 => {
                 Ranking::all(&self.sample, self.encoding)
             }
             _ => return (1.0, Vec::new()),

@@ -12,7 +12,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use crate::decode::{Encoding, utf8};
 use crate::diagnose::Decoded;
 use crate::unicode::escape::parse_hex;
-use crate::unicode::normalize::Form;
+use crate::unicode::normalize::{Form, combines};
 use crate::unicode::{names, properties};
 
 const LONGEST_QUERY: usize = 1024;
@@ -197,9 +197,7 @@ impl Query {
 
 /// Whether the character at `end` is a mark that composes with the one before it.
 fn ends_inside_a_letter(text: &[u8], end: usize) -> bool {
-    let Some(next) = utf8::char_at(text, end)
-        .filter(|&next| matches!(next, '\u{300}'..='\u{36f}' | '\u{1161}'..='\u{11c2}' | '\u{3099}' | '\u{309a}'))
-    else {
+    let Some(next) = utf8::char_at(text, end).filter(|&next| combines(next)) else {
         return false;
     };
     let before: Vec<char> = utf8::chars_before(text, end).take(3).collect();

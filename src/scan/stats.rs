@@ -8,7 +8,7 @@ use std::ops::Range;
 use icu_properties::props::Script;
 
 use crate::decode::{Encoding, Value, utf8};
-use crate::diagnose::text::first_non_ascii;
+use crate::diagnose::text::{count_where, first_non_ascii};
 use crate::diagnose::{Decoded, Ending, Endings, Profile};
 use crate::unicode::grapheme::{self, Joining};
 use crate::unicode::properties::{script, script_name};
@@ -209,10 +209,4 @@ fn follows_a_base(text: &[u8], at: usize, tally: &[u32]) -> bool {
 
 fn add(totals: &mut [u64; 4], more: [u64; 4]) {
     totals.iter_mut().zip(more).for_each(|(total, more)| *total += more);
-}
-
-/// Short sums in bytes are what the compiler turns into vector code.
-#[inline]
-fn count_where(text: &[u8], test: impl Fn(u8) -> bool) -> u64 {
-    text.chunks(224).map(|chunk| u64::from(chunk.iter().fold(0u8, |count, &byte| count + u8::from(test(byte))))).sum()
 }

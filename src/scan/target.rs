@@ -58,6 +58,7 @@ impl Target {
         };
         for number in first..=reader.last_block() {
             let (inspected, mut end) = (reader.block(number), start);
+            reader.pages.check()?;
             end.advance(inspected.checked.extent);
             if end.place() > wanted || number == reader.last_block() && end.place().line == wanted.line {
                 let at = Placer::new(inspected.decoded(), &reader.profile, start).find(wanted);

@@ -29,16 +29,16 @@ pub fn survey_whole_file<'a>(scan: Scan<'a>, codes: Codes) -> io::Result<Scan<'a
     Scan::open(Input::from_store(store.clone()), reading)?.with_threads(threads).run(
         |block, profile| {
             let decoded = Decoded::new(block, profile);
-            (
-                Endings::of(decoded.text(), profile, block.offset == 0),
-                Forms::of(decoded.text()),
-                !decoded.survey.is_ascii,
-            )
+            let telling = decoded.regions.iter().find(|region| !decoded.text()[region.text.clone()].is_ascii());
+            let has_doubt = decoded.regions.iter().any(|region| region.doubt().is_some());
+            let encodings = (telling.map(|region| region.encoding), has_doubt);
+            (Endings::of(decoded.text(), profile, block.offset == 0), Forms::of(decoded.text()), encodings)
         },
-        |(endings, forms, has_non_ascii)| {
+        |(endings, forms, (first_encoding, has_doubt))| {
             whole.endings.merge(endings);
             whole.forms.merge(forms);
-            whole.has_non_ascii |= has_non_ascii;
+            whole.first_encoding = whole.first_encoding.or(first_encoding);
+            whole.has_doubt |= has_doubt;
             Ok(ControlFlow::Continue(()))
         },
     )?;

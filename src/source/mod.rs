@@ -19,6 +19,10 @@ pub use store::Store;
 
 use std::io::{self, Read};
 
+pub fn shrank() -> io::Error {
+    io::Error::other("the input shrank while it was being read")
+}
+
 /// Reads until `buffer` is full or the input ends. What was read before an error is counted too.
 pub fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> (usize, io::Result<()>) {
     let mut filled = 0;

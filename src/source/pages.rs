@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::io;
 use std::ops::Range;
 
 use super::Store;
@@ -15,7 +16,7 @@ pub struct Pages {
     page_size: usize,
     /// Page numbers and contents, the most recently used first.
     cache: RefCell<VecDeque<(u64, Vec<u8>)>>,
-    failure: RefCell<Option<String>>,
+    failure: RefCell<Option<io::Error>>,
 }
 
 impl Pages {
@@ -46,8 +47,13 @@ impl Pages {
     }
 
     /// The last read error, once.
-    pub fn take_failure(&self) -> Option<String> {
-        self.failure.take()
+    pub fn check(&self) -> io::Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// What `read` gave, or nothing, with its error kept for [`Self::check`].
+    pub fn or_note<T: Default>(&self, read: io::Result<T>) -> T {
+        read.map_err(|error| self.failure.replace(Some(error))).unwrap_or_default()
     }
 
     /// The bytes of `range`, fewer if the store ends or fails first.
@@ -67,10 +73,7 @@ impl Pages {
     }
 
     fn load(&self, number: u64) -> Vec<u8> {
-        self.store.read(number * self.page_size as u64, self.page_size).unwrap_or_else(|error| {
-            self.failure.replace(Some(error.to_string()));
-            Vec::new()
-        })
+        self.or_note(self.store.read(number * self.page_size as u64, self.page_size))
     }
 }
 

@@ -63,7 +63,7 @@ impl Store {
             }
             _ => io::copy(&mut io::BufReader::with_capacity(1 << 17, self.reader(range.start).take(length)), out),
         };
-        if copied? == length { Ok(()) } else { Err(io::Error::other("the input shrank while it was being read")) }
+        if copied? == length { Ok(()) } else { Err(super::shrank()) }
     }
 
     pub fn reader(&self, offset: u64) -> StoreReader {

@@ -91,8 +91,8 @@ pub fn repairing(bytes: &[u8]) {
     }
 
     let everything = Plan { codes: Codes::ALL, invalid: Invalid::Replace, ..Plan::default() };
-    let is_text = scan_of(bytes, Settings::default()).profile.obstacle.is_none();
-    assert!(str::from_utf8(&fixed(bytes, &everything).0).is_ok() || !is_text, "{bytes:x?}");
+    let (all_repaired, remaining) = fixed(bytes, &everything);
+    assert!(str::from_utf8(&all_repaired).is_ok() || remaining > 0, "{bytes:x?}");
     let (mut sound, mut damaged) = (Vec::new(), Vec::new());
     repair(scan_of(bytes, Settings::default()), &Plan::default(), Mode::Sort(&mut sound, &mut damaged)).unwrap();
     assert_eq!(sound.len() + damaged.len(), once.len());

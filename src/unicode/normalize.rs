@@ -12,6 +12,11 @@ pub enum Form {
     Nfkd,
 }
 
+/// Accents, Hangul vowels and finals, and kana voicing marks: what decomposition leaves in everyday text.
+pub fn combines(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{1161}'..='\u{11c2}' | '\u{3099}' | '\u{309a}')
+}
+
 impl Form {
     pub fn apply(self, text: &str) -> Cow<'_, str> {
         match self {

@@ -30,7 +30,9 @@ fn sample() -> Session {
 #[test]
 fn keys_and_resizing_work_and_quitting_restores_the_terminal() {
     let mut session = sample();
-    session.send("]]");
+    session.send("]");
+    session.wait_for("error[wrong-encoding]");
+    session.send("]");
     session.wait_for("read as windows-1252 is Ã©");
     session.resize(160, 40);
     session.wait_for("Decomposes to");

@@ -14,7 +14,7 @@ use summary::Summary;
 use super::Status;
 use super::console::Console;
 use super::inputs::{self, Job, Origin};
-use super::options::Reading;
+use super::options::InputOptions;
 use super::walk::Walk;
 use crate::diagnose::{Cause, Code, Codes, Settings};
 use crate::layout::Line;
@@ -57,7 +57,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -164,6 +164,7 @@ impl Run<'_> {
         self.detail = if self.allowance == 0 { Detail::COUNTS_ONLY } else { collector.detail };
         self.summary.add(&origin, &collector);
         let has_problems = collector.counts.problems() > 0;
+        console.status_if_cut_off = console.status_if_cut_off.max(Status::negative_if(has_problems));
         if has_problems && arguments.files_with_findings && !arguments.quiet {
             console.print(&Line::plain(origin.name()))?;
         }

@@ -153,9 +153,9 @@ pub fn advice(finding: &Finding, origin: &Origin, assumption: Assumption) -> Vec
     let given = if assumption == Assumption::Detect { String::new() } else { format!(" -e {assumption}") };
     let command = |flags: String| Line::new(format!("mojiscope fix{}{flags}", origin.as_arguments()), Tone::Accent);
     match (&finding.cause, &finding.repair) {
-        (Cause::Undecided(best, rival), _) => {
+        (Cause::Undecided(best, rival, telling), _) => {
             let choice = |label, encoding: Encoding| {
-                let reading = report::preview(&finding.bytes, encoding).chars().take(20).collect::<String>();
+                let reading = report::preview(telling, encoding).chars().take(48).collect::<String>();
                 (
                     label,
                     command(format!(" -e {}", Assumption::Utf8Or(encoding)))

@@ -64,10 +64,7 @@ impl Summary {
         }
         let unlisted = self.counts.iter().map(|(_, number)| number).sum::<u64>() - self.listed;
         if follows_a_list && unlisted > 0 {
-            lines.push(Line::new(
-                format!("{} not shown; raise --max, or redirect the output, to list more", grouped(unlisted)),
-                Tone::Faint,
-            ));
+            lines.push(Line::new(format!("{} not shown; --max N lists more", grouped(unlisted)), Tone::Faint));
         }
         lines
     }

@@ -15,7 +15,7 @@ use slices::Slices;
 use super::Status;
 use super::console::Console;
 use super::inputs::Origin;
-use super::options::{Format, Reading};
+use super::options::{Format, InputOptions};
 use crate::diagnose::Settings;
 use crate::layout::hex::offset_digits;
 use crate::scan::{self, BLOCK, parse_size};
@@ -41,7 +41,7 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     pub format: Format,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: InputOptions,
 }
 
 #[derive(Clone, Copy)]

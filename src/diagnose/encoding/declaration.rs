@@ -35,7 +35,7 @@ impl Declaration {
         let xml = || body.starts_with(b"<?xml").then(|| after(tag(skipped), b"encoding")).flatten();
         let html = || {
             body.starts_with(b"<")
-                .then(|| memmem::find_iter(&start, b"<meta").find_map(|at| after(tag(at), b"charset")))
+                .then(|| memmem::find_iter(&start, b"<meta").find_map(|at| html_charset(&start, tag(at))))
                 .flatten()
         };
         let css = || body.starts_with(b"@charset ").then_some(skipped + b"@charset".len());
@@ -45,7 +45,17 @@ impl Declaration {
             let comments = [skipped..first_end, first_end..second_end]
                 .into_iter()
                 .take_while(|line| start[line.clone()].trim_ascii().starts_with(b"#"));
-            comments.filter_map(|line| after(line, b"coding")).find(|&at| matches!(start.get(at), Some(b':' | b'=')))
+            let is_other_script = body.starts_with(b"#!")
+                && [b"python", &b"ruby"[..]].iter().all(|name| after(skipped..first_end, name).is_none());
+            let declares = |line: Range<usize>| {
+                let at = after(line.clone(), b"coding").filter(|&at| matches!(start.get(at), Some(b':' | b'=')))?;
+                // Python takes any comment with these words, but so would every YAML and INI file.
+                let before = &start[line.start..at];
+                let is_bare = matches!(before.trim_ascii()[1..].trim_ascii(), b"coding" | b"encoding");
+                (is_bare || [&b"-*-"[..], b"vim:", b"python"].iter().any(|sign| memmem::find(before, sign).is_some()))
+                    .then_some(at)
+            };
+            comments.filter(|_| !is_other_script).find_map(declares)
         };
         let key_end = xml().or_else(html).or_else(css).or_else(python)?;
         let from = key_end + start[key_end..].iter().take_while(|byte| b"=: \t\"'".contains(byte)).count();
@@ -75,13 +85,24 @@ impl Declaration {
     }
 }
 
+/// The place after `charset` in the `<meta>` at `tag` of the lower-cased `start`, if that declares the encoding.
+fn html_charset(start: &[u8], tag: Range<usize>) -> Option<usize> {
+    let (before, inside) = (&start[..tag.start], &start[tag.clone()]);
+    let is_commented_out = memmem::rfind(before, b"<!--") > memmem::rfind(before, b"-->");
+    let at = memmem::find(inside, b"charset").filter(|_| !is_commented_out)?;
+    let is_attribute = inside[..at].iter().filter(|byte| b"\"'".contains(byte)).count() % 2 == 0
+        && inside[at - 1].is_ascii_whitespace();
+    (is_attribute || memmem::find(inside, b"content-type").is_some()).then_some(tag.start + at + b"charset".len())
+}
+
 /// The fault in the declaration that `text` starts with: the bytes contradict it, or will once they are transcoded.
 pub(in crate::diagnose) fn check(text: &[u8], profile: &Profile) -> Option<Spot> {
     let declaration = Declaration::find(text)?;
     let declared = declaration.encoding?;
     let actual = profile.first_encoding().or(declared.is_wide().then_some(Encoding::UTF_8))?;
-    let is_undecided = !actual.is_unicode() && profile.pages().first().is_some_and(|page| page.rival().is_some());
-    let cause = match declaration.fits(declared, actual, profile.head().bytes())
+    let is_undecided = profile.whole.as_ref().is_some_and(|whole| whole.has_doubt)
+        || !actual.is_unicode() && profile.pages().first().is_some_and(|page| page.rival().is_some());
+    let cause = match (declared == actual || declaration.fits(declared, actual, profile.head().bytes()))
         && (declared == Encoding::UTF_8) == (actual == Encoding::UTF_8)
     {
         false => Cause::Declaration { declared: declaration.label.as_str().into(), actual },
@@ -106,6 +127,12 @@ mod tests {
             ("@charset \"iso-8859-15\";", Some("iso-8859-15")),
             ("#!/usr/bin/python\n# -*- coding: latin-1 -*-\n", Some("latin-1")),
             ("# Notes\nUse <meta charset=latin1> or coding: latin-1\n", None),
+            (
+                "<meta name=a content=\"why charset=latin1\"><!-- <meta charset=gbk> --><meta charset=utf-8>",
+                Some("utf-8"),
+            ),
+            ("# input encoding: cp1252\n", None),
+            ("#!/bin/sh\n# coding: latin-1\n", None),
             ("<?xml version=\"1.0\"?><a encoding=\"base64\"/>", None),
         ] {
             assert_eq!(Declaration::find(text.as_bytes()).map(|found| found.label).as_deref(), label, "{text}");

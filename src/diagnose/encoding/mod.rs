@@ -12,7 +12,8 @@ pub mod wide;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use pages::Page;
+pub use pages::LegacyPage;
+pub use pieces::SURE_CONTINUATIONS;
 pub use ranking::{Ranking, Reading, SURE_LEAD};
 
 use super::text::{line_around, non_ascii_extent};
@@ -38,7 +39,7 @@ pub enum Basis {
     Expected,
     /// A byte order mark, a pattern of NULs, or escapes.
     Structure,
-    Ranked(Arc<Page>),
+    Ranked(Arc<LegacyPage>),
 }
 
 impl Region {
@@ -46,9 +47,11 @@ impl Region {
         Self { text: bytes.clone(), bytes, encoding, basis }
     }
 
-    /// The other reading, where two are too close to choose between.
-    pub fn rival(&self) -> Option<Encoding> {
-        if let Basis::Ranked(page) = &self.basis { page.rival() } else { None }
+    /// Why its text cannot be trusted, if two readings are too close to choose between.
+    pub fn doubt(&self) -> Option<Cause> {
+        let Basis::Ranked(page) = &self.basis else { return None };
+        let (rival, telling) = (page.rival()?, page.telling_part());
+        Some(Cause::Undecided(self.encoding, rival, telling[..telling.len().min(96)].into()))
     }
 }
 
@@ -104,7 +107,7 @@ pub fn regions_of(block: &Block, profile: &Profile) -> Vec<Region> {
 }
 
 /// The legacy encodings in the head of a source.
-pub(super) fn pages_in(head: &[u8], profile: &Profile) -> Vec<Arc<Page>> {
+pub(super) fn pages_in(head: &[u8], profile: &Profile) -> Vec<Arc<LegacyPage>> {
     let narrow = wide::narrow_parts(head, &wide::find(head, wide::Expect::StartOfSource));
     pages::establish(&narrow, &kernel::survey(&narrow, Depth::Validity).malformed, profile)
 }
@@ -172,8 +175,8 @@ pub(super) fn faults(decoded: &Decoded, draft: &Draft) -> impl Iterator<Item = F
         let extent = non_ascii_extent(&decoded.text()[region.text.clone()]).filter(|_| !region.encoding.is_wide());
         let text = extent
             .map_or(region.text.clone(), |extent| region.text.start + extent.start..region.text.start + extent.end);
-        let (cause, repair) = match region.rival() {
-            Some(rival) => (Cause::Undecided(region.encoding, rival), None),
+        let (cause, repair) = match region.doubt() {
+            Some(doubt) => (doubt, None),
             None => (Cause::WrongEncoding(region.encoding), Some(Repair::Transcode)),
         };
         Fault { draft: draft.range_of(&text), text, cause, repair }

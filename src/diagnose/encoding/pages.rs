@@ -26,13 +26,17 @@ const NEW_PAGE: Bits = 32.0;
 const PROOF_PER_DOUBLING: Bits = 7.0;
 /// What a legacy reading must save over damaged UTF-8.
 const OVER_DAMAGE: Bits = 3.0;
+/// What UTF-8 costs in a legacy file, for each doubling of the legacy rows over the others.
+const BY_CHANCE: Bits = 12.0;
+/// Names use ideographs that the model has hardly seen, so a few of them in one CJK page can look likelier in another.
+const CJK_MARGIN: Bits = 10.0;
 const DECLARED: Bits = 14.0;
 const SWITCH_BETWEEN_LINES: Bits = 5.0;
 const SWITCH_WITHIN_LINE: Bits = 9.0;
 
 /// A legacy encoding that some pieces are in, with the evidence.
 #[derive(Clone, Debug)]
-pub struct Page {
+pub struct LegacyPage {
     pub ranking: Ranking,
     pub sample: Vec<u8>,
     /// The user named it.
@@ -41,17 +45,25 @@ pub struct Page {
     familiar: Option<Familiar>,
 }
 
-impl Page {
+impl LegacyPage {
     pub fn encoding(&self) -> Encoding {
         self.given.unwrap_or(self.ranking.best().encoding)
     }
 
     pub fn rival(&self) -> Option<Encoding> {
-        self.ranking
-            .readings()
-            .get(1)
-            .filter(|_| self.given.is_none() && self.ranking.lead() < SURE_LEAD)
-            .map(|rival| rival.encoding)
+        // Where even the best reading is unlike any text the model knows, its lead means less.
+        let strangeness = (self.ranking.best().cost - 5.5 * self.sample.len() as Bits - 12.0).max(0.0);
+        let rival = self.ranking.readings().get(1)?.encoding;
+        let both_cjk = if rival.is_single_byte() || self.encoding().is_single_byte() { 0.0 } else { CJK_MARGIN };
+        (self.given.is_none() && self.ranking.lead() < SURE_LEAD + both_cjk + strangeness.min(40.0)).then_some(rival)
+    }
+
+    /// The sample from the first word that the two best readings differ on.
+    pub fn telling_part(&self) -> &[u8] {
+        let differs = |word: &&[u8]| matches!(self.ranking.readings(), [best, next, ..] if best.encoding.decode(word) != next.encoding.decode(word));
+        let alike: usize =
+            self.sample.split_inclusive(|&byte| byte < 0x30).take_while(|word| !differs(word)).map(<[u8]>::len).sum();
+        if alike < 48 || alike == self.sample.len() { &self.sample } else { &self.sample[alike..] }
     }
 }
 
@@ -84,41 +96,41 @@ impl Familiar {
     }
 }
 
-struct Survey<'a> {
+struct PageFinder<'a> {
     bytes: &'a [u8],
     profile: &'a Profile,
     declared: Option<Encoding>,
-    pages: Vec<Arc<Page>>,
+    pages: Vec<Arc<LegacyPage>>,
 }
 
-pub fn establish(bytes: &[u8], malformed: &Marks, profile: &Profile) -> Vec<Arc<Page>> {
-    let mut survey = Survey::new(bytes, &[], profile);
+pub fn establish(bytes: &[u8], malformed: &Marks, profile: &Profile) -> Vec<Arc<LegacyPage>> {
+    let mut finder = PageFinder::new(bytes, &[], profile);
     let invalid = pieces::of_invalid_lines(bytes, malformed);
-    let unsettled = survey.find_pages(&invalid);
-    if !survey.pages.is_empty() {
-        let (labels, mut familiar) = (survey.label(&invalid, &unsettled), Familiar::default());
+    let unsettled = finder.find_pages(&invalid);
+    if !finder.pages.is_empty() {
+        let (labels, mut familiar) = (finder.label(&invalid, &unsettled), Familiar::default());
         invalid
             .iter()
             .zip(labels)
             .filter(|(_, label)| *label == 1)
             .for_each(|(piece, _)| familiar.learn(&bytes[piece.range.clone()]));
-        Arc::make_mut(&mut survey.pages[0]).familiar = Some(familiar);
+        Arc::make_mut(&mut finder.pages[0]).familiar = Some(familiar);
     }
-    survey.pages
+    finder.pages
 }
 
 /// The pieces of `bytes` that are in a legacy encoding. `known` are the pages of the source's head.
-pub fn regions(bytes: &[u8], malformed: &Marks, known: &[Arc<Page>], profile: &Profile) -> Vec<Region> {
+pub fn regions(bytes: &[u8], malformed: &Marks, known: &[Arc<LegacyPage>], profile: &Profile) -> Vec<Region> {
     let invalid = pieces::of_invalid_lines(bytes, malformed);
-    let mut survey = Survey::new(bytes, known, profile);
-    let unsettled = survey.find_pages(&invalid);
-    if survey.pages.is_empty() {
+    let mut finder = PageFinder::new(bytes, known, profile);
+    let unsettled = finder.find_pages(&invalid);
+    if finder.pages.is_empty() {
         return Vec::new();
     }
     let pieces = pieces::with_valid_lines(bytes, invalid);
-    let labels = survey.label(&pieces, &unsettled);
+    let labels = finder.label(&pieces, &unsettled);
     let region = |(piece, label): (Piece, usize)| {
-        let page = &survey.pages[label.checked_sub(1)?];
+        let page = &finder.pages[label.checked_sub(1)?];
         let ending = bytes[piece.range.end..].iter().take(2).take_while(|byte| b"\r\n".contains(byte)).count();
         Some(Region::new(piece.range.start..piece.range.end + ending, page.encoding(), Basis::Ranked(Arc::clone(page))))
     };
@@ -130,8 +142,8 @@ fn excess(words: &[u8], encoding: Encoding) -> Bits {
     Reading::of(words, encoding).cost - Reading::prior(encoding) - 5.5 * words.len() as Bits - 10.0
 }
 
-impl<'a> Survey<'a> {
-    fn new(bytes: &'a [u8], known: &[Arc<Page>], profile: &'a Profile) -> Self {
+impl<'a> PageFinder<'a> {
+    fn new(bytes: &'a [u8], known: &[Arc<LegacyPage>], profile: &'a Profile) -> Self {
         let declared = profile.declaration().and_then(|declaration| declaration.encoding);
         Self { bytes, profile, declared, pages: known.to_vec() }
     }
@@ -172,13 +184,13 @@ impl<'a> Survey<'a> {
         sample
     }
 
-    fn rank(&self, sample: Vec<u8>) -> Page {
+    fn rank(&self, sample: Vec<u8>) -> LegacyPage {
         let given =
             if let Assumption::Utf8Or(encoding) = self.profile.settings.assumption { Some(encoding) } else { None };
         // A file that declares Latin-1 means windows-1252, as it does to a browser.
         let declared =
             self.declared.map(|encoding| if encoding == Encoding::LATIN_1 { Encoding::WINDOWS_1252 } else { encoding });
-        Page {
+        LegacyPage {
             ranking: Ranking::legacy(&sample, |encoding| if Some(encoding) == declared { DECLARED } else { 0.0 }),
             sample,
             given,
@@ -191,7 +203,7 @@ impl<'a> Survey<'a> {
         self.pages.iter().map(|page| Reading::of(sample, page.encoding()).cost).fold(Bits::INFINITY, Bits::min)
     }
 
-    fn beats_damage(&self, page: &Page) -> bool {
+    fn beats_damage(&self, page: &LegacyPage) -> bool {
         page.given.is_some() || page.ranking.best().cost + OVER_DAMAGE < Reading::of(&page.sample, Encoding::UTF_8).cost
     }
 
@@ -235,7 +247,7 @@ impl<'a> Survey<'a> {
         let before = self.pages.len();
         // Among thousands of rows, some odd one will read better in some odd page. So more rows ask for more proof.
         let proof = NEW_PAGE + PROOF_PER_DOUBLING * ((fitting.len() + misfits.len()) as Bits / 8.0).log2().max(0.0);
-        self.found_more_pages(misfits.iter().map(|(_, piece)| *piece).collect(), proof);
+        self.add_pages(misfits.iter().map(|(_, piece)| *piece).collect(), proof);
         if !inherited && before == 1 && self.pages.len() > 1 {
             self.rank_first_page_again(
                 fitting.into_iter().chain(misfits.into_iter().map(|(_, piece)| piece)).collect(),
@@ -267,7 +279,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Ranks the worst misfits alone. One that has a far better reading founds a page with those that agree.
-    fn found_more_pages(&mut self, mut misfits: Vec<&Piece>, proof: Bits) {
+    fn add_pages(&mut self, mut misfits: Vec<&Piece>, proof: Bits) {
         let mut seen = std::collections::HashSet::new();
         misfits.retain(|piece| seen.insert(&self.bytes[piece.range.clone()]));
         for _ in 0..MOST_SEEDS {
@@ -315,16 +327,23 @@ impl<'a> Survey<'a> {
     fn label(&self, pieces: &[Piece], unsettled: &[usize]) -> Vec<usize> {
         const STATES: usize = MOST_PAGES + 1;
         let has_utf8 = pieces.iter().any(|piece| piece.shape == Shape::SurelyUtf8);
+        // In a legacy file, a short row is valid UTF-8 by chance far more often than by design.
+        let foreign = pieces.iter().filter(|piece| piece.shape == Shape::Foreign).count();
+        let is_legacy_file = !has_utf8 && 2 * foreign > pieces.len() && self.pages[0].rival().is_none();
         let only = |state: usize| std::array::from_fn(|other| if other == state { 0.0 } else { Bits::INFINITY });
         let costs = |piece: &Piece| -> [Bits; STATES] {
             let bonus = match piece.shape {
-                Shape::SurelyUtf8 | Shape::Noise => return only(0),
+                Shape::SurelyUtf8 => return only(0),
+                Shape::Noise if !is_legacy_file => return only(0),
                 Shape::Foreign if self.pages.len() == 1 && unsettled.binary_search(&piece.range.start).is_err() => {
                     return only(1);
                 }
+                _ if is_legacy_file => {
+                    -BY_CHANCE * (foreign as Bits / (pieces.len() - foreign).max(1) as Bits).log2().clamp(1.0, 3.0)
+                }
                 Shape::Foreign => 0.0,
-                Shape::Valid | Shape::Damaged if has_utf8 => 12.0,
-                Shape::Valid | Shape::Damaged => 2.0,
+                _ if has_utf8 => 12.0,
+                _ => 2.0,
             };
             let words = self.condensed(piece, 0);
             std::array::from_fn(|state| match state.checked_sub(1).map(|page| self.pages.get(page)) {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::decode::utf8;
-use crate::diagnose::text::{first_non_ascii, is_noise, line_around};
+use crate::diagnose::text::{count_where, ends_field, first_non_ascii, is_noise, line_around};
 use crate::kernel::Marks;
 
 /// A line that is valid UTF-8 with this many continuation bytes is UTF-8, whatever else it could be.
-const SURE_CONTINUATIONS: usize = 12;
+pub const SURE_CONTINUATIONS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Piece {
@@ -32,11 +32,11 @@ pub enum Shape {
 
 /// The pieces of the lines that are not valid UTF-8, in order.
 pub fn of_invalid_lines(bytes: &[u8], malformed: &Marks) -> Vec<Piece> {
-    let (mut pieces, mut at) = (Vec::new(), 0);
+    let (mut pieces, mut at, mut leads) = (Vec::new(), 0, Leads::of(bytes, malformed));
     while let Some(fault) = malformed.from(at).next() {
         let line = line_around(bytes, fault);
         at = line.end;
-        cut_line(bytes, line, &mut pieces);
+        cut_line(bytes, line, &mut leads, &mut pieces);
     }
     pieces
 }
@@ -59,15 +59,41 @@ pub fn with_valid_lines(bytes: &[u8], invalid: Vec<Piece>) -> Vec<Piece> {
     pieces
 }
 
+/// Which lead bytes the well-formed characters of a text use, if it is mostly UTF-8.
+struct Leads<'a> {
+    bytes: &'a [u8],
+    used: [Option<bool>; 256],
+}
+
+impl<'a> Leads<'a> {
+    fn of(bytes: &'a [u8], malformed: &Marks) -> Self {
+        let is_mostly_utf8 = count_where(bytes, |byte| byte >= 0x80) >= 4 * malformed.count() as u64;
+        Self { bytes, used: [(!is_mostly_utf8).then_some(false); _] }
+    }
+
+    /// The length of the start of such a character at `at`, if its field ends there: what a byte limit leaves.
+    fn cut_short(&mut self, line: &[u8], at: usize) -> Option<usize> {
+        let (lead, bytes) = (line[at], self.bytes);
+        let is_used = || memchr::memchr_iter(lead, bytes).any(|at| utf8::char_at(bytes, at).is_some());
+        if !*self.used[usize::from(lead)].get_or_insert_with(is_used) {
+            return None;
+        }
+        let length = utf8::first(&line[at..]).0;
+        (length < lead.leading_ones() as usize && line.get(at + length).is_none_or(|&next| ends_field(next)))
+            .then_some(length)
+    }
+}
+
 /// Bytes of non-ASCII characters that are well formed, and bytes that are not.
 #[derive(Clone, Copy, Default)]
 struct Fit {
     valid: usize,
     invalid: usize,
+    is_cut: bool,
 }
 
 /// Adds one piece for each run of valid or of invalid words.
-fn cut_line(bytes: &[u8], line: Range<usize>, pieces: &mut Vec<Piece>) {
+fn cut_line(bytes: &[u8], line: Range<usize>, leads: &mut Leads, pieces: &mut Vec<Piece>) {
     let text = &bytes[..line.end];
     if text[line.start..].iter().filter(|&&byte| is_noise(byte) && byte != 0x01 && byte < 0x1a).count() * 16
         > line.len()
@@ -76,8 +102,9 @@ fn cut_line(bytes: &[u8], line: Range<usize>, pieces: &mut Vec<Piece>) {
     }
     let mut close = |range: Range<usize>, fit: Fit| {
         let shape = match fit {
+            Fit { invalid: 0, is_cut: true, .. } if range == line => Shape::SurelyUtf8,
             Fit { invalid: 0, .. } => Shape::Valid,
-            Fit { valid, invalid } if valid >= 3 * invalid => Shape::Damaged,
+            Fit { valid, invalid, .. } if valid >= 3 * invalid => Shape::Damaged,
             _ => Shape::Foreign,
         };
         pieces.push(Piece { starts_line: range.start == line.start, range, shape });
@@ -92,6 +119,10 @@ fn cut_line(bytes: &[u8], line: Range<usize>, pieces: &mut Vec<Piece>) {
             let whole = (text[at] >= 0xc2 && text.get(at + 1).is_some_and(|&next| utf8::is_continuation(next)))
                 .then(|| utf8::char_at(text, at));
             let length = whole.flatten().map_or(1, char::len_utf8);
+            if let Some(length) = (length == 1 && text[at] >= 0xc2).then(|| leads.cut_short(text, at)).flatten() {
+                (word.valid, word.is_cut, at) = (word.valid + length, true, at + length);
+                continue;
+            }
             word.valid += if length > 1 { length } else { 0 };
             word.invalid += usize::from(length == 1 && !text[at].is_ascii());
             at += length;
@@ -100,7 +131,11 @@ fn cut_line(bytes: &[u8], line: Range<usize>, pieces: &mut Vec<Piece>) {
             close(start..word_start, std::mem::take(&mut run));
             start = word_start;
         }
-        run = Fit { valid: run.valid + word.valid, invalid: run.invalid + word.invalid };
+        run = Fit {
+            valid: run.valid + word.valid,
+            invalid: run.invalid + word.invalid,
+            is_cut: run.is_cut || word.is_cut,
+        };
     }
     close(start..line.end, run);
 }

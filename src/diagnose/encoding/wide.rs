@@ -57,7 +57,13 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
         };
         let encoding = with_stray_cr(&bytes[start..], encoding);
         let end = start + extent(&bytes[start..], encoding);
-        if wide_bom(&bytes[start..]).is_none() && !is_text(&bytes[start..end], encoding) {
+        let is_announced = expect == Expect::StartOfSource && start == 0 && wide_bom(bytes).is_some();
+        // Two units amid narrow text are stray NULs.
+        let is_scrap = end - start < 3 * encoding.unit()
+            && end < bytes.len()
+            && wide_bom(&bytes[start..]).is_none()
+            && !matches!(expect, Expect::Continuing(_));
+        if is_scrap || !is_announced && !is_text(&bytes[start..end], encoding) {
             (from, misses) = (end.max(from).max(start + 1).min(bytes.len()), misses + PATIENCE);
             continue;
         }

@@ -132,6 +132,13 @@ impl<'a> Judge<'a> {
             accounts.retain(|account| {
                 account.chain.is_western() && account.undone.left_over <= 1 + account.undone.restored
             });
+            // A table of replacements, or a text about mojibake, has the right form beside the garbled one.
+            let is_shown_beside = |account: &Account| {
+                let repaired: String = account.undone.text.chars().filter(|c| !c.is_ascii()).collect();
+                line.text.len() < 4096
+                    && line.text.split(|c: char| c.is_ascii() && !c.is_ascii_alphabetic()).any(|word| word == repaired)
+            };
+            accounts.retain(|account| shape::touches_a_letter(part.text) || !is_shown_beside(account));
             accounts
         };
         let heard: Vec<_> = line.parts(ends_part).filter(is_marked).map(|part| (western(&part), part)).collect();

@@ -103,7 +103,7 @@ fn valid_lines(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Line<'_
 fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = Line<'a>> {
     let mut marks = survey.garbled.iter().peekable();
     let mut openers = survey.line_openers.iter().peekable();
-    let mut done = 0;
+    let (mut faults, mut done) = (survey.malformed.iter().peekable(), 0);
     std::iter::from_fn(move || {
         loop {
             while marks.next_if(|&mark| mark < done).is_some() {}
@@ -113,10 +113,16 @@ fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = L
                 Some(opener) => opener,
                 None => *marks.peek()?,
             };
-            let range = line_around(text, at);
-            done = range.end;
-            if let Some(line) = utf8::as_text(&text[range.clone()]) {
-                return Some(Line { start: range.start, text: line, is_marked: next_mark < range.end });
+            // A malformed sequence ends what is judged, so that it does not hide the rest of its line.
+            while let Some(fault) = faults.next_if(|&fault| fault <= at) {
+                done = done.max(fault + utf8::first(&text[fault..]).0);
+            }
+            let Some(within) = at.checked_sub(done) else { continue };
+            let line = line_around(&text[done..faults.peek().copied().unwrap_or(text.len())], within);
+            let range = done + line.start..done + line.end;
+            done = range.end.max(at + 1);
+            if let Some(valid) = utf8::as_text(&text[range.clone()]) {
+                return Some(Line { start: range.start, text: valid, is_marked: next_mark < range.end });
             }
         }
     })

@@ -44,7 +44,7 @@ pub fn doubt(garbled: &str, undone: &Undone, page: Page) -> Bits {
         let is_one_pair = garbled.chars().filter(|c| !c.is_ascii()).count() <= 2;
         doubt += if is_drawing(garbled) || is_one_pair { 40.0 } else { 6.0 };
     }
-    if page != Page::WESTERN && undone.restored <= 2 && is_drawing(garbled) && !touches_a_letter(garbled) {
+    if page != Page::WESTERN && undone.restored <= 2 && is_drawing(garbled) && !is_in_a_word(garbled) {
         doubt += 30.0;
     }
     let exotic = undone.text.chars().filter(|&c| is_exotic(c)).count();
@@ -116,6 +116,17 @@ pub fn touches_a_letter(text: &str) -> bool {
     text.as_bytes()
         .array_windows()
         .any(|[a, b]| a.is_ascii_alphabetic() && !b.is_ascii() || !a.is_ascii() && b.is_ascii_alphabetic())
+}
+
+/// Whether a drawing character stands in a word. Beside a mathematical sign, one letter is a variable.
+fn is_in_a_word(text: &str) -> bool {
+    if !text.contains(|c| matches!(c, '\u{2200}'..='\u{22ff}')) {
+        return touches_a_letter(text);
+    }
+    let is_beside = |three: &[u8; 3]| {
+        [&three[..2], &three[1..]].iter().any(|two| two.iter().all(u8::is_ascii_alphabetic)) && !three.is_ascii()
+    };
+    text.as_bytes().array_windows().any(is_beside) && !["=", "^", "+", "≈π", "∞"].iter().any(|sign| text.contains(sign))
 }
 
 /// Box drawing and mathematics, which DOS and Mac pages put where UTF-8 has its leads.

@@ -127,6 +127,8 @@ fn utf8_read_as(text: &str, page: Page) -> Undone {
 fn with_a0_for_spaces(bytes: &[u8]) -> Option<char> {
     let sequence = bytes.get(..bytes[0].leading_ones() as usize).filter(|sequence| sequence.len() > 1)?;
     utf8::char_at(&sequence.iter().map(|&byte| if byte == b' ' { 0xa0 } else { byte }).collect::<Vec<_>>(), 0)
+        // That is a closing quote whose `9d` was dropped, far more often than a dagger.
+        .filter(|&c| c != '†')
 }
 
 /// Whether the space that stood for `c`'s last byte also stood for a real one after it, white space being collapsed.
@@ -150,6 +152,9 @@ fn swallowed_a_space(before: &str, c: char, after: &[u8]) -> bool {
 /// How many of `bytes` belong to a character that lost some of its bytes to a question mark or U+FFFD.
 fn lost_length(bytes: &[u8], page: Page) -> Option<usize> {
     let is_mark = |byte: &u8| matches!(*byte, LOST | b'?');
+    if matches!(bytes, [0xe2, 0x80] | [0xe2, 0x80, 0..=b'>' | b'@'..=0x7f, ..]) && page == Page::WESTERN {
+        return Some(2);
+    }
     let announced = match bytes[0] {
         0xc2..=0xf4 => bytes[0].leading_ones() as usize,
         LOST if page.is_multi_byte() => 1,

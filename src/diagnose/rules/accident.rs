@@ -146,7 +146,7 @@ fn restores_common_letter(guess: &Guess) -> bool {
 /// Whether the faults all lie the same number of bytes into their field, as a byte limit leaves them.
 fn cuts_at_one_length(text: &[u8], guesses: &[&Guess]) -> bool {
     let depth = |guess: &&Guess| {
-        text[..guess.lead].iter().rev().take(4096).take_while(|byte| !b"\n\t,;|\"".contains(byte)).count()
+        text[..guess.lead].iter().rev().take(4096).take_while(|&&byte| !crate::diagnose::text::ends_field(byte)).count()
     };
     let ends_field = |guess: &&Guess| !utf8::is_continuation(text[guess.spot.range.end - 1]);
     let depths: Vec<usize> = guesses.iter().take(64).map(depth).collect();

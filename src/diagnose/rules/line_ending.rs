@@ -81,12 +81,12 @@ impl Endings {
     }
 
     /// The first ending settles a tie, unless it is a lone CR. CR CR LF is a damaged CRLF, and counts as one.
-    pub fn commonest(&self) -> Ending {
+    pub fn commonest(&self) -> Option<Ending> {
         let weight = |&ending: &Ending| {
             let doubled = if ending == Ending::CrLf { self.count(Ending::CrCrLf) } else { 0 };
             (self.count(ending) + doubled, self.first == Some(ending) && ending != Ending::Cr)
         };
-        [Ending::Cr, Ending::CrLf, Ending::Lf].into_iter().max_by_key(weight).unwrap_or(Ending::Lf)
+        [Ending::Cr, Ending::CrLf, Ending::Lf].into_iter().max_by_key(weight).filter(|_| self.first.is_some())
     }
 }
 
@@ -105,10 +105,7 @@ fn outside_quotes(
     profile: &Profile,
     is_first_block: bool,
 ) -> impl Iterator<Item = (Range<usize>, Ending)> {
-    let table = profile.table();
-    let quoted = table
-        .map(|table| table.quoted_breaks(text, !is_first_block && table.starts_inside_quotes(text)))
-        .unwrap_or_default();
+    let quoted = profile.quoted_breaks(text, is_first_block);
     Ending::each(text).filter(move |(range, _)| quoted.binary_search(&range.start).is_err())
 }
 
@@ -119,10 +116,10 @@ pub fn find(text: &[u8], survey: &Survey, block: &Block, profile: &Profile) -> V
         (0, _, _) => Some(Ending::Cr),
         (feeds, returns, pairs) => (feeds == pairs && returns == pairs).then_some(Ending::CrLf),
     };
-    if uniform.is_some_and(|ending| block.is_whole() || ending == profile.usual_ending()) {
+    if uniform.is_some_and(|ending| block.is_whole() || profile.usual_ending().is_none_or(|usual| usual == ending)) {
         return Vec::new();
     }
-    let usual = profile.usual_ending();
+    let usual = profile.usual_ending().or_else(|| Endings::all_in(text).commonest()).unwrap_or(Ending::Lf);
     // In a terminal's log, a lone CR redraws a progress bar.
     let redraws = survey.has_nul_or_escape && memchr::memmem::find(text, b"\x1b[").is_some();
     let odd = outside_quotes(text, profile, block.offset == 0)
@@ -141,7 +138,7 @@ pub fn separator(suspect: Suspect) -> Spot {
         Syntax::Json => Some(format!("\\u{:04x}", u32::from(suspect.c))),
         // A real line break would end the record.
         _ if suspect.profile.table().is_some() => None,
-        _ => Some(suspect.profile.usual_ending().text().into()),
+        _ => Some(suspect.profile.usual_ending().unwrap_or(Ending::Lf).text().into()),
     };
     suspect.spot(Cause::Separator(suspect.c), replacement.as_deref())
 }

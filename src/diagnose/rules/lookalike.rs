@@ -130,5 +130,17 @@ fn dash(suspect: Suspect) -> Option<Spot> {
     let is_option = suspect.text[..suspect.at].ends_with(b" ") && suspect.next().is_ascii_alphabetic();
     let in_command =
         || suspect.profile.syntax() == Syntax::Script && code_before(suspect).is_some_and(reads_as_command);
-    (is_option && in_command()).then(|| suspect.spot(Cause::Typography(suspect.c), None))
+    // Outside a script, only a line that is nothing but a command: prose would go on, or close the dash.
+    let is_bare_command = || {
+        let line = &suspect.text[line_near(suspect.text, suspect.at, NEARBY)];
+        let words: Vec<&[u8]> = line.trim_ascii().split(|&byte| byte == b' ').collect();
+        let is_plain =
+            |word: &&[u8]| word.strip_prefix(&suspect.text[suspect.at..suspect.end()]).unwrap_or(word).is_ascii();
+        (2..=6).contains(&words.len())
+            && words[0].iter().all(u8::is_ascii_lowercase)
+            && !words[1].is_ascii()
+            && words.iter().all(is_plain)
+            && !line.ends_with(b".")
+    };
+    (is_option && (in_command() || is_bare_command())).then(|| suspect.spot(Cause::Typography(suspect.c), None))
 }

@@ -27,6 +27,7 @@ fn garbled_remains(suspect: Suspect) -> usize {
     let in_a_word = suspect.previous().is_lowercase() || after.get(1).is_some_and(|c| c.is_lowercase());
     let count = match (suspect.c, &after[..]) {
         ('â', ['?', '?' | '¬' | '¢' | '¦' | '™' | 'œ', ..] | ['€', '?', ..]) => 2,
+        ('â', ['€'] | ['€', '\0'..='\x7f', ..]) => 1,
         ('ð', ['?', '?', '?']) => 3,
         ('Ã' | 'Â', ['?', ..]) if in_a_word => 1,
         _ => return 0,

@@ -89,5 +89,5 @@ fn bom(suspect: Suspect, decoded: &Decoded, draft: &Draft) -> Option<Spot> {
     let at = draft.origin_of(&(suspect.at..suspect.end())).start;
     // The mark of a UTF-16 or UTF-32 region is part of that encoding, and goes with it.
     let at_start = decoded.block.offset == 0 && at == 0;
-    (!decoded.wide_boms().any(|bom| bom.start == at)).then(|| suspect.spot(Cause::Bom { at_start }, Some("")))
+    (!decoded.is_wide_bom(at)).then(|| suspect.spot(Cause::Bom { at_start }, Some("")))
 }

@@ -7,7 +7,7 @@ use crate::decode::utf8;
 use crate::diagnose::text::first_non_ascii;
 use crate::diagnose::{Cause, Profile, Spot};
 use crate::kernel::{self, Depth};
-use crate::unicode::normalize::Form;
+use crate::unicode::normalize::{Form, combines};
 
 /// Which forms a text has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,11 +28,6 @@ impl Forms {
     pub fn merge(&mut self, other: Self) {
         *self = Self { composed: self.composed || other.composed, decomposed: self.decomposed || other.decomposed };
     }
-}
-
-/// Accents, Hangul vowels and finals, and kana voicing marks: what decomposition leaves in everyday text.
-fn combines(c: char) -> bool {
-    matches!(c, '\u{300}'..='\u{36f}' | '\u{1161}'..='\u{11c2}' | '\u{3099}' | '\u{309a}')
 }
 
 /// The letter and marks whose first mark is at `at`, and their composed form, if that differs.

@@ -322,7 +322,7 @@ impl Screen for Inspector {
             self.views.forget();
             self.cursor = self.cursor.min(self.reader().size().saturating_sub(1));
         }
-        if let Some(failure) = self.reader().pages.take_failure() {
+        if let Err(failure) = self.reader().pages.check() {
             self.complain(failure);
         }
         if let Some(outcome) = self.panel.as_mut().and_then(|panel| panel.poll()) {
