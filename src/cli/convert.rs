@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Status;
 use super::console::Console;
-use super::fix::Destination;
+use super::destination::Destination;
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::decode::Encoding;

@@ -1,21 +1,21 @@
 //! `fix`: apply the repairs that `check` proposes, and touch nothing else.
 
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
 use super::Status;
 use super::check::{advice, heading};
 use super::console::{Console, is_closed_pipe};
+use super::destination::Destination;
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::diagnose::mojibake::Chain;
 use crate::diagnose::{Cause, Code, Codes, Settings};
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone, excerpt};
-use crate::rewrite::{Change, Invalid, Mode, Outcome, Output, Plan, Stamp, is_same_file, repair};
-use crate::scan::Scan;
+use crate::rewrite::{Change, Invalid, Mode, Outcome, Plan, is_same_file, repair};
 
 /// Apply the repairs that `check` proposes, and write UTF-8
 #[derive(clap::Args)]
@@ -75,61 +75,6 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     Ok(status)
 }
 
-/// A file that a command writes in place of its standard output.
-pub struct Destination<'a> {
-    path: &'a Path,
-    pub writer: BufWriter<Output>,
-    /// The input as it was found, if this replaces it.
-    original: Option<Stamp>,
-}
-
-impl<'a> Destination<'a> {
-    /// Call this before reading `origin`, so that any later change to it shows.
-    pub fn open(path: &'a Path, origin: &Origin) -> Result<Self> {
-        let input = origin.path().or(matches!(origin, Origin::Stdin).then_some(Path::new("/dev/stdin")));
-        let name = || Origin::Path(path.into()).name();
-        let original =
-            input.filter(|input| is_same_file(input, path)).map(|_| Stamp::of(path)).transpose().with_context(name)?;
-        Ok(Self {
-            path,
-            writer: BufWriter::with_capacity(128 << 10, Output::create(path, input).with_context(name)?),
-            original,
-        })
-    }
-
-    pub fn check_replaceable(&self, scan: &Scan) -> Result<()> {
-        match (scan.compression, &scan.profile.obstacle) {
-            _ if self.original.is_none() => Ok(()),
-            (Some(format), _) => bail!(
-                "{}: will not replace a {} archive with its contents; use -o with another name",
-                self.name(),
-                format.name()
-            ),
-            (_, Some(obstacle @ Cause::Binary(_))) => bail!("{}: will not change it in place: {obstacle}", self.name()),
-            _ => Ok(()),
-        }
-    }
-
-    fn name(&self) -> String {
-        Origin::Path(self.path.into()).name()
-    }
-
-    /// Puts the file in place, and gives the backup of the input if it made one.
-    pub fn commit(self, keeps_backup: bool) -> Result<Option<PathBuf>> {
-        let name = self.name();
-        let replace = || {
-            let output = self.writer.into_inner().map_err(|error| error.into_error())?;
-            output.secure()?;
-            if self.original.is_some() && Some(Stamp::of(self.path)?) != self.original {
-                bail!("it changed while it was being read, so it was left as it is");
-            }
-            let backup = (self.original.is_some() && keeps_backup).then(|| output.back_up()).transpose()?;
-            Ok(output.commit().map(|()| backup)?)
-        };
-        replace().context(name)
-    }
-}
-
 fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<Status> {
     let codes = if arguments.all { Codes::ALL } else { Codes::REPAIRED_BY_DEFAULT.with(Codes::of(&arguments.also)) };
     let plan = Plan { codes, invalid: arguments.invalid, ..Plan::default() };
@@ -145,7 +90,7 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
     let mut rejects = arguments.rejects.as_deref().map(|path| Destination::open(path, origin)).transpose()?;
     if rejects
         .as_ref()
-        .is_some_and(|rejects| rejects.original.is_some() || path.is_some_and(|path| is_same_file(path, rejects.path)))
+        .is_some_and(|rejects| rejects.replaces_input() || path.is_some_and(|path| is_same_file(path, rejects.path)))
     {
         bail!("--rejects must be another file than the input and the output");
     }
@@ -175,7 +120,7 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
     let outcome = outcome.with_context(|| origin.name())?;
     rejects.map(|rejects| rejects.commit(false)).transpose()?;
     let is_untouched = |destination: &Destination| {
-        destination.original.is_some() && !outcome.is_changed && outcome.rejected_records == 0
+        destination.replaces_input() && !outcome.is_changed && outcome.rejected_records == 0
     };
     let backup = destination
         .filter(|destination| !is_untouched(destination))

@@ -10,7 +10,8 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::Status;
-use super::console::{Console, is_closed_pipe, quoted};
+use super::console::{Console, is_closed_pipe};
+use super::inert::quoted;
 use super::options::InputOptions;
 use crate::diagnose::{Profile, Settings};
 use crate::scan::{self, Flow, Scan};

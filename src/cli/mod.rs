@@ -4,11 +4,13 @@ mod character;
 mod check;
 mod console;
 mod convert;
+mod destination;
 mod detect;
 mod diff;
 mod dump;
 mod find;
 mod fix;
+mod inert;
 mod inputs;
 mod inspect;
 mod options;
@@ -54,7 +56,7 @@ enum Command {
     Check(check::Arguments),
     Detect(detect::Arguments),
     Stats(stats::Arguments),
-    Find(find::Arguments),
+    Find(Box<find::Arguments>),
     Fix(Box<fix::Arguments>),
     Convert(Box<convert::Arguments>),
     Split(split::Arguments),
@@ -109,7 +111,7 @@ fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         Some(Command::Check(arguments)) => check::run(arguments, console),
         Some(Command::Detect(arguments)) => detect::run(arguments, console),
         Some(Command::Stats(arguments)) => stats::run(arguments, console),
-        Some(Command::Find(arguments)) => find::run(arguments, console),
+        Some(Command::Find(arguments)) => find::run(*arguments, console),
         Some(Command::Fix(arguments)) => fix::run(*arguments, console),
         Some(Command::Convert(arguments)) => convert::run(*arguments, console),
         Some(Command::Split(arguments)) => split::run(arguments, console),

@@ -4,6 +4,7 @@
 //! the same blocks, so they cannot disagree.
 
 mod blocks;
+mod collector;
 pub mod compare;
 mod cut;
 mod finding;
@@ -26,7 +27,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 pub use blocks::{BLOCK, block_at};
 use blocks::{Feed, Stream};
-pub use finding::{Checked, Collector, Counts, Detail, Excerpt, Finding, preview};
+pub use collector::{Collector, Detail};
+pub use finding::{Checked, Counts, Excerpt, Finding, preview};
 pub use index::{Checkpoint, Index, Summary};
 pub use ordered::{Flow, in_order};
 pub use pattern::Pattern;

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{Arguments, Format};
-use crate::cli::console::{Console, defuse};
+use crate::cli::console::Console;
+use crate::cli::inert::defuse;
 use crate::cli::inputs::Origin;
 use crate::decode::Encoding;
 use crate::diagnose::{Assumption, Cause, Code, Codes, Severity};

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::slices::Slice;
 use super::{Style, offset_in_hex};
-use crate::cli::console::write_json;
+use crate::cli::inert::write_json;
 use crate::cli::options::Format;
 use crate::decode::Sequence;
 use crate::layout::{Tone, chars};
