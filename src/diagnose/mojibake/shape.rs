@@ -47,6 +47,14 @@ pub fn doubt(garbled: &str, undone: &Undone, page: Page) -> Bits {
     if page != Page::WESTERN && undone.restored <= 2 && is_drawing(garbled) && !is_in_a_word(garbled) {
         doubt += 30.0;
     }
+    let mut restored = undone.text.chars().filter(|c| !c.is_ascii());
+    if page != Page::WESTERN
+        && restored.next().is_some_and(|first| restored.all(|c| c == first))
+        && !touches_a_letter(garbled)
+    {
+        // A two-letter word, such as a unit, that spells UTF-8 by chance does so each time that it comes.
+        doubt += 25.0 * undone.restored.saturating_sub(1) as Bits;
+    }
     let exotic = undone.text.chars().filter(|&c| is_exotic(c)).count();
     if 2 * exotic >= undone.restored + undone.guessed {
         doubt += if is_drawing(garbled) { 30.0 } else { 12.0 } * exotic as Bits
