@@ -3,8 +3,9 @@
 use base64::Engine;
 
 use super::Cause;
+use super::encoding::wide;
 use super::text::{has_noise, is_noise};
-use crate::decode::{Encoding, utf8};
+use crate::decode::{Encoding, sequences, utf8};
 use crate::model;
 
 /// How much of a source's start is looked at.
@@ -27,6 +28,9 @@ pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     if let Some(format) = may_be_known.then(known).flatten() {
         return Some(Cause::Binary(Some(format.extension())));
     }
+    if has_binary_header(head) {
+        return Some(Cause::Binary(None));
+    }
     if !has_noise {
         return is_utf7(narrow).then_some(Cause::Unsupported("UTF-7"));
     }
@@ -35,6 +39,25 @@ pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     let (filled, has_wide_parts) = (narrow.len() - bytecount::count(narrow, 0), narrow.len() < head.len().min(SAMPLE));
     let is_noisy = kinds.count_ones() >= 5 && (noise * 40 > filled || has_wide_parts);
     (is_noisy && (narrow.contains(&0) || !utf8::valid_but_for_its_end(narrow))).then_some(Cause::Binary(None))
+}
+
+/// Whether `head` opens with small integers: controls of several kinds beside NULs, in units of any size. The rest of
+/// such a file may be strings, or tables that pass for wide text.
+fn has_binary_header(head: &[u8]) -> bool {
+    let header = &head[..head.len().min(128)];
+    if !header.contains(&0) || Encoding::from_bom(head).is_some() {
+        return false;
+    }
+    let kinds = header.iter().filter(|&&byte| byte != 0 && is_noise(byte)).fold(0u32, |kinds, byte| kinds | 1 << byte);
+    let is_junk_in = |encoding: Encoding| {
+        (0..encoding.unit()).all(|start| {
+            let units = sequences(header.get(start..).unwrap_or_default(), encoding);
+            units.filter(|unit| unit.char().is_none_or(|c| c.is_ascii() && is_noise(c as u8))).count() >= 3
+        })
+    };
+    kinds.count_ones() >= 3
+        && wide::WIDE.into_iter().all(is_junk_in)
+        && !utf8::valid_but_for_its_end(&head[..head.len().min(SAMPLE)])
 }
 
 /// In EBCDIC the space is `40`, letters and digits lie in fixed runs above `80`, and `20` is a control.
@@ -90,6 +113,8 @@ mod tests {
         assert_eq!(of(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), Some(Cause::Binary(Some("png"))));
         assert_eq!(of(b"Gr+APYA3w-e und Sch+APY-nheit\n"), Some(Cause::Unsupported("UTF-7")));
         assert_eq!(of(b"\xc8\x85\x93\x93\x96\x6b\x40\xa6\x96\x99\x93\x84\x25"), Some(Cause::Unsupported("EBCDIC")));
+        let header = b"\xa7\r\r\n\0\0\0\0\xa4\x8c\x0fh\x01\0\xe3\0\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0";
+        assert_eq!(of(&[header, "a long string ".repeat(500).as_bytes()].concat()), Some(Cause::Binary(None)));
         let mut random = fastrand::Rng::with_seed(7);
         assert_eq!(
             of(&std::iter::repeat_with(|| random.u8(..)).take(500).collect::<Vec<_>>()),

@@ -11,7 +11,7 @@ use crate::diagnose::text::{has_noise, is_noise, leading_nuls};
 use crate::model::{self, Bits};
 use crate::unicode::properties::category;
 
-const WIDE: [Encoding; 4] = [Encoding::UTF_16LE, Encoding::UTF_16BE, Encoding::UTF_32LE, Encoding::UTF_32BE];
+pub const WIDE: [Encoding; 4] = [Encoding::UTF_16LE, Encoding::UTF_16BE, Encoding::UTF_32LE, Encoding::UTF_32BE];
 const PRIOR: Bits = 20.0;
 /// How many bytes after a NUL are read to judge it, and how many before it may belong to the same stretch.
 const LOOK_AHEAD: usize = 160;
