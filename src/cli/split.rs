@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
+use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 
@@ -14,7 +16,10 @@ use crate::diagnose::Settings;
 use crate::layout::Line;
 use crate::layout::figures::count;
 use crate::rewrite::split::{Unit, pieces};
-use crate::scan::{Reader, parse_size};
+use crate::scan::{Reader, all_cores, parse_size};
+
+/// How many pieces are open at once, for the cores to fill.
+const BATCH: usize = 64;
 
 /// Cut a file into pieces that each decode alone; joined, they are the input
 #[derive(clap::Args)]
@@ -74,11 +79,23 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     options.write(true).create_new(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, crate::rewrite::mode_for_contents_of(origin.path()));
-    let mut made = 0;
-    let written = plan().try_for_each(|piece| {
-        let mut file = options.open(name(made)).with_context(|| shown(made))?;
-        made += 1;
-        store.copy_to(piece?, &mut file).with_context(|| shown(made - 1))
+    let (mut made, mut pieces) = (0, plan());
+    let written = (0..total.div_ceil(BATCH as u64)).try_for_each(|_| {
+        let mut batch = Vec::new();
+        for piece in pieces.by_ref().take(BATCH) {
+            batch.push((made, piece?, options.open(name(made)).with_context(|| shown(made))?));
+            made += 1;
+        }
+        let next = Mutex::new(batch.into_iter());
+        let copy = || {
+            std::iter::from_fn(|| next.lock().ok()?.next()).try_for_each(|(number, piece, mut file)| {
+                store.copy_to(piece, &mut file).with_context(|| shown(number))
+            })
+        };
+        std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..all_cores().min(BATCH)).map(|_| scope.spawn(copy)).collect();
+            workers.into_iter().try_for_each(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
     });
     // Some of the pieces are worse than none: they would pass for the whole.
     written.inspect_err(|_| (0..made).for_each(|number| drop(fs::remove_file(name(number)))))?;

@@ -20,11 +20,19 @@ const LONGEST_QUERY: usize = 1024;
 #[derive(Clone, Debug)]
 pub struct Query {
     pattern: Regex,
-    /// A part that every match has, which is quicker to look for than the pattern.
-    anchor: Option<Finder<'static>>,
+    anchor: Option<Anchor>,
     kind: Kind,
     /// The most bytes that one hit can span.
     reach: usize,
+}
+
+/// A part that every match has, which is quicker to look for than the pattern.
+#[derive(Clone, Debug)]
+struct Anchor {
+    part: Finder<'static>,
+    /// The query as typed, which most matches are, and where in it the part starts.
+    typed: String,
+    lead: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +105,7 @@ impl FromStr for Query {
 
 /// The longest stretch of `query` that has only one spelling, if that is not ASCII. The regex crate would look for
 /// it by its lead bytes, which are rare in English but are every other byte of Russian.
-fn anchor(query: &str) -> Option<Finder<'static>> {
+fn anchor(query: &str) -> Option<Anchor> {
     struct LeadsAreCommon;
     impl HeuristicFrequencyRank for LeadsAreCommon {
         fn rank(&self, byte: u8) -> u8 {
@@ -112,7 +120,8 @@ fn anchor(query: &str) -> Option<Finder<'static>> {
         .map(<[&str]>::concat)
         .max_by_key(String::len)
         .filter(|longest| longest.len() >= 4 && !longest.is_ascii())?;
-    Some(FinderBuilder::new().build_forward_with_ranker(LeadsAreCommon, &longest).into_owned())
+    let part = FinderBuilder::new().build_forward_with_ranker(LeadsAreCommon, &longest).into_owned();
+    Some(Anchor { part, typed: query.into(), lead: query.find(&longest)? })
 }
 
 /// A pattern for one grapheme as typed, composed or decomposed.
@@ -130,7 +139,11 @@ impl Query {
 
     fn pattern_at(&self, haystack: &[u8], from: usize) -> Option<Range<usize>> {
         let Some(anchor) = &self.anchor else { return self.pattern.find_at(haystack, from).map(|found| found.range()) };
-        anchor.find_iter(&haystack[from..]).find_map(|distance| {
+        anchor.part.find_iter(&haystack[from..]).find_map(|distance| {
+            let start = distance.checked_sub(anchor.lead).map(|distance| from + distance);
+            if let Some(start) = start.filter(|&start| haystack[start..].starts_with(anchor.typed.as_bytes())) {
+                return Some(start..start + anchor.typed.len());
+            }
             let nearby = &haystack[..haystack.len().min(from + distance + self.reach)];
             self.pattern.find_at(nearby, from + distance.saturating_sub(self.reach)).map(|found| found.range())
         })

@@ -54,15 +54,10 @@ impl Store {
         Ok(bytes)
     }
 
-    /// Copies `range` to `out`, within the kernel where it can.
     pub fn copy_to(&self, range: std::ops::Range<u64>, out: &mut File) -> io::Result<()> {
         let length = range.end - range.start;
-        let copied = match self {
-            Self::File(file) => {
-                (&**file).seek(SeekFrom::Start(range.start)).and_then(|_| io::copy(&mut (&**file).take(length), out))
-            }
-            _ => io::copy(&mut io::BufReader::with_capacity(1 << 17, self.reader(range.start).take(length)), out),
-        };
+        let capacity = length.min(256 << 10) as usize;
+        let copied = io::copy(&mut io::BufReader::with_capacity(capacity, self.reader(range.start).take(length)), out);
         if copied? == length { Ok(()) } else { Err(super::shrank()) }
     }
 
