@@ -130,10 +130,12 @@ fn reason(share: &Share, is_one_of_several: bool, profile: &Profile) -> String {
             let lead = Some(page.ranking.lead())
                 .filter(|lead| lead.is_finite())
                 .map(|lead| format!(", {} likelier than the next reading", count(lead.round() as u64, "bit")));
+            let doubt = page.rival().map(|rival| format!("; that does not rule out {rival}, so `fix` leaves it"));
             format!(
-                "it is not UTF-8, and reads as {} text{}",
+                "it is not UTF-8, and reads as {} text{}{}",
                 page.ranking.best().language.name(),
-                lead.unwrap_or_default()
+                lead.unwrap_or_default(),
+                doubt.unwrap_or_default()
             )
         }
         Basis::Structure if share.encoding.is_wide() => {
