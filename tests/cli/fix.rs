@@ -149,3 +149,19 @@ fn the_preview_shows_each_changed_line() {
         "--- <stdin>\n@@ line 2 @@\n-Gr‹fc›‹df›e aus K‹f6›ln\n+Grüße aus Köln\n"
     );
 }
+
+#[test]
+fn text_with_two_close_readings_is_not_dropped_as_invalid() {
+    let names = encoded("1,田中\n2,佐藤\n3,鈴木\n", "euc-jp");
+    let dropped = run("fix --invalid drop", &names);
+    assert_eq!((&dropped.out, dropped.status), (&names, 1));
+    assert!(run("detect", &names).text().contains("rule out"));
+}
+
+#[test]
+fn utf16_that_was_read_as_latin1_is_named_and_kept() {
+    let saved: String = utf16le("\u{feff}id,name\n1,Zoë\n").into_iter().map(char::from).collect();
+    let fixed = run("fix", &saved);
+    assert_eq!((fixed.text(), fixed.status), (saved.as_str(), 1));
+    assert!(fixed.err.contains("UTF-16 that was read as Latin-1"), "{}", fixed.err);
+}

@@ -106,6 +106,16 @@ fn find_searches_every_region_in_its_own_encoding() {
 }
 
 #[test]
+fn find_meets_a_word_as_typed_and_in_its_other_spelling() {
+    let input = "огурт и\u{306}огурт йогурт йогур";
+    for query in ["йогурт", "и\u{306}огурт"] {
+        let hits = run(&format!("find {query} --format json"), input).rows();
+        let spans: Vec<_> = hits.iter().map(|hit| json!([hit["offset"], hit["length"]])).collect();
+        assert_eq!(json!(spans), json!([[11, 14], [26, 12]]), "{query}");
+    }
+}
+
+#[test]
 fn diff_gives_the_mildest_verdict() {
     let long = "the same line\n".repeat(50_000);
     for (a, b, verdict) in [

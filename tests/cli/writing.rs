@@ -26,6 +26,13 @@ fn an_output_that_is_the_input_counts_as_in_place() {
 }
 
 #[test]
+fn an_output_that_is_standard_output_is_appended_to() {
+    let folder = Folder::with(&[("a", GARBLED), ("log", b"earlier\n")]);
+    folder.shell("mojiscope fix a -o /dev/stdout >> log");
+    assert_eq!(folder.read("log"), [b"earlier\n", REPAIRED].concat());
+}
+
+#[test]
 fn a_copy_of_a_private_file_is_private() {
     let folder = Folder::with(&[("a", GARBLED)]);
     let script = "chmod 600 a; mojiscope fix a -o b; mojiscope convert a -o c; mojiscope split a --size 99; stat -c %a b c a.000";
