@@ -34,11 +34,22 @@ pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     if !has_noise {
         return is_utf7(narrow).then_some(Cause::Unsupported("UTF-7"));
     }
-    let mut kinds = 0u32;
-    let noise = narrow.iter().filter(|&&byte| byte != 0 && is_noise(byte)).inspect(|&&byte| kinds |= 1 << byte).count();
+    let noise = narrow.iter().filter(|&&byte| byte != 0 && is_noise(byte)).count();
     let (filled, has_wide_parts) = (narrow.len() - bytecount::count(narrow, 0), narrow.len() < head.len().min(SAMPLE));
-    let is_noisy = kinds.count_ones() >= 5 && (noise * 40 > filled || has_wide_parts);
+    let is_noisy = kinds_of_noise(narrow) >= 5 && (noise * 40 > filled || has_wide_parts);
     (is_noisy && (narrow.contains(&0) || !utf8::valid_but_for_its_end(narrow))).then_some(Cause::Binary(None))
+}
+
+/// Whether the place `at` lies in binary data within a text. Such bytes spell mojibake by chance, and must be kept.
+pub fn is_amid_binary(text: &[u8], at: usize) -> bool {
+    let around = &text[utf8::start_of(text, at.saturating_sub(96))..text.len().min(at + 96)];
+    has_noise(around) && kinds_of_noise(around) >= 4 && !utf8::valid_but_for_its_end(around)
+}
+
+/// How many different controls that text does not use are in `bytes`, NUL aside.
+fn kinds_of_noise(bytes: &[u8]) -> u32 {
+    let noise = bytes.iter().filter(|&&byte| byte != 0 && is_noise(byte));
+    noise.fold(0u32, |kinds, byte| kinds | 1 << byte).count_ones()
 }
 
 /// Whether `head` opens with small integers: controls of several kinds beside NULs, in units of any size. The rest of
@@ -48,14 +59,13 @@ fn has_binary_header(head: &[u8]) -> bool {
     if !header.contains(&0) || Encoding::from_bom(head).is_some() {
         return false;
     }
-    let kinds = header.iter().filter(|&&byte| byte != 0 && is_noise(byte)).fold(0u32, |kinds, byte| kinds | 1 << byte);
     let is_junk_in = |encoding: Encoding| {
         (0..encoding.unit()).all(|start| {
             let units = sequences(header.get(start..).unwrap_or_default(), encoding);
             units.filter(|unit| unit.char().is_none_or(|c| c.is_ascii() && is_noise(c as u8))).count() >= 3
         })
     };
-    kinds.count_ones() >= 3
+    kinds_of_noise(header) >= 3
         && wide::WIDE.into_iter().all(is_junk_in)
         && !utf8::valid_but_for_its_end(&head[..head.len().min(SAMPLE)])
 }

@@ -84,10 +84,14 @@ impl Diagnosis {
         let judges_text = is_text && settings.judges_text();
 
         let mut undone = if judges_text { mojibake::find(&decoded, profile) } else { Vec::new() };
+        let is_valid = std::cell::LazyCell::new(|| survey.malformed.is_empty());
+        let is_in_text = |spot: &Spot| *is_valid || !format::is_amid_binary(text, spot.range.start);
+        undone.retain(is_in_text);
         let mut malformed =
             if settings.codes.has(Code::Malformed) { survey.malformed.clone() } else { Marks::default() };
         if is_text && settings.codes != Codes::NONE && !settings.lists_sequences_only() {
-            let accidents = rules::accidents(text, &survey.malformed);
+            let mut accidents = rules::accidents(text, &survey.malformed);
+            accidents.retain(is_in_text);
             accidents.iter().for_each(|accident| malformed.remove(accident.range.clone()));
             undone.extend(accidents);
         }

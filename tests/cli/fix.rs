@@ -165,3 +165,12 @@ fn utf16_that_was_read_as_latin1_is_named_and_kept() {
     assert_eq!((fixed.text(), fixed.status), (saved.as_str(), 1));
     assert!(fixed.err.contains("UTF-16 that was read as Latin-1"), "{}", fixed.err);
 }
+
+#[test]
+fn binary_data_inside_a_text_is_kept() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let binary: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(100_000).collect();
+    let filler = "a line of the log\n".repeat(1000);
+    let with = |first: &str| [first.as_bytes(), filler.as_bytes(), &binary, filler.as_bytes()].concat();
+    assert!(run("fix", with("un cafÃ© crÃ¨me\n")).out == with("un café crème\n"));
+}
