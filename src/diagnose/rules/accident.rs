@@ -1,6 +1,7 @@
 //! Malformed UTF-8 whose cause is known and in which nothing was lost.
 
 use crate::decode::{Malformed, Value, utf8};
+use crate::diagnose::text::ends_field;
 use crate::diagnose::{Accident, Cause, Spot};
 use crate::kernel::Marks;
 use crate::model::{self, Bits};
@@ -145,11 +146,10 @@ fn restores_common_letter(guess: &Guess) -> bool {
 
 /// Whether the faults all lie the same number of bytes into their field, as a byte limit leaves them.
 fn cuts_at_one_length(text: &[u8], guesses: &[&Guess]) -> bool {
-    let depth = |guess: &&Guess| {
-        text[..guess.lead].iter().rev().take(4096).take_while(|&&byte| !crate::diagnose::text::ends_field(byte)).count()
-    };
-    let ends_field = |guess: &&Guess| !utf8::is_continuation(text[guess.spot.range.end - 1]);
+    let depth =
+        |guess: &&Guess| text[..guess.lead].iter().rev().take(4096).take_while(|&&byte| !ends_field(byte)).count();
+    let is_cut_short = |guess: &&Guess| !utf8::is_continuation(text[guess.spot.range.end - 1]);
     let depths: Vec<usize> = guesses.iter().take(64).map(depth).collect();
     let spread = depths.iter().max().zip(depths.iter().min()).map_or(0, |(most, least)| most - least);
-    guesses.len() >= 3 && guesses.iter().all(ends_field) && spread <= 2 && depths[0] >= 8
+    guesses.len() >= 3 && guesses.iter().all(is_cut_short) && spread <= 2 && depths[0] >= 8
 }
