@@ -22,61 +22,101 @@ const PAIRS: [(&str, &str); 24] = [
 ];
 
 fn decode(bytes: &[u8], encoding: Encoding) -> String {
-    sequences(bytes, encoding).flat_map(|sequence| sequence.chars()).collect()
+    sequences(bytes, encoding)
+        .flat_map(|sequence| sequence.chars())
+        .collect()
 }
 
 /// Encodes a line, or gives what does not read back as it.
 fn encoder(encoding: Encoding) -> impl Fn(&str) -> Vec<u8> {
-    let bytes: HashMap<char, u8> =
-        (0..=255).filter_map(|byte| Some((decode(&[byte], encoding).chars().next()?, byte))).collect();
-    move |line| match (encoding.name(), encoding_rs::Encoding::for_label(encoding.name().as_bytes())) {
+    let bytes: HashMap<char, u8> = (0..=255)
+        .filter_map(|byte| Some((decode(&[byte], encoding).chars().next()?, byte)))
+        .collect();
+    move |line| match (
+        encoding.name(),
+        encoding_rs::Encoding::for_label(encoding.name().as_bytes()),
+    ) {
         ("UTF-16LE", _) => line.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         ("UTF-16BE", _) => line.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        ("UTF-32LE", _) => line.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
-        ("UTF-32BE", _) => line.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
+        ("UTF-32LE", _) => line
+            .chars()
+            .flat_map(|c| u32::from(c).to_le_bytes())
+            .collect(),
+        ("UTF-32BE", _) => line
+            .chars()
+            .flat_map(|c| u32::from(c).to_be_bytes())
+            .collect(),
         (_, Some(library)) if !library.is_single_byte() => library.encode(line).0.into(),
-        _ => line.chars().filter_map(|c| bytes.get(&c)).copied().collect(),
+        _ => line
+            .chars()
+            .filter_map(|c| bytes.get(&c))
+            .copied()
+            .collect(),
     }
 }
 
 fn main() {
-    let Some(folder) = std::env::args().skip(1).find(|argument| !argument.starts_with("--")) else {
+    let Some(folder) = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with("--"))
+    else {
         return println!("give a folder with one UTF-8 file for each language");
     };
     let (mut right, mut total) = (0, 0);
-    for (language, labels) in
-        PAIRS.iter().flat_map(|(languages, labels)| languages.split(' ').map(move |language| (language, labels)))
-    {
+    for (language, labels) in PAIRS.iter().flat_map(|(languages, labels)| {
+        languages.split(' ').map(move |language| (language, labels))
+    }) {
         let text = std::fs::read_to_string(format!("{folder}/{language}.txt")).unwrap_or_default();
-        for encoding in labels.split(' ').map(|label| label.parse::<Encoding>().unwrap()) {
+        for encoding in labels
+            .split(' ')
+            .map(|label| label.parse::<Encoding>().unwrap())
+        {
             let encode = encoder(encoding);
             let lines: Vec<&str> = text
                 .lines()
-                .filter(|line| !line.contains(char::is_control) && decode(&encode(line), encoding) == *line)
+                .filter(|line| {
+                    !line.contains(char::is_control) && decode(&encode(line), encoding) == *line
+                })
                 .collect();
             let documents: Vec<_> = lines
                 .chunks_exact(LINES)
                 .filter(|lines| lines.iter().filter(|line| !line.is_ascii()).count() >= 5)
                 .collect();
-            for (number, lines) in documents.iter().step_by(documents.len().div_ceil(FILES_EACH).max(1)).enumerate() {
+            for (number, lines) in documents
+                .iter()
+                .step_by(documents.len().div_ceil(FILES_EACH).max(1))
+                .enumerate()
+            {
                 // Every other file is a web page that is mostly markup, with no declaration to help.
                 let markup = |line: &&str| {
                     format!(
                         "<div class=\"row entry\"><a href=\"/items/view?id=1\" rel=\"next\"><span>{line}</span></a></div>\n"
                     )
                 };
-                let written: String =
-                    if number % 2 == 0 { lines.join("\n") } else { lines.iter().map(markup).collect() };
+                let written: String = if number % 2 == 0 {
+                    lines.join("\n")
+                } else {
+                    lines.iter().map(markup).collect()
+                };
                 let bytes = encode(&written);
                 let verdict = mojiscope::detect(&bytes[..]).unwrap();
                 let is_right = verdict.regions.len() == 1
-                    && verdict.encoding.is_some_and(|found| decode(&bytes, found) == written);
+                    && verdict
+                        .encoding
+                        .is_some_and(|found| decode(&bytes, found) == written);
                 (right, total) = (right + usize::from(is_right), total + 1);
                 if !is_right {
-                    println!("{language} in {encoding}: {:?}, {} regions", verdict.encoding, verdict.regions.len());
+                    println!(
+                        "{language} in {encoding}: {:?}, {} regions",
+                        verdict.encoding,
+                        verdict.regions.len()
+                    );
                 }
             }
         }
     }
-    println!("{right} of {total} right: {:.2}%", 100.0 * right as f64 / total as f64);
+    println!(
+        "{right} of {total} right: {:.2}%",
+        100.0 * right as f64 / total as f64
+    );
 }

@@ -25,9 +25,18 @@ pub struct Options {
 
 impl Options {
     fn scan<'a>(&self, input: impl Read + Send + 'a, codes: Codes) -> Scan<'a> {
-        let assumption = self.encoding.map_or(Assumption::Detect, Assumption::Exactly);
-        Scan::of_stream(input, Settings { assumption, codes, undo: Vec::new() })
-            .with_threads(self.threads.map(|threads| threads.max(1)))
+        let assumption = self
+            .encoding
+            .map_or(Assumption::Detect, Assumption::Exactly);
+        Scan::of_stream(
+            input,
+            Settings {
+                assumption,
+                codes,
+                undo: Vec::new(),
+            },
+        )
+        .with_threads(self.threads.map(|threads| threads.max(1)))
     }
 }
 
@@ -39,9 +48,16 @@ impl Options {
 /// assert_eq!((findings[0].code(), findings[0].line, findings[0].column), (mojiscope::Code::Invisible, 2, 4));
 /// # Ok::<(), std::io::Error>(())
 /// ```
-pub fn check(input: impl Read + Send, options: &Options, mut found: impl FnMut(Finding) + Send) -> io::Result<()> {
+pub fn check(
+    input: impl Read + Send,
+    options: &Options,
+    mut found: impl FnMut(Finding) + Send,
+) -> io::Result<()> {
     let scan = options.scan(input, Codes::ALL);
-    let (profile, mut collector) = (Arc::clone(&scan.profile), Collector::new(Detail::All).without_patterns());
+    let (profile, mut collector) = (
+        Arc::clone(&scan.profile),
+        Collector::new(Detail::All).without_patterns(),
+    );
     let mut emit = |finding| {
         found(finding);
         Ok(())
@@ -51,9 +67,11 @@ pub fn check(input: impl Read + Send, options: &Options, mut found: impl FnMut(F
             collector.note(obstacle.clone(), profile.head().end(), &profile);
             Ok(())
         }
-        None => {
-            scan.run(Checked::new, |checked| collector.push(&checked, &profile, &mut emit).map(ControlFlow::Continue))
-        }
+        None => scan.run(Checked::new, |checked| {
+            collector
+                .push(&checked, &profile, &mut emit)
+                .map(ControlFlow::Continue)
+        }),
     };
     collector.finish(&mut emit).and(outcome)
 }
@@ -79,7 +97,10 @@ pub struct Detection {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn detect(input: impl Read + Send) -> io::Result<Detection> {
-    let (scan, mut map) = (Options::default().scan(input, Codes::NONE), RegionMap::default());
+    let (scan, mut map) = (
+        Options::default().scan(input, Codes::NONE),
+        RegionMap::default(),
+    );
     if scan.profile.obstacle.is_none() {
         scan.run(
             |block, profile| RegionMap::parts(block, &regions_of(block, profile)),
@@ -91,9 +112,19 @@ pub fn detect(input: impl Read + Send) -> io::Result<Detection> {
         map.close();
     }
     let main = map.shares().into_iter().next();
-    let (confidence, others) = main.as_ref().map_or((1.0, Vec::new()), |main| main.confidence());
-    let alternatives = others.into_iter().map(|(reading, confidence)| (reading.encoding, confidence)).collect();
-    Ok(Detection { encoding: main.map(|main| main.encoding), confidence, alternatives, regions: map.spans().to_vec() })
+    let (confidence, others) = main
+        .as_ref()
+        .map_or((1.0, Vec::new()), |main| main.confidence());
+    let alternatives = others
+        .into_iter()
+        .map(|(reading, confidence)| (reading.encoding, confidence))
+        .collect();
+    Ok(Detection {
+        encoding: main.map(|main| main.encoding),
+        confidence,
+        alternatives,
+        regions: map.spans().to_vec(),
+    })
 }
 
 /// Writes `input` to `output` as UTF-8, with its repairs applied and nothing else touched.
@@ -105,14 +136,22 @@ pub fn detect(input: impl Read + Send) -> io::Result<Detection> {
 /// assert_eq!((str::from_utf8(&repaired), outcome.remaining_errors()), (Ok("Grüße aus München"), 0));
 /// # Ok::<(), std::io::Error>(())
 /// ```
-pub fn fix(input: impl Read + Send, output: impl Write + Send, options: &Options) -> io::Result<Outcome> {
+pub fn fix(
+    input: impl Read + Send,
+    output: impl Write + Send,
+    options: &Options,
+) -> io::Result<Outcome> {
     let plan = Plan {
         codes: Codes::REPAIRED_BY_DEFAULT.with(Codes::of(&options.also)),
         invalid: options.invalid,
         ..Plan::default()
     };
     let mut output = io::BufWriter::with_capacity(128 << 10, output);
-    let outcome = rewrite::repair(options.scan(input, plan.codes_to_find()), &plan, Mode::Write(&mut output))?;
+    let outcome = rewrite::repair(
+        options.scan(input, plan.codes_to_find()),
+        &plan,
+        Mode::Write(&mut output),
+    )?;
     output.flush().map(|()| outcome)
 }
 
@@ -142,7 +181,12 @@ impl<R: Read> Chunks<R> {
                 "chunks need at least 6 bytes, and an encoding without state",
             ));
         }
-        Ok(Self { reader, encoding, size, pending: Vec::new() })
+        Ok(Self {
+            reader,
+            encoding,
+            size,
+            pending: Vec::new(),
+        })
     }
 }
 
@@ -151,7 +195,12 @@ impl<R: Read> Iterator for Chunks<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let wanted = self.size.saturating_add(LONGEST_SEQUENCE) - self.pending.len();
-        if let Err(error) = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.pending) {
+        if let Err(error) = self
+            .reader
+            .by_ref()
+            .take(wanted as u64)
+            .read_to_end(&mut self.pending)
+        {
             return Some(Err(error));
         }
         let end = if self.pending.len() <= self.size {

@@ -36,7 +36,9 @@ mod unicode;
 pub use api::{Chunks, Detection, Options, check, detect, fix};
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use decode::{Encoding, Malformation, Malformed, Role, Sequence, Sequences, UnknownEncoding, Value, sequences};
+pub use decode::{
+    Encoding, Malformation, Malformed, Role, Sequence, Sequences, UnknownEncoding, Value, sequences,
+};
 pub use diagnose::{Code, Severity};
 pub use rewrite::{Invalid, Outcome};
 pub use scan::{Finding, Span};

@@ -38,11 +38,19 @@ fn index(code: &str) -> Option<usize> {
 pub fn read(udhr: &Path, cldr: &Path) -> Result<Vec<Words>> {
     let mut words = vec![Words::new(); LANGUAGES.len()];
     for (name, text) in files(udhr, "txt")? {
-        let language = TRANSLATIONS.split(' ').find_map(|pair| pair.strip_suffix(&format!(":{name}")));
+        let language = TRANSLATIONS
+            .split(' ')
+            .find_map(|pair| pair.strip_suffix(&format!(":{name}")));
         add(&mut words, language.and_then(index), &text);
     }
-    for (locale, xml) in [files(&cldr.join("annotations"), "xml")?, files(&cldr.join("main"), "xml")?].concat() {
-        let language = index(&locale).or_else(|| index(locale.strip_suffix("_PT").or(locale.strip_suffix("_HK"))?));
+    for (locale, xml) in [
+        files(&cldr.join("annotations"), "xml")?,
+        files(&cldr.join("main"), "xml")?,
+    ]
+    .concat()
+    {
+        let language = index(&locale)
+            .or_else(|| index(locale.strip_suffix("_PT").or(locale.strip_suffix("_HK"))?));
         if language.is_some() || !locale.contains('_') {
             add(&mut words, language, &prose(&xml).context(locale)?);
         }
@@ -55,8 +63,14 @@ fn files(folder: &Path, extension: &str) -> Result<Vec<(String, String)>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).with_context(|| folder.display().to_string())? {
         let path = entry?.path();
-        if let Some(stem) = path.file_stem().filter(|_| path.extension().is_some_and(|found| found == extension)) {
-            files.push((stem.to_string_lossy().into_owned(), fs::read_to_string(&path)?));
+        if let Some(stem) = path
+            .file_stem()
+            .filter(|_| path.extension().is_some_and(|found| found == extension))
+        {
+            files.push((
+                stem.to_string_lossy().into_owned(),
+                fs::read_to_string(&path)?,
+            ));
         }
     }
     files.sort();
@@ -64,11 +78,18 @@ fn files(folder: &Path, extension: &str) -> Result<Vec<(String, String)>> {
 }
 
 fn prose(xml: &str) -> Result<String> {
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let options = roxmltree::ParsingOptions {
+        allow_dtd: true,
+        ..Default::default()
+    };
     let document = roxmltree::Document::parse_with_options(xml, options)?;
-    let elements =
-        document.descendants().filter(|node| node.is_element() && !NOT_PROSE.contains(&node.tag_name().name()));
-    let mut phrases: Vec<&str> = elements.filter_map(|node| node.text()).flat_map(|text| text.split(" | ")).collect();
+    let elements = document
+        .descendants()
+        .filter(|node| node.is_element() && !NOT_PROSE.contains(&node.tag_name().name()));
+    let mut phrases: Vec<&str> = elements
+        .filter_map(|node| node.text())
+        .flat_map(|text| text.split(" | "))
+        .collect();
     phrases.sort_unstable();
     phrases.dedup();
     Ok(phrases.join("\n"))
@@ -77,18 +98,33 @@ fn prose(xml: &str) -> Result<String> {
 /// Counts each word for `language` if it is in that language's script, and for its family's pool if it has no language.
 fn add(words: &mut [Words], language: Option<usize>, text: &str) {
     let (mut word, mut family) = (String::new(), Family::Latin);
-    for c in ComposingNormalizerBorrowed::new_nfc().normalize(text).chars().chain(['\n']) {
+    for c in ComposingNormalizerBorrowed::new_nfc()
+        .normalize(text)
+        .chars()
+        .chain(['\n'])
+    {
         let kind = kind(c);
-        let continues = matches!(kind, Kind::Letter { family: next, .. } if next == family) || kind == Kind::Mark;
+        let continues = matches!(kind, Kind::Letter { family: next, .. } if next == family)
+            || kind == Kind::Mark;
         if !continues && !word.is_empty() {
-            let pool = family.languages().last().filter(|&last| LANGUAGES[last].0.starts_with('*'));
+            let pool = family
+                .languages()
+                .last()
+                .filter(|&last| LANGUAGES[last].0.starts_with('*'));
             let word = std::mem::take(&mut word);
-            if let Some(slot) = language.or(pool).filter(|slot| family.languages().contains(slot)) {
+            if let Some(slot) = language
+                .or(pool)
+                .filter(|slot| family.languages().contains(slot))
+            {
                 *words[slot].entry(word).or_default() += 1.0;
             }
         }
         match kind {
-            Kind::Letter { family: next, folded, .. } => {
+            Kind::Letter {
+                family: next,
+                folded,
+                ..
+            } => {
                 family = next;
                 word.push(folded);
             }
@@ -108,11 +144,19 @@ fn derive_spellings(words: &mut [Words]) -> Option<()> {
         }
         Some(())
     };
-    let decompose = |word: &str| DecomposingNormalizerBorrowed::new_nfd().normalize(word).into_owned();
+    let decompose = |word: &str| {
+        DecomposingNormalizerBorrowed::new_nfd()
+            .normalize(word)
+            .into_owned()
+    };
     respell("he", "he-visual", 1.0, &|word| word.chars().rev().collect())?;
-    respell("ro", "ro", 1.0, &|word| word.replace('ș', "ş").replace('ț', "ţ"))?;
+    respell("ro", "ro", 1.0, &|word| {
+        word.replace('ș', "ş").replace('ț', "ţ")
+    })?;
     respell("fa", "fa", 0.5, &|word| word.replace('ی', "ي"))?;
-    respell("vi", "vi", 0.5, &|word| word.chars().map(with_tone_apart).collect())?;
+    respell("vi", "vi", 0.5, &|word| {
+        word.chars().map(with_tone_apart).collect()
+    })?;
     respell("ja", "ja", 0.1, &half_width)?;
     for code in ["fr", "de", "es", "pt", "cs", "vi"] {
         respell(code, "*Latn", 0.2, &decompose)?;
@@ -127,20 +171,31 @@ fn with_tone_apart(letter: char) -> String {
         return whole;
     }
     let parts = DecomposingNormalizerBorrowed::new_nfd().normalize(&whole);
-    let (tone, rest): (String, String) =
-        parts.chars().partition(|c| "\u{300}\u{301}\u{303}\u{309}\u{323}".contains(*c));
-    ComposingNormalizerBorrowed::new_nfc().normalize(&rest).into_owned() + &tone
+    let (tone, rest): (String, String) = parts
+        .chars()
+        .partition(|c| "\u{300}\u{301}\u{303}\u{309}\u{323}".contains(*c));
+    ComposingNormalizerBorrowed::new_nfc()
+        .normalize(&rest)
+        .into_owned()
+        + &tone
 }
 
 /// A katakana word in half-width forms; any other word as it is.
 fn half_width(word: &str) -> String {
     let narrow = |c: char| {
-        let widened =
-            |half: &char| DecomposingNormalizerBorrowed::new_nfkd().normalize(&half.to_string()).starts_with(c);
+        let widened = |half: &char| {
+            DecomposingNormalizerBorrowed::new_nfkd()
+                .normalize(&half.to_string())
+                .starts_with(c)
+        };
         ('\u{ff66}'..='\u{ff9f}').find(widened)
     };
     let parts = DecomposingNormalizerBorrowed::new_nfd().normalize(word);
-    parts.chars().map(narrow).collect::<Option<String>>().unwrap_or_else(|| word.into())
+    parts
+        .chars()
+        .map(narrow)
+        .collect::<Option<String>>()
+        .unwrap_or_else(|| word.into())
 }
 
 /// The CJK standards sort their characters into frequency tiers, which are ranges of bytes. Each character of a
@@ -156,9 +211,19 @@ pub fn tiers(code: &str) -> Vec<(char, f64)> {
     };
     let spread = |(leads, share): (std::ops::RangeInclusive<u8>, f64)| {
         let pairs = leads.flat_map(|lead| (first_trail..=0xfe).map(move |trail| [lead, trail]));
-        let decoded = pairs.filter_map(|pair| encoding.decode_without_bom_handling(&pair).0.chars().next());
-        let letters: Vec<char> =
-            decoded.filter(|&c| matches!(kind(c), Kind::Letter { family: Family::Cjk, .. })).collect();
+        let decoded =
+            pairs.filter_map(|pair| encoding.decode_without_bom_handling(&pair).0.chars().next());
+        let letters: Vec<char> = decoded
+            .filter(|&c| {
+                matches!(
+                    kind(c),
+                    Kind::Letter {
+                        family: Family::Cjk,
+                        ..
+                    }
+                )
+            })
+            .collect();
         let each = share / letters.len() as f64;
         letters.into_iter().map(move |c| (c, each))
     };

@@ -42,7 +42,11 @@ fn context([a, b, _]: Gram) -> Gram {
 
 /// The n-gram without its first letter.
 fn shorter([a, b, c]: Gram) -> Gram {
-    if a == '\0' { ['\0', '\0', c] } else { ['\0', b, c] }
+    if a == '\0' {
+        ['\0', '\0', c]
+    } else {
+        ['\0', b, c]
+    }
 }
 
 fn is_unigram(gram: Gram) -> bool {
@@ -81,20 +85,29 @@ impl Counts {
     }
 
     fn share(&self, gram: Gram) -> f64 {
-        self.grams.get(&gram).map_or(0.0, |count| count / self.total())
+        self.grams
+            .get(&gram)
+            .map_or(0.0, |count| count / self.total())
     }
 
     /// The probability that this context leaves to the shorter one.
     fn backoff(&self, context: Gram) -> f64 {
-        self.contexts.get(&context).map_or(1.0, |(total, kinds)| NOVELTY * kinds / (total + NOVELTY * kinds))
+        self.contexts.get(&context).map_or(1.0, |(total, kinds)| {
+            NOVELTY * kinds / (total + NOVELTY * kinds)
+        })
     }
 
     fn probability(&self, gram: Gram, family: &[Counts]) -> f64 {
         if is_unigram(gram) {
-            let pooled = family.iter().map(|counts| counts.share(gram)).sum::<f64>() / family.len() as f64;
-            return (self.share(gram) + pooled / FOREIGN_LETTER_BITS.exp2()).max((-MOST_BITS).exp2());
+            let pooled =
+                family.iter().map(|counts| counts.share(gram)).sum::<f64>() / family.len() as f64;
+            return (self.share(gram) + pooled / FOREIGN_LETTER_BITS.exp2())
+                .max((-MOST_BITS).exp2());
         }
-        let seen = self.grams.get(&gram).map_or(0.0, |count| count / self.contexts[&context(gram)].0);
+        let seen = self
+            .grams
+            .get(&gram)
+            .map_or(0.0, |count| count / self.contexts[&context(gram)].0);
         let backoff = self.backoff(context(gram));
         (1.0 - backoff) * seen + backoff * self.probability(shorter(gram), family)
     }
@@ -110,17 +123,31 @@ fn eighths(probability: f64) -> u8 {
 }
 
 fn rows(family: Family, words: &[Words]) -> BTreeMap<Gram, Vec<u8>> {
-    let mut all: Vec<Counts> = words[family.languages()].iter().map(|words| Counts::of(words, family)).collect();
+    let mut all: Vec<Counts> = words[family.languages()]
+        .iter()
+        .map(|words| Counts::of(words, family))
+        .collect();
     for (counts, (code, ..)) in all.iter_mut().zip(&LANGUAGES[family.languages()]) {
         let total = counts.total();
-        corpus::tiers(code).into_iter().for_each(|(c, share)| counts.add(['\0', '\0', c], share * total));
+        corpus::tiers(code)
+            .into_iter()
+            .for_each(|(c, share)| counts.add(['\0', '\0', c], share * total));
     }
     let mut rows = BTreeMap::new();
     for counts in &all {
-        for &gram in counts.grams.keys().filter(|&&gram| is_unigram(gram) || counts.worth(gram, &all) > WORTH) {
+        for &gram in counts
+            .grams
+            .keys()
+            .filter(|&&gram| is_unigram(gram) || counts.worth(gram, &all) > WORTH)
+        {
             rows.entry(gram).or_insert_with(|| {
-                let costs = all.iter().map(|counts| eighths(counts.probability(gram, &all)));
-                let backoffs = all.iter().filter(|_| gram[0] == '\0').map(|counts| eighths(counts.backoff(gram)));
+                let costs = all
+                    .iter()
+                    .map(|counts| eighths(counts.probability(gram, &all)));
+                let backoffs = all
+                    .iter()
+                    .filter(|_| gram[0] == '\0')
+                    .map(|counts| eighths(counts.backoff(gram)));
                 costs.chain(backoffs).collect()
             });
         }
@@ -139,13 +166,24 @@ fn main() -> Result<()> {
         println!("{family:?}: {} n-grams", rows.len());
         for (gram, row) in rows {
             let (first, fingerprint) = format::key(family, gram);
-            let free = (first..first + SLOT_COUNT).map(|slot| slot % SLOT_COUNT * 8).find(|&at| file[at] == 0);
-            let Some(at) = free else { bail!("the table is full; raise WORTH or SLOT_COUNT") };
-            let slot = [fingerprint.to_le_bytes(), u32::try_from(file.len())?.to_le_bytes()].concat();
+            let free = (first..first + SLOT_COUNT)
+                .map(|slot| slot % SLOT_COUNT * 8)
+                .find(|&at| file[at] == 0);
+            let Some(at) = free else {
+                bail!("the table is full; raise WORTH or SLOT_COUNT")
+            };
+            let slot = [
+                fingerprint.to_le_bytes(),
+                u32::try_from(file.len())?.to_le_bytes(),
+            ]
+            .concat();
             file[at..at + 8].copy_from_slice(&slot);
             file.extend(row);
         }
     }
     file.extend([0; LANES]);
-    Ok(fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/model/model.bin"), file)?)
+    Ok(fs::write(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/model/model.bin"),
+        file,
+    )?)
 }

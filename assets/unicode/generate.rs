@@ -17,24 +17,40 @@ const RANGE_PREFIXES: [(&str, &str); 4] = [
 ];
 
 fn main() -> Result<()> {
-    let folder = env::args_os().nth(1).context("give the folder that holds UnicodeData.txt")?;
-    let read = |name: &str| fs::read_to_string(Path::new(&folder).join(name)).context(name.to_owned());
+    let folder = env::args_os()
+        .nth(1)
+        .context("give the folder that holds UnicodeData.txt")?;
+    let read =
+        |name: &str| fs::read_to_string(Path::new(&folder).join(name)).context(name.to_owned());
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/unicode");
-    fs::write(assets.join("names.txt"), missing_names(&read("UnicodeData.txt")?)?)?;
-    fs::write(assets.join("aliases.txt"), aliases(&read("NameAliases.txt")?)?)?;
+    fs::write(
+        assets.join("names.txt"),
+        missing_names(&read("UnicodeData.txt")?)?,
+    )?;
+    fs::write(
+        assets.join("aliases.txt"),
+        aliases(&read("NameAliases.txt")?)?,
+    )?;
     fs::write(assets.join("ages.txt"), ages(&read("DerivedAge.txt")?)?)?;
     Ok(())
 }
 
 /// Each data line as its first and last code point and its other fields.
 fn records(file: &str) -> Result<Vec<(u32, u32, Vec<&str>)>> {
-    let lines = file.lines().filter_map(|line| line.split('#').next()).filter(|line| !line.trim().is_empty());
+    let lines = file
+        .lines()
+        .filter_map(|line| line.split('#').next())
+        .filter(|line| !line.trim().is_empty());
     lines
         .map(|line| {
             let mut fields = line.split(';').map(str::trim);
             let range = fields.next().unwrap_or_default();
             let (first, last) = range.split_once("..").unwrap_or((range, range));
-            Ok((u32::from_str_radix(first, 16)?, u32::from_str_radix(last, 16)?, fields.collect()))
+            Ok((
+                u32::from_str_radix(first, 16)?,
+                u32::from_str_radix(last, 16)?,
+                fields.collect(),
+            ))
         })
         .collect()
 }
@@ -44,9 +60,16 @@ fn missing_names(file: &str) -> Result<String> {
     let mut previous = 0;
     for (code, _, fields) in records(file)? {
         let name = fields[0];
-        let known = char::from_u32(code).and_then(unicode_names2::name).is_some();
-        match RANGE_PREFIXES.iter().find(|(label, _)| name.starts_with(label)) {
-            Some((_, prefix)) if name.ends_with("Last>") => writeln!(table, "{previous:X};{code:X};{prefix}")?,
+        let known = char::from_u32(code)
+            .and_then(unicode_names2::name)
+            .is_some();
+        match RANGE_PREFIXES
+            .iter()
+            .find(|(label, _)| name.starts_with(label))
+        {
+            Some((_, prefix)) if name.ends_with("Last>") => {
+                writeln!(table, "{previous:X};{code:X};{prefix}")?
+            }
             _ if !known && !name.starts_with('<') => writeln!(table, "{code:X};{code:X};{name}")?,
             _ => {}
         }
@@ -56,7 +79,9 @@ fn missing_names(file: &str) -> Result<String> {
 }
 
 fn aliases(file: &str) -> Result<String> {
-    let row = |(code, _, fields): (u32, u32, Vec<&str>)| format!("{code:X};{code:X};{};{}\n", fields[0], fields[1]);
+    let row = |(code, _, fields): (u32, u32, Vec<&str>)| {
+        format!("{code:X};{code:X};{};{}\n", fields[0], fields[1])
+    };
     Ok(records(file)?.into_iter().map(row).collect())
 }
 
@@ -70,5 +95,8 @@ fn ages(file: &str) -> Result<String> {
         }
         continues
     });
-    Ok(ranges.iter().map(|(first, last, fields)| format!("{first:X};{last:X};{}\n", fields[0])).collect())
+    Ok(ranges
+        .iter()
+        .map(|(first, last, fields)| format!("{first:X};{last:X};{}\n", fields[0]))
+        .collect())
 }

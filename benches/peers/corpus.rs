@@ -21,13 +21,27 @@ impl Corpus {
     pub fn new(text: Option<&Path>) -> Self {
         let mut random = Rng::with_seed(1);
         let mut lines = BTreeMap::new();
-        for (language, words) in include_str!("words.txt").lines().filter_map(|line| line.split_once(' ')) {
-            let (words, gap): (Vec<&str>, _) =
-                (words.split(' ').collect(), if matches!(language, "zh_CN" | "ja") { "" } else { " " });
-            let mut shuffled =
-                || (0..random.usize(4..16)).map(|_| words[random.usize(..words.len())]).collect::<Vec<_>>().join(gap);
+        for (language, words) in include_str!("words.txt")
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+        {
+            let (words, gap): (Vec<&str>, _) = (
+                words.split(' ').collect(),
+                if matches!(language, "zh_CN" | "ja") {
+                    ""
+                } else {
+                    " "
+                },
+            );
+            let mut shuffled = || {
+                (0..random.usize(4..16))
+                    .map(|_| words[random.usize(..words.len())])
+                    .collect::<Vec<_>>()
+                    .join(gap)
+            };
             let file = text.and_then(|folder| {
-                fs::read_to_string(folder.join(format!("{}.txt", language.replace("en", "en_GB")))).ok()
+                fs::read_to_string(folder.join(format!("{}.txt", language.replace("en", "en_GB"))))
+                    .ok()
             });
             let own = file.map(|file| {
                 file.lines()
@@ -35,10 +49,16 @@ impl Corpus {
                     .map(str::to_owned)
                     .collect()
             });
-            lines.insert(language.to_owned(), own.unwrap_or_else(|| (0..20_000).map(|_| shuffled()).collect()));
+            lines.insert(
+                language.to_owned(),
+                own.unwrap_or_else(|| (0..20_000).map(|_| shuffled()).collect()),
+            );
         }
-        let folder =
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join(if text.is_some() { "given-text" } else { "shuffled-words" });
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(if text.is_some() {
+            "given-text"
+        } else {
+            "shuffled-words"
+        });
         fs::create_dir_all(&folder).unwrap();
         Self { folder, lines }
     }
@@ -48,7 +68,9 @@ impl Corpus {
             let lines = &self.lines[languages[random.usize(..languages.len())]];
             lines[random.usize(..lines.len())].clone()
         };
-        let all = ["en", "de", "fr", "ru", "el", "ar", "hi", "zh_CN", "ja", "ko", "emoji"];
+        let all = [
+            "en", "de", "fr", "ru", "el", "ar", "hi", "zh_CN", "ja", "ko", "emoji",
+        ];
         let mut text = match kind {
             "english" => any(&["en"]),
             "russian" | "cp1251" => any(&["ru"]),
@@ -59,7 +81,11 @@ impl Corpus {
                 "    let label = translate(\"{}\", count); // shown in the menu",
                 any(&["en", "en", "en", "en", "en", "en", "en", "de", "ru"])
             ),
-            _ => format!("<li class=\"item\"><a href=\"/p/view\">{}</a> <span>{}</span></li>", any(&all), any(&all)),
+            _ => format!(
+                "<li class=\"item\"><a href=\"/p/view\">{}</a> <span>{}</span></li>",
+                any(&all),
+                any(&all)
+            ),
         };
         text.push('\n');
         match kind {
@@ -68,7 +94,11 @@ impl Corpus {
             "gbk" => encoding_rs::GBK.encode(&text).0.into(),
             "utf-16" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             "garbled" | "tenth-garbled" if kind == "garbled" || random.usize(..10) == 0 => {
-                encoding_rs::WINDOWS_1252.decode_without_bom_handling(text.as_bytes()).0.into_owned().into()
+                encoding_rs::WINDOWS_1252
+                    .decode_without_bom_handling(text.as_bytes())
+                    .0
+                    .into_owned()
+                    .into()
             }
             "random" => std::iter::repeat_with(|| random.u8(..)).take(100).collect(),
             "one-line" => text.replace('\n', " ").into(),
@@ -81,7 +111,12 @@ impl Corpus {
         while text.len() < size {
             let line = self.line(kind, random);
             let passes_a_mebibyte = (text.len() + line.len()) >> 20 != text.len() >> 20;
-            text.extend((kind == "sparse-faults" && passes_a_mebibyte).then_some(0xff).into_iter().chain(line));
+            text.extend(
+                (kind == "sparse-faults" && passes_a_mebibyte)
+                    .then_some(0xff)
+                    .into_iter()
+                    .chain(line),
+            );
         }
         text
     }
@@ -106,7 +141,11 @@ impl Corpus {
                 let folder = root.join(format!("{:03}", number / 40));
                 fs::create_dir_all(&folder).unwrap();
                 let size = random.usize(200..8000);
-                fs::write(folder.join(format!("{number}.txt")), self.text(kind, size, &mut random)).unwrap();
+                fs::write(
+                    folder.join(format!("{number}.txt")),
+                    self.text(kind, size, &mut random),
+                )
+                .unwrap();
             }
         })
     }
@@ -115,7 +154,12 @@ impl Corpus {
     pub fn sparse(&self) -> PathBuf {
         self.make("sparse", |path| {
             fs::write(path, self.text("mixed", 1 << 20, &mut Rng::with_seed(4))).unwrap();
-            File::options().write(true).open(path).unwrap().set_len(100 << 30).unwrap();
+            File::options()
+                .write(true)
+                .open(path)
+                .unwrap()
+                .set_len(100 << 30)
+                .unwrap();
         })
     }
 
@@ -124,7 +168,10 @@ impl Corpus {
     }
 
     fn make(&self, name: &str, write: impl FnOnce(&Path)) -> PathBuf {
-        let (path, partial) = (self.folder.join(name), self.folder.join(format!("{name}.partial")));
+        let (path, partial) = (
+            self.folder.join(name),
+            self.folder.join(format!("{name}.partial")),
+        );
         if !path.exists() {
             write(&partial);
             fs::rename(partial, &path).unwrap();

@@ -34,9 +34,18 @@ fn press(session: &mut Session, key: &str) -> Duration {
 }
 
 fn keys(session: &mut Session, keys: &[&str]) -> String {
-    let mut times: Vec<Duration> = keys.iter().cycle().take(400).map(|key| press(session, key)).collect();
+    let mut times: Vec<Duration> = keys
+        .iter()
+        .cycle()
+        .take(400)
+        .map(|key| press(session, key))
+        .collect();
     times.sort();
-    format!("median {}, 99th percentile {}", milliseconds(times[200]), milliseconds(times[396]))
+    format!(
+        "median {}, 99th percentile {}",
+        milliseconds(times[200]),
+        milliseconds(times[396])
+    )
 }
 
 pub fn report(corpus: &Corpus, size: usize) {
@@ -47,16 +56,35 @@ pub fn report(corpus: &Corpus, size: usize) {
         session
     };
     println!("\n| Inspector at 200x50 | Measured | Target |\n| --- | --- | --- |");
-    let (ours, less) = (first_frame(BINARY, &sparse, END_OF_FRAME), first_frame("less", &sparse, b"sparse"));
-    println!("| First frame, 100 GiB | {}; `less` {} | twice `less` |", milliseconds(ours), milliseconds(less));
+    let (ours, less) = (
+        first_frame(BINARY, &sparse, END_OF_FRAME),
+        first_frame("less", &sparse, b"sparse"),
+    );
+    println!(
+        "| First frame, 100 GiB | {}; `less` {} | twice `less` |",
+        milliseconds(ours),
+        milliseconds(less)
+    );
     let mut session = open(&sparse);
-    println!("| Keys during a scan | {} | 16 ms at the 99th |", keys(&mut session, &moves));
-    println!("| `G`, 100 GiB | {} | at once |", milliseconds(press(&mut session, "G")));
+    println!(
+        "| Keys during a scan | {} | 16 ms at the 99th |",
+        keys(&mut session, &moves)
+    );
+    println!(
+        "| `G`, 100 GiB | {} | at once |",
+        milliseconds(press(&mut session, "G"))
+    );
     let started = Instant::now();
     session.wait_for_bytes_within(b"line ", Duration::from_secs(600));
-    let status = std::fs::read_to_string(format!("/proc/{}/status", session.id())).unwrap_or_default();
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", session.id())).unwrap_or_default();
+    let peak = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?
+            .trim()
+            .strip_suffix(" kB")?
+            .parse::<f64>()
+            .ok()
+    });
     println!(
         "| Peak memory, after the whole scan ({:.0} s) | {:.1} MiB | 32 MiB |",
         started.elapsed().as_secs_f64(),
@@ -66,7 +94,10 @@ pub fn report(corpus: &Corpus, size: usize) {
         let mut session = open(&corpus.file(kind, size / 64));
         std::thread::sleep(Duration::from_secs(1));
         for view in ["hex", "text"] {
-            println!("| Keys, {kind}, {view} view | {} | 2 ms |", keys(&mut session, &moves));
+            println!(
+                "| Keys, {kind}, {view} view | {} | 2 ms |",
+                keys(&mut session, &moves)
+            );
             session.send("\t");
             std::thread::sleep(Duration::from_millis(50));
         }

@@ -18,8 +18,10 @@ use clap::Parser;
 use corpus::Corpus;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_mojiscope");
-const KINDS: [&str; 11] =
-    ["mixed", "english", "russian", "chinese", "emoji", "cp1252", "gbk", "utf-16", "garbled", "random", "one-line"];
+const KINDS: [&str; 11] = [
+    "mixed", "english", "russian", "chinese", "emoji", "cp1252", "gbk", "utf-16", "garbled",
+    "random", "one-line",
+];
 
 const PLSFIX: &str = "python3 -c 'import sys, plsfix
 for line in open(sys.argv[1]): sys.stdout.write(plsfix.fix_text(line))' $F";
@@ -27,7 +29,14 @@ const CHARDET: &str = "python3 -c 'import sys, pathlib, chardet
 for path in pathlib.Path(sys.argv[1]).rglob(\"*.txt\"): print(chardet.detect(path.read_bytes()))' $F";
 
 /// A job: its name, its inputs, what part of the full size they are, our command, the peer's, and the target ratio.
-type Row = (&'static str, &'static [&'static str], usize, &'static str, &'static str, f64);
+type Row = (
+    &'static str,
+    &'static [&'static str],
+    usize,
+    &'static str,
+    &'static str,
+    f64,
+);
 
 #[rustfmt::skip]
 const ROWS: &[Row] = &[
@@ -109,7 +118,11 @@ fn measure(command: &str, input: &Path, scratch: &Path) -> Option<(Duration, f64
     let run = |wrapper: &[&str]| {
         let _ = fs::remove_dir_all(scratch);
         fs::create_dir_all(scratch).unwrap();
-        let all: Vec<&str> = wrapper.iter().copied().chain(words.iter().map(String::as_str)).collect();
+        let all: Vec<&str> = wrapper
+            .iter()
+            .copied()
+            .chain(words.iter().map(String::as_str))
+            .collect();
         let mut process = Command::new(all[0]);
         process
             .args(&all[1..])
@@ -125,15 +138,30 @@ fn measure(command: &str, input: &Path, scratch: &Path) -> Option<(Duration, f64
     };
     let report = scratch.with_extension("memory");
     let first = run(&["time", "-q", "-f", "%M", "-o", report.to_str().unwrap()])?;
-    let repeats =
-        [(1, 5), (5, 2)].into_iter().find(|&(seconds, _)| first.as_secs() < seconds).map_or(0, |(_, repeats)| repeats);
-    let time = (0..repeats).filter_map(|_| run(&[])).fold(first, Duration::min);
-    Some((time, fs::read_to_string(report).unwrap().trim().parse::<f64>().unwrap() / 1024.0))
+    let repeats = [(1, 5), (5, 2)]
+        .into_iter()
+        .find(|&(seconds, _)| first.as_secs() < seconds)
+        .map_or(0, |(_, repeats)| repeats);
+    let time = (0..repeats)
+        .filter_map(|_| run(&[]))
+        .fold(first, Duration::min);
+    Some((
+        time,
+        fs::read_to_string(report)
+            .unwrap()
+            .trim()
+            .parse::<f64>()
+            .unwrap()
+            / 1024.0,
+    ))
 }
 
 /// Positioned reads on every core and no work: the machine's limit.
 fn bare_reads(path: &Path) -> Duration {
-    let (size, threads) = (fs::metadata(path).unwrap().len(), std::thread::available_parallelism().unwrap().get());
+    let (size, threads) = (
+        fs::metadata(path).unwrap().len(),
+        std::thread::available_parallelism().unwrap().get(),
+    );
     let read = |first: usize| {
         let (mut file, mut buffer) = (File::open(path).unwrap(), vec![0; 256 << 10]);
         for offset in (0..size).step_by(buffer.len()).skip(first).step_by(threads) {
@@ -143,7 +171,11 @@ fn bare_reads(path: &Path) -> Duration {
         }
     };
     best_of(5, || {
-        timed(|| std::thread::scope(|scope| (0..threads).for_each(|first| drop(scope.spawn(move || read(first))))))
+        timed(|| {
+            std::thread::scope(|scope| {
+                (0..threads).for_each(|first| drop(scope.spawn(move || read(first))))
+            })
+        })
     })
 }
 
@@ -154,7 +186,10 @@ fn timed(work: impl FnOnce()) -> Duration {
 }
 
 fn speed(path: &Path, time: Duration) -> String {
-    let size = fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len() as f64);
+    let size = fs::metadata(path)
+        .ok()
+        .filter(fs::Metadata::is_file)
+        .map(|file| file.len() as f64);
     size.map_or(format!("{:.0} ms", 1e3 * time.as_secs_f64()), |size| {
         format!("{:.0} MB/s", size / time.as_secs_f64() / 1e6)
     })
@@ -163,11 +198,22 @@ fn speed(path: &Path, time: Duration) -> String {
 fn main() {
     let arguments = Arguments::parse();
     let (corpus, size) = (Corpus::new(arguments.text.as_deref()), arguments.mib << 20);
-    let is_wanted =
-        |name: &str| arguments.words.is_empty() || arguments.words.iter().any(|word| name.contains(word.as_str()));
-    println!("| Job | Input | mojiscope | Peak MiB | Peer | Its speed | Ratio | Target |\n|{}", " --- |".repeat(8));
+    let is_wanted = |name: &str| {
+        arguments.words.is_empty()
+            || arguments
+                .words
+                .iter()
+                .any(|word| name.contains(word.as_str()))
+    };
+    println!(
+        "| Job | Input | mojiscope | Peak MiB | Peer | Its speed | Ratio | Target |\n|{}",
+        " --- |".repeat(8)
+    );
     for &(name, kinds, part, ours, peer, target) in ROWS {
-        for &kind in kinds.iter().filter(|kind| is_wanted(&format!("{name} {kind}"))) {
+        for &kind in kinds
+            .iter()
+            .filter(|kind| is_wanted(&format!("{name} {kind}")))
+        {
             let input = match kind {
                 "legacy-tree" => corpus.tree(&["cp1252", "cp1251", "gbk"], 20_000),
                 "source-tree" => corpus.tree(&["code"], 20_000),
@@ -181,16 +227,29 @@ fn main() {
             };
             let beside = theirs.map_or(" | | |".into(), |theirs| {
                 let ratio = theirs.as_secs_f64() / time.as_secs_f64();
-                let named = ["plsfix", "chardet", "bare reads"].into_iter().find(|name| peer.contains(name));
-                let program = named.or(peer.rsplit("| ").next().and_then(|last| last.split(' ').next())).unwrap();
+                let named = ["plsfix", "chardet", "bare reads"]
+                    .into_iter()
+                    .find(|name| peer.contains(name));
+                let program = named
+                    .or(peer
+                        .rsplit("| ")
+                        .next()
+                        .and_then(|last| last.split(' ').next()))
+                    .unwrap();
                 let verdict = if target == 0.0 {
                     String::new()
                 } else {
                     format!("{target}x{}", if ratio < target { ", missed" } else { "" })
                 };
-                format!("{program} | {} | {ratio:.2}x | {verdict}", speed(&input, theirs))
+                format!(
+                    "{program} | {} | {ratio:.2}x | {verdict}",
+                    speed(&input, theirs)
+                )
             });
-            println!("| {name} | {kind} | {} | {memory:.0} | {beside} |", speed(&input, time));
+            println!(
+                "| {name} | {kind} | {} | {memory:.0} | {beside} |",
+                speed(&input, time)
+            );
         }
     }
     if is_wanted("library") {
@@ -209,12 +268,18 @@ fn library(path: &Path) {
     let calls: [(&str, &dyn Fn()); 5] = [
         ("sequences", &|| {
             _ = std::hint::black_box(
-                mojiscope::sequences(&bytes, mojiscope::Encoding::UTF_8).filter_map(|next| next.char()).max(),
+                mojiscope::sequences(&bytes, mojiscope::Encoding::UTF_8)
+                    .filter_map(|next| next.char())
+                    .max(),
             )
         }),
-        ("check", &|| mojiscope::check(&bytes[..], &options, drop).unwrap()),
+        ("check", &|| {
+            mojiscope::check(&bytes[..], &options, drop).unwrap()
+        }),
         ("detect", &|| drop(mojiscope::detect(&bytes[..]).unwrap())),
-        ("fix", &|| drop(mojiscope::fix(&bytes[..], io::sink(), &options).unwrap())),
+        ("fix", &|| {
+            drop(mojiscope::fix(&bytes[..], io::sink(), &options).unwrap())
+        }),
         ("Chunks", &|| {
             mojiscope::Chunks::new(&bytes[..], mojiscope::Encoding::UTF_8, 1 << 16)
                 .unwrap()
@@ -222,21 +287,36 @@ fn library(path: &Path) {
         }),
     ];
     for (name, call) in calls {
-        println!("| library `{name}` | tenth-garbled | {} | | | | | |", speed(path, best_of(3, || timed(call))));
+        println!(
+            "| library `{name}` | tenth-garbled | {} | | | | | |",
+            speed(path, best_of(3, || timed(call)))
+        );
     }
 }
 
 fn start_up(corpus: &Corpus) {
     let run = |arguments: &str, file: Option<&Path>| {
         let mut command = Command::new(BINARY);
-        command.args(arguments.split(' ')).args(file).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .args(arguments.split(' '))
+            .args(file)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         1e3 * best_of(9, || timed(|| drop(command.status()))).as_secs_f64()
     };
-    println!("\n| On 1 KB, start-up included | Mixed text | Slowest input | Target |\n| --- | --- | --- | --- |");
+    println!(
+        "\n| On 1 KB, start-up included | Mixed text | Slowest input | Target |\n| --- | --- | --- | --- |"
+    );
     for arguments in SMALL {
         let times = KINDS.map(|kind| (run(arguments, Some(&corpus.file(kind, 1000))), kind));
-        let (slowest, kind) = times.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
-        println!("| `{arguments}` | {:.1} ms | {slowest:.1} ms, {kind} | 5 ms |", times[0].0);
+        let (slowest, kind) = times
+            .into_iter()
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .unwrap();
+        println!(
+            "| `{arguments}` | {:.1} ms | {slowest:.1} ms, {kind} | 5 ms |",
+            times[0].0
+        );
     }
     println!(
         "| `char é` and `char left arrow` | {:.1} ms | {:.1} ms | 20 ms |",

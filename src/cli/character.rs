@@ -43,10 +43,17 @@ enum Answer {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let exact: Option<Vec<_>> = arguments.query.iter().map(|word| spelt_out(word, arguments.encoding)).collect();
+    let exact: Option<Vec<_>> = arguments
+        .query
+        .iter()
+        .map(|word| spelt_out(word, arguments.encoding))
+        .collect();
     let answers = match exact {
         Some(answers)
-            if !arguments.query.iter().all(|word| word.chars().all(|c| c.is_ascii_alphabetic()))
+            if !arguments
+                .query
+                .iter()
+                .all(|word| word.chars().all(|c| c.is_ascii_alphabetic()))
                 || arguments.query.len() == 1 =>
         {
             answers
@@ -57,13 +64,19 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     for answer in answers {
         let (sequences, emoji) = match answer.map_err(|cause| anyhow!(cause))? {
             Answer::Exact(sequences) if arguments.format == Format::Text => {
-                console.print_all((found > 0).then(Line::default).into_iter().chain(cards(&sequences, width)))?;
+                console.print_all(
+                    (found > 0)
+                        .then(Line::default)
+                        .into_iter()
+                        .chain(cards(&sequences, width)),
+                )?;
                 found += sequences.len();
                 continue;
             }
             Answer::Exact(sequences) => (sequences, Vec::new()),
             Answer::Table(rows) => {
-                let (single, emoji): (Vec<String>, _) = rows.into_iter().partition(|row| row.chars().count() == 1);
+                let (single, emoji): (Vec<String>, _) =
+                    rows.into_iter().partition(|row| row.chars().count() == 1);
                 (of_text(&single.concat()), emoji)
             }
         };
@@ -85,7 +98,10 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         }
     }
     if found == 0 {
-        console.complain(&format!("no character, block or emoji has `{}` in its name", arguments.query.join(" ")));
+        console.complain(&format!(
+            "no character, block or emoji has `{}` in its name",
+            arguments.query.join(" ")
+        ));
     }
     Ok(Status::negative_if(found == 0))
 }
@@ -95,14 +111,22 @@ fn of_text(text: &str) -> Vec<Sequence> {
 }
 
 fn table(ranges: impl IntoIterator<Item = std::ops::RangeInclusive<u32>>) -> Answer {
-    let assigned = ranges.into_iter().flatten().filter_map(char::from_u32).filter(|&c| properties::age(c).is_some());
+    let assigned = ranges
+        .into_iter()
+        .flatten()
+        .filter_map(char::from_u32)
+        .filter(|&c| properties::age(c).is_some());
     Answer::Table(assigned.map(String::from).collect())
 }
 
 /// What `word` gives directly, unless it can only be part of a name.
 fn spelt_out(word: &str, encoding: Encoding) -> Option<Result<Answer, String>> {
     let one = |end: &str| {
-        code_points(&format!("U+{}", end.trim_start_matches(['U', 'u', '+'])))?.ok()?.chars().next().map(u32::from)
+        code_points(&format!("U+{}", end.trim_start_matches(['U', 'u', '+'])))?
+            .ok()?
+            .chars()
+            .next()
+            .map(u32::from)
     };
     let range = || {
         word.split_once("..")
@@ -112,7 +136,10 @@ fn spelt_out(word: &str, encoding: Encoding) -> Option<Result<Answer, String>> {
     };
     if let Some(bytes) = word.strip_prefix("hex:") {
         Some(parse_hex(bytes).map(|bytes| Answer::Exact(sequences(&bytes, encoding).collect())))
-    } else if let Some(property) = word.strip_prefix("\\p{").and_then(|rest| rest.strip_suffix('}')) {
+    } else if let Some(property) = word
+        .strip_prefix("\\p{")
+        .and_then(|rest| rest.strip_suffix('}'))
+    {
         Some(
             properties::members(property)
                 .map(table)
@@ -122,10 +149,16 @@ fn spelt_out(word: &str, encoding: Encoding) -> Option<Result<Answer, String>> {
         Some(Ok(table([range])))
     } else if let Some(text) = code_points(&word.replacen("0x", "U+", 1)) {
         Some(text.map(|text| Answer::Exact(of_text(&text))))
-    } else if let Some(bytes) = Syntax::ALL.into_iter().find_map(|syntax| syntax.read_all(word.as_bytes())) {
-        Some(Ok(Answer::Exact(sequences(&bytes, Encoding::UTF_8).collect())))
+    } else if let Some(bytes) = Syntax::ALL
+        .into_iter()
+        .find_map(|syntax| syntax.read_all(word.as_bytes()))
+    {
+        Some(Ok(Answer::Exact(
+            sequences(&bytes, Encoding::UTF_8).collect(),
+        )))
     } else {
-        (!word.is_ascii() || word.graphemes(true).count() == 1).then(|| Ok(Answer::Exact(of_text(word))))
+        (!word.is_ascii() || word.graphemes(true).count() == 1)
+            .then(|| Ok(Answer::Exact(of_text(word))))
     }
 }
 
@@ -133,11 +166,24 @@ fn by_name(name: &str) -> Answer {
     if let Some(block) = properties::block(name) {
         return table(block);
     }
-    let words: Vec<String> = name.split_whitespace().map(str::to_ascii_uppercase).collect();
-    let has_words = |name: &str| words.iter().all(|word| name.to_ascii_uppercase().contains(word));
-    let emoji = emojis::iter().filter(|emoji| has_words(emoji.name())).map(|emoji| {
-        emoji.as_str().strip_suffix('\u{fe0f}').filter(|bare| bare.chars().count() == 1).unwrap_or(emoji.as_str())
-    });
+    let words: Vec<String> = name
+        .split_whitespace()
+        .map(str::to_ascii_uppercase)
+        .collect();
+    let has_words = |name: &str| {
+        words
+            .iter()
+            .all(|word| name.to_ascii_uppercase().contains(word))
+    };
+    let emoji = emojis::iter()
+        .filter(|emoji| has_words(emoji.name()))
+        .map(|emoji| {
+            emoji
+                .as_str()
+                .strip_suffix('\u{fe0f}')
+                .filter(|bare| bare.chars().count() == 1)
+                .unwrap_or(emoji.as_str())
+        });
     let mut rows: Vec<String> = names::character(name)
         .into_iter()
         .chain(names::search(&words))
@@ -146,17 +192,26 @@ fn by_name(name: &str) -> Answer {
         .collect();
     let mut seen = std::collections::HashSet::new();
     rows.retain(|row| seen.insert(row.clone()) && !words.is_empty());
-    if let [only] = &rows[..] { Answer::Exact(of_text(only)) } else { Answer::Table(rows) }
+    if let [only] = &rows[..] {
+        Answer::Exact(of_text(only))
+    } else {
+        Answer::Table(rows)
+    }
 }
 
 fn cards(sequences: &[Sequence], width: usize) -> Vec<Line> {
     let is_one_grapheme = crate::scan::graphemes(sequences).len() == 1;
     let whole = card::grapheme_line(sequences, u64::MAX).filter(|_| is_one_grapheme);
     let parts = match sequences.len() {
-        count if count <= MOST_CARDS && whole.is_none() => {
-            sequences.iter().map(|sequence| card::card(sequence, width)).collect::<Vec<_>>().join(&Line::default())
-        }
-        _ => sequences.iter().map(|sequence| chars::row(sequence, false)).collect(),
+        count if count <= MOST_CARDS && whole.is_none() => sequences
+            .iter()
+            .map(|sequence| card::card(sequence, width))
+            .collect::<Vec<_>>()
+            .join(&Line::default()),
+        _ => sequences
+            .iter()
+            .map(|sequence| chars::row(sequence, false))
+            .collect(),
     };
     parts.into_iter().chain(whole).collect()
 }
@@ -186,9 +241,13 @@ fn record(c: char, is_detailed: bool) -> serde_json::Value {
         "escapes": Syntax::ALL.iter().map(|syntax| (format!("{syntax:?}").to_lowercase(), syntax.spell(&text).into())).collect::<serde_json::Map<_, _>>(),
     });
     if is_detailed {
-        let legacy = card::legacy_bytes(c).into_iter().flat_map(|(bytes, encodings)| {
-            encodings.into_iter().map(move |encoding| (encoding.to_string(), bytes.clone().into()))
-        });
+        let legacy = card::legacy_bytes(c)
+            .into_iter()
+            .flat_map(|(bytes, encodings)| {
+                encodings
+                    .into_iter()
+                    .map(move |encoding| (encoding.to_string(), bytes.clone().into()))
+            });
         record["lookalikes"] = numbers(lookalike::lookalikes(c).into_iter().collect()).into();
         record["legacy"] = legacy.collect::<serde_json::Map<_, _>>().into();
         record["mojibake"] = card::as_mojibake(c)

@@ -24,7 +24,8 @@ pub struct Console {
 }
 
 fn wants_colour(choice: ColorChoice, by_default: anstream::ColorChoice) -> bool {
-    choice == ColorChoice::Always || choice == ColorChoice::Auto && by_default != anstream::ColorChoice::Never
+    choice == ColorChoice::Always
+        || choice == ColorChoice::Auto && by_default != anstream::ColorChoice::Never
 }
 
 /// Standard output without the standard library's line buffering, which would search every write for line feeds.
@@ -50,7 +51,10 @@ impl Console {
 
     /// The width to fit text to.
     pub fn width(&self) -> usize {
-        let columns = self.is_terminal.then(crossterm::terminal::size).and_then(Result::ok);
+        let columns = self
+            .is_terminal
+            .then(crossterm::terminal::size)
+            .and_then(Result::ok);
         columns.map_or(100, |(columns, _)| usize::from(columns).max(40))
     }
 
@@ -82,45 +86,66 @@ impl Console {
     /// Says something on standard error, after all that has been printed.
     pub fn tell(&mut self, line: &Line) {
         let _ = self.flush();
-        let _ =
-            writeln!(io::stderr(), "{}", render(line, wants_colour(self.choice, AutoStream::choice(&io::stderr()))));
+        let _ = writeln!(
+            io::stderr(),
+            "{}",
+            render(
+                line,
+                wants_colour(self.choice, AutoStream::choice(&io::stderr()))
+            )
+        );
     }
 
     pub fn complain(&mut self, message: &str) {
-        self.tell(&Line::new("mojiscope: ", Tone::Error).with(without_error_number(message), Tone::Plain));
+        self.tell(
+            &Line::new("mojiscope: ", Tone::Error).with(without_error_number(message), Tone::Plain),
+        );
     }
 
     /// Shows that `done` bytes of `size` have been read, once the work is long enough to need it.
     pub fn show_progress(&mut self, done: u64, size: Option<u64>, elapsed: Duration) {
-        if elapsed > Duration::from_millis(400) && (self.progress.is_some() || io::stderr().is_terminal()) {
+        if elapsed > Duration::from_millis(400)
+            && (self.progress.is_some() || io::stderr().is_terminal())
+        {
             let start = || {
                 let template = if size.is_some() {
                     "{wide_bar} {bytes} of {total_bytes}, {eta} left"
                 } else {
                     "{spinner} {bytes} read"
                 };
-                ProgressBar::new(size.unwrap_or(u64::MAX))
-                    .with_style(ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()))
+                ProgressBar::new(size.unwrap_or(u64::MAX)).with_style(
+                    ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()),
+                )
             };
             self.progress.get_or_insert_with(start).set_position(done);
         }
     }
 
     pub fn end_progress(&mut self) {
-        self.progress.take().inspect(|progress| progress.finish_and_clear());
+        self.progress
+            .take()
+            .inspect(|progress| progress.finish_and_clear());
     }
 }
 
 fn without_error_number(message: &str) -> &str {
-    message.rsplit_once(" (os error ").map_or(message, |(cause, _)| cause)
+    message
+        .rsplit_once(" (os error ")
+        .map_or(message, |(cause, _)| cause)
 }
 
 fn render(line: &Line, has_colour: bool) -> String {
-    defuse(if has_colour { line.painted() } else { line.to_string() })
+    defuse(if has_colour {
+        line.painted()
+    } else {
+        line.to_string()
+    })
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Prints help, or what is wrong with the arguments. A bad value gets one line, with no usage after it.
@@ -130,8 +155,16 @@ pub fn explain_usage(error: &clap::Error) -> Status {
         return Status::Fine;
     }
     let message = error.render().to_string();
-    let lines = if error.kind() == clap::error::ErrorKind::ValueValidation { 1 } else { usize::MAX };
-    for line in message.replacen("error: ", "mojiscope: ", 1).lines().take(lines) {
+    let lines = if error.kind() == clap::error::ErrorKind::ValueValidation {
+        1
+    } else {
+        usize::MAX
+    };
+    for line in message
+        .replacen("error: ", "mojiscope: ", 1)
+        .lines()
+        .take(lines)
+    {
         let _ = writeln!(io::stderr(), "{}", defuse(safe::text(line).into_owned()));
     }
     Status::Trouble

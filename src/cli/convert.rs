@@ -83,11 +83,35 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     if bom == Some(Bom::Add) && !to.is_unicode() {
         bail!("{to} has no byte order mark");
     }
-    let Arguments { unescape, normalize, escape, invalid, escape_all, .. } = arguments;
-    let ending = arguments.eol.map(|eol| if matches!(eol, Eol::Lf) { Ending::Lf } else { Ending::CrLf });
-    let conversion = Conversion { to, unescape, normalize, ending, escape, escapes_ascii: escape_all, bom, invalid };
-    let (origin, assumption) =
-        (arguments.reading.origin(arguments.path.as_ref())?, arguments.from.unwrap_or(arguments.reading.assumption()));
+    let Arguments {
+        unescape,
+        normalize,
+        escape,
+        invalid,
+        escape_all,
+        ..
+    } = arguments;
+    let ending = arguments.eol.map(|eol| {
+        if matches!(eol, Eol::Lf) {
+            Ending::Lf
+        } else {
+            Ending::CrLf
+        }
+    });
+    let conversion = Conversion {
+        to,
+        unescape,
+        normalize,
+        ending,
+        escape,
+        escapes_ascii: escape_all,
+        bom,
+        invalid,
+    };
+    let (origin, assumption) = (
+        arguments.reading.origin(arguments.path.as_ref())?,
+        arguments.from.unwrap_or(arguments.reading.assumption()),
+    );
     let mut destination = arguments
         .output
         .as_deref()
@@ -95,7 +119,9 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         .map(|path| Destination::open(path, &origin))
         .transpose()?;
     let scan = origin.scan(&arguments.reading, Settings::reading(assumption))?;
-    destination.iter().try_for_each(|destination| destination.check_replaceable(&scan))?;
+    destination
+        .iter()
+        .try_for_each(|destination| destination.check_replaceable(&scan))?;
     let out: &mut (dyn Write + Send) = match &mut destination {
         Some(destination) => &mut destination.writer,
         None => &mut console.out,
@@ -103,43 +129,85 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let read = match conversion.run(scan, out).with_context(|| origin.name())? {
         Ok(read) => read,
         Err(stopped) => {
-            explain(&stopped, &origin, unescape.is_some()).iter().for_each(|line| console.tell(line));
+            explain(&stopped, &origin, unescape.is_some())
+                .iter()
+                .for_each(|line| console.tell(line));
             return Ok(Status::Negative);
         }
     };
-    let backup = destination.map(|destination| destination.commit(true)).transpose()?.flatten();
-    let is_unterminated =
-        matches!(origin, Origin::Text(_) | Origin::Hex(_)) && console.is_terminal && arguments.output.is_none();
+    let backup = destination
+        .map(|destination| destination.commit(true))
+        .transpose()?
+        .flatten();
+    let is_unterminated = matches!(origin, Origin::Text(_) | Origin::Hex(_))
+        && console.is_terminal
+        && arguments.output.is_none();
     console.print_all(is_unterminated.then(Line::default))?;
     console.flush()?;
     if assumption == Assumption::Detect {
         let names = if read.is_empty() {
             Encoding::ASCII.to_string()
         } else {
-            read.iter().map(Encoding::to_string).collect::<Vec<_>>().join(" and ")
+            read.iter()
+                .map(Encoding::to_string)
+                .collect::<Vec<_>>()
+                .join(" and ")
         };
-        console
-            .tell(&Line::new(format!("{}: read as {names} (detected), written as {to}", origin.name()), Tone::Faint));
+        console.tell(&Line::new(
+            format!(
+                "{}: read as {names} (detected), written as {to}",
+                origin.name()
+            ),
+            Tone::Faint,
+        ));
     }
-    backup
-        .into_iter()
-        .for_each(|path| console.tell(&Line::plain(format!("the original is {}", Origin::Path(path).name()))));
+    backup.into_iter().for_each(|path| {
+        console.tell(&Line::plain(format!(
+            "the original is {}",
+            Origin::Path(path).name()
+        )))
+    });
     Ok(Status::Fine)
 }
 
-fn explain(Stopped { offset, place, refusal }: &Stopped, origin: &Origin, is_unescaped: bool) -> [Line; 2] {
-    let of = if is_unescaped && matches!(refusal, Refusal::Lacking(..)) { " of the unescaped text" } else { "" };
+fn explain(
+    Stopped {
+        offset,
+        place,
+        refusal,
+    }: &Stopped,
+    origin: &Origin,
+    is_unescaped: bool,
+) -> [Line; 2] {
+    let of = if is_unescaped && matches!(refusal, Refusal::Lacking(..)) {
+        " of the unescaped text"
+    } else {
+        ""
+    };
     let way_through: String = match refusal {
-        Refusal::Lacking(..) => "--escape SYNTAX, or --invalid replace, drop or escape, goes on past it".into(),
-        Refusal::Unreadable(Cause::Undecided(best, rival, _)) => {
-            format!("choose with -f {} or -f {}", Assumption::Utf8Or(*best), Assumption::Utf8Or(*rival))
+        Refusal::Lacking(..) => {
+            "--escape SYNTAX, or --invalid replace, drop or escape, goes on past it".into()
         }
-        Refusal::Unreadable(Cause::Malformed(_)) => "--invalid replace, drop or escape goes on past it".into(),
+        Refusal::Unreadable(Cause::Undecided(best, rival, _)) => {
+            format!(
+                "choose with -f {} or -f {}",
+                Assumption::Utf8Or(*best),
+                Assumption::Utf8Or(*rival)
+            )
+        }
+        Refusal::Unreadable(Cause::Malformed(_)) => {
+            "--invalid replace, drop or escape goes on past it".into()
+        }
         Refusal::Unreadable(_) => "if it is text, name its encoding with -f".into(),
     };
-    let place = Line::new(format!("{}:{}:{}: ", origin.name(), place.line, place.column), Tone::Strong);
+    let place = Line::new(
+        format!("{}:{}:{}: ", origin.name(), place.line, place.column),
+        Tone::Strong,
+    );
     [
-        place.with("error", Tone::Error).with(format!(": {refusal}, at offset {offset}{of}"), Tone::Plain),
+        place
+            .with("error", Tone::Error)
+            .with(format!(": {refusal}, at offset {offset}{of}"), Tone::Plain),
         Line::new("help: ", Tone::Strong).with(way_through, Tone::Plain),
     ]
 }

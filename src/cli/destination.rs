@@ -21,13 +21,21 @@ pub struct Destination<'a> {
 impl<'a> Destination<'a> {
     /// Call this before reading `origin`, so that any later change to it shows.
     pub fn open(path: &'a Path, origin: &Origin) -> Result<Self> {
-        let input = origin.path().or(matches!(origin, Origin::Stdin).then_some(Path::new("/dev/stdin")));
+        let input = origin
+            .path()
+            .or(matches!(origin, Origin::Stdin).then_some(Path::new("/dev/stdin")));
         let name = || Origin::Path(path.into()).name();
-        let original =
-            input.filter(|input| is_same_file(input, path)).map(|_| Stamp::of(path)).transpose().with_context(name)?;
+        let original = input
+            .filter(|input| is_same_file(input, path))
+            .map(|_| Stamp::of(path))
+            .transpose()
+            .with_context(name)?;
         Ok(Self {
             path,
-            writer: BufWriter::with_capacity(128 << 10, Output::create(path, input).with_context(name)?),
+            writer: BufWriter::with_capacity(
+                128 << 10,
+                Output::create(path, input).with_context(name)?,
+            ),
             original,
         })
     }
@@ -40,7 +48,9 @@ impl<'a> Destination<'a> {
                 self.name(),
                 format.name()
             ),
-            (_, Some(obstacle @ Cause::Binary(_))) => bail!("{}: will not change it in place: {obstacle}", self.name()),
+            (_, Some(obstacle @ Cause::Binary(_))) => {
+                bail!("{}: will not change it in place: {obstacle}", self.name())
+            }
             _ => Ok(()),
         }
     }
@@ -57,12 +67,17 @@ impl<'a> Destination<'a> {
     pub fn commit(self, keeps_backup: bool) -> Result<Option<PathBuf>> {
         let name = self.name();
         let replace = || {
-            let output = self.writer.into_inner().map_err(|error| error.into_error())?;
+            let output = self
+                .writer
+                .into_inner()
+                .map_err(|error| error.into_error())?;
             output.secure()?;
             if self.original.is_some() && Some(Stamp::of(self.path)?) != self.original {
                 bail!("it changed while it was being read, so it was left as it is");
             }
-            let backup = (self.original.is_some() && keeps_backup).then(|| output.back_up()).transpose()?;
+            let backup = (self.original.is_some() && keeps_backup)
+                .then(|| output.back_up())
+                .transpose()?;
             Ok(output.commit().map(|()| backup)?)
         };
         replace().context(name)

@@ -24,7 +24,9 @@ const REGIONS_SHOWN: usize = 12;
 
 /// Name the encoding, with the evidence, the runners-up and the regions of a mixed file
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  mojiscope detect export.csv\n  mojiscope detect --format json inbox/")]
+#[command(
+    after_help = "Examples:\n  mojiscope detect export.csv\n  mojiscope detect --format json inbox/"
+)]
 pub struct Arguments {
     /// Files or folders; none or `-` reads standard input
     paths: Vec<PathBuf>,
@@ -56,37 +58,62 @@ struct Alternative {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let (walk, settings) = (Walk::default(), Settings::reading(arguments.reading.assumption()));
+    let (walk, settings) = (
+        Walk::default(),
+        Settings::reading(arguments.reading.assumption()),
+    );
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
-    let work = |block: &Arc<Block>, profile: &Profile| RegionMap::parts(block, &regions_of(block, profile));
-    inputs::for_each(origins, (&arguments.reading, &settings), console, work, |job, console| {
-        let (name, profile, mut map) = (job.origin.name(), Arc::clone(&job.scan.profile), RegionMap::default());
-        let mut evidence: Vec<String> =
-            job.scan.compression.map(|format| Cause::Compressed(format).to_string()).into_iter().collect();
-        if profile.obstacle.is_none() {
-            job.run(console, |parts, _| {
-                map.add(parts);
-                Ok(ControlFlow::Continue(()))
-            })?;
-            map.close();
-        }
-        let shares = map.shares();
-        evidence.extend(
-            profile
-                .obstacle
-                .iter()
-                .map(Cause::to_string)
-                .chain(shares.iter().map(|share| reason(share, shares.len() > 1, &profile))),
-        );
-        evidence.extend(profile.declaration().map(|found| format!("it declares {}", found.label)));
-        match arguments.format {
-            Format::Json => console.json(&record(name, &profile, &shares, evidence, &map))?,
-            Format::Text => {
-                console.print_all(lines(record(name, &profile, &shares, evidence, &map), &shares, console.width()))?
+    let work = |block: &Arc<Block>, profile: &Profile| {
+        RegionMap::parts(block, &regions_of(block, profile))
+    };
+    inputs::for_each(
+        origins,
+        (&arguments.reading, &settings),
+        console,
+        work,
+        |job, console| {
+            let (name, profile, mut map) = (
+                job.origin.name(),
+                Arc::clone(&job.scan.profile),
+                RegionMap::default(),
+            );
+            let mut evidence: Vec<String> = job
+                .scan
+                .compression
+                .map(|format| Cause::Compressed(format).to_string())
+                .into_iter()
+                .collect();
+            if profile.obstacle.is_none() {
+                job.run(console, |parts, _| {
+                    map.add(parts);
+                    Ok(ControlFlow::Continue(()))
+                })?;
+                map.close();
             }
-        }
-        Ok(ControlFlow::Continue(()))
-    })
+            let shares = map.shares();
+            evidence.extend(
+                profile.obstacle.iter().map(Cause::to_string).chain(
+                    shares
+                        .iter()
+                        .map(|share| reason(share, shares.len() > 1, &profile)),
+                ),
+            );
+            evidence.extend(
+                profile
+                    .declaration()
+                    .map(|found| format!("it declares {}", found.label)),
+            );
+            match arguments.format {
+                Format::Json => console.json(&record(name, &profile, &shares, evidence, &map))?,
+                Format::Text => console.print_all(lines(
+                    record(name, &profile, &shares, evidence, &map),
+                    &shares,
+                    console.width(),
+                ))?,
+            }
+            Ok(ControlFlow::Continue(()))
+        },
+    )
 }
 
 fn record<'a>(
@@ -98,11 +125,12 @@ fn record<'a>(
 ) -> Record<'a> {
     let rounded = |confidence: f32| (confidence * 1000.0).floor() / 1000.0;
     let (confidence, others) = shares.first().map_or((1.0, Vec::new()), Share::confidence);
-    let alternative = |(reading, confidence): (crate::diagnose::encoding::Reading, f32)| Alternative {
-        encoding: reading.encoding,
-        confidence: rounded(confidence),
-        preview: report::preview(shares[0].sample(), reading.encoding),
-    };
+    let alternative =
+        |(reading, confidence): (crate::diagnose::encoding::Reading, f32)| Alternative {
+            encoding: reading.encoding,
+            confidence: rounded(confidence),
+            preview: report::preview(shares[0].sample(), reading.encoding),
+        };
     let encoding = match profile.obstacle {
         Some(Cause::Unsupported(name)) => Some(name),
         _ => shares.first().map(|main| main.encoding.name()),
@@ -121,16 +149,25 @@ fn record<'a>(
 }
 
 fn reason(share: &Share, is_one_of_several: bool, profile: &Profile) -> String {
-    let has_bom =
-        Encoding::from_bom(profile.head().bytes()).is_some_and(|marked| marked.name() == share.encoding.name());
+    let has_bom = Encoding::from_bom(profile.head().bytes())
+        .is_some_and(|marked| marked.name() == share.encoding.name());
     let main = match &share.basis {
-        _ if matches!(profile.settings.assumption, Assumption::Exactly(_)) => "it was named with -e".into(),
+        _ if matches!(profile.settings.assumption, Assumption::Exactly(_)) => {
+            "it was named with -e".into()
+        }
         _ if has_bom => "it starts with that encoding's byte order mark".into(),
         Basis::Ranked(page) => {
             let lead = Some(page.ranking.lead())
                 .filter(|lead| lead.is_finite())
-                .map(|lead| format!(", {} likelier than the next reading", count(lead.round() as u64, "bit")));
-            let doubt = page.rival().map(|rival| format!("; that does not rule out {rival}, so `fix` leaves it"));
+                .map(|lead| {
+                    format!(
+                        ", {} likelier than the next reading",
+                        count(lead.round() as u64, "bit")
+                    )
+                });
+            let doubt = page
+                .rival()
+                .map(|rival| format!("; that does not rule out {rival}, so `fix` leaves it"));
             format!(
                 "it is not UTF-8, and reads as {} text{}{}",
                 page.ranking.best().language.name(),
@@ -139,60 +176,127 @@ fn reason(share: &Share, is_one_of_several: bool, profile: &Profile) -> String {
             )
         }
         Basis::Structure if share.encoding.is_wide() => {
-            format!("its bytes pair up into plausible {}-bit units", 8 * share.encoding.unit())
+            format!(
+                "its bytes pair up into plausible {}-bit units",
+                8 * share.encoding.unit()
+            )
         }
         Basis::Structure => "it has that encoding's escapes".into(),
-        Basis::Expected if share.encoding == Encoding::ASCII => "every byte is below 80, so it is UTF-8 too".into(),
-        Basis::Expected if share.malformed > 0 => {
-            format!("it is UTF-8 but for {}", count(share.malformed, "malformed sequence"))
+        Basis::Expected if share.encoding == Encoding::ASCII => {
+            "every byte is below 80, so it is UTF-8 too".into()
         }
-        Basis::Expected => format!("it is valid UTF-8, with {}", count(share.continuations, "continuation byte")),
+        Basis::Expected if share.malformed > 0 => {
+            format!(
+                "it is UTF-8 but for {}",
+                count(share.malformed, "malformed sequence")
+            )
+        }
+        Basis::Expected => format!(
+            "it is valid UTF-8, with {}",
+            count(share.continuations, "continuation byte")
+        ),
     };
-    let damage =
-        if share.encoding.has_stray_cr() { ", and a CRLF conversion put a lone 0d before each 0a" } else { "" };
-    if is_one_of_several { format!("{}: {main}{damage}", share.encoding) } else { main + damage }
+    let damage = if share.encoding.has_stray_cr() {
+        ", and a CRLF conversion put a lone 0d before each 0a"
+    } else {
+        ""
+    };
+    if is_one_of_several {
+        format!("{}: {main}{damage}", share.encoding)
+    } else {
+        main + damage
+    }
 }
 
 fn lines(record: Record, shares: &[Share], width: usize) -> Vec<Line> {
-    let verdict =
-        if shares.is_empty() { record.encoding.unwrap_or("binary").into() } else { report::encodings(shares) };
+    let verdict = if shares.is_empty() {
+        record.encoding.unwrap_or("binary").into()
+    } else {
+        report::encodings(shares)
+    };
     let sure = if shares.is_empty() {
         String::new()
     } else {
-        format!("  {} sure{}", percent(record.confidence), if record.bom { ", with a BOM" } else { "" })
+        format!(
+            "  {} sure{}",
+            percent(record.confidence),
+            if record.bom { ", with a BOM" } else { "" }
+        )
     };
-    let mut lines =
-        vec![Line::new(format!("{}: ", record.path), Tone::Strong).with(verdict, Tone::Accent).with(sure, Tone::Faint)];
+    let mut lines = vec![
+        Line::new(format!("{}: ", record.path), Tone::Strong)
+            .with(verdict, Tone::Accent)
+            .with(sure, Tone::Faint),
+    ];
     let mut section = |label: &str, rows: Vec<Line>| {
         for (index, row) in rows.into_iter().enumerate() {
-            lines.extend(card::labelled(&format!("  {}", if index == 0 { label } else { "" }), row, width));
+            lines.extend(card::labelled(
+                &format!("  {}", if index == 0 { label } else { "" }),
+                row,
+                width,
+            ));
         }
     };
-    section("evidence", record.evidence.iter().map(Line::plain).collect());
-    for share in shares.iter().filter(|share| matches!(share.basis, Basis::Ranked(_))) {
+    section(
+        "evidence",
+        record.evidence.iter().map(Line::plain).collect(),
+    );
+    for share in shares
+        .iter()
+        .filter(|share| matches!(share.basis, Basis::Ranked(_)))
+    {
         let (own, others) = share.confidence();
-        let rated = [(share.encoding, own)]
-            .into_iter()
-            .chain(others.into_iter().map(|(reading, confidence)| (reading.encoding, confidence)));
+        let rated = [(share.encoding, own)].into_iter().chain(
+            others
+                .into_iter()
+                .map(|(reading, confidence)| (reading.encoding, confidence)),
+        );
         section(
             "readings",
             rated
-                .map(|(encoding, confidence)| report::reading(encoding, confidence, share.sample()).clipped(width - 15))
+                .map(|(encoding, confidence)| {
+                    report::reading(encoding, confidence, share.sample()).clipped(width - 15)
+                })
                 .collect(),
         );
     }
     if record.regions.len() > 1 {
-        let digits =
-            record.regions.iter().take(REGIONS_SHOWN).map(|span| grouped(span.offset).len()).max().unwrap_or(0);
+        let digits = record
+            .regions
+            .iter()
+            .take(REGIONS_SHOWN)
+            .map(|span| grouped(span.offset).len())
+            .max()
+            .unwrap_or(0);
         let row = |span: &Span| {
             Line::new(span.encoding.name(), Tone::Strong)
                 .padded(15)
-                .with(format!("at {:>digits$}, {}", grouped(span.offset), size(span.length)), Tone::Plain)
+                .with(
+                    format!(
+                        "at {:>digits$}, {}",
+                        grouped(span.offset),
+                        size(span.length)
+                    ),
+                    Tone::Plain,
+                )
         };
         let more = record.region_count.saturating_sub(REGIONS_SHOWN as u64);
-        let rest =
-            (more > 0).then(|| Line::new(format!("and {} more; --format json lists them", grouped(more)), Tone::Faint));
-        section("regions", record.regions.iter().take(REGIONS_SHOWN).map(row).chain(rest).collect());
+        let rest = (more > 0).then(|| {
+            Line::new(
+                format!("and {} more; --format json lists them", grouped(more)),
+                Tone::Faint,
+            )
+        });
+        section(
+            "regions",
+            record
+                .regions
+                .iter()
+                .take(REGIONS_SHOWN)
+                .map(row)
+                .chain(rest)
+                .collect(),
+        );
     }
     lines
 }

@@ -50,11 +50,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let given =
-        arguments.text.into_iter().map(Origin::Text).chain(arguments.hex.into_iter().map(|bytes| Origin::Hex(bytes.0)));
-    let origins: Vec<Origin> = arguments.paths.into_iter().map(Origin::of_path).chain(given).collect();
+    let given = arguments
+        .text
+        .into_iter()
+        .map(Origin::Text)
+        .chain(arguments.hex.into_iter().map(|bytes| Origin::Hex(bytes.0)));
+    let origins: Vec<Origin> = arguments
+        .paths
+        .into_iter()
+        .map(Origin::of_path)
+        .chain(given)
+        .collect();
     let [a, b] = &origins[..] else {
-        bail!("diff needs two inputs, each a file, --text or --hex; it got {}", origins.len())
+        bail!(
+            "diff needs two inputs, each a file, --text or --hex; it got {}",
+            origins.len()
+        )
     };
     if matches!((a, b), (Origin::Stdin, Origin::Stdin)) {
         bail!("standard input can be only one of the two");
@@ -62,7 +73,12 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let open = |origin: &Origin| {
         let store = origin.open(arguments.raw)?.into_whole_store();
         store
-            .and_then(|store| Reader::open(store, Settings::reading(arguments.encoding.unwrap_or_default())))
+            .and_then(|store| {
+                Reader::open(
+                    store,
+                    Settings::reading(arguments.encoding.unwrap_or_default()),
+                )
+            })
             .with_context(|| origin.name())
     };
     let readers = [open(a)?, open(b)?];
@@ -80,9 +96,18 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         }))?,
         Format::Text => {
             let width = console.width();
-            console.print_all(comparison.differences.iter().flat_map(|difference| lines(difference, width)))?;
             console.print_all(
-                Line::new(verdict(&comparison), if is_equal { Tone::Good } else { Tone::Strong }).wrapped(width, 0),
+                comparison
+                    .differences
+                    .iter()
+                    .flat_map(|difference| lines(difference, width)),
+            )?;
+            console.print_all(
+                Line::new(
+                    verdict(&comparison),
+                    if is_equal { Tone::Good } else { Tone::Strong },
+                )
+                .wrapped(width, 0),
             )?;
         }
     }
@@ -94,20 +119,32 @@ fn describe(kind: Kind) -> (&'static str, String) {
     match kind {
         Kind::Bom => ("bom", "a BOM".into()),
         Kind::LineEnding => ("line-ending", "line endings".into()),
-        Kind::Normalization => ("normalization", "normalization (they are equal after NFC)".into()),
+        Kind::Normalization => (
+            "normalization",
+            "normalization (they are equal after NFC)".into(),
+        ),
         Kind::Hidden => ("invisible", "a hidden character".into()),
         Kind::Lookalike => ("lookalike", "a look-alike".into()),
-        Kind::Mojibake(side, chain) => {
-            ("mojibake", format!("mojibake ({} is {}'s {chain})", SIDES[side], SIDES[1 - side]))
-        }
+        Kind::Mojibake(side, chain) => (
+            "mojibake",
+            format!(
+                "mojibake ({} is {}'s {chain})",
+                SIDES[side],
+                SIDES[1 - side]
+            ),
+        ),
         Kind::Different => ("different", "different text".into()),
     }
 }
 
 fn verdict(comparison: &Comparison) -> String {
-    let encodings = comparison.encodings.map(|[a, b]| format!("the encoding (A is {a}, B is {b})"));
-    let ways: Vec<String> =
-        encodings.into_iter().chain(comparison.kinds.iter().map(|&kind| describe(kind).1)).collect();
+    let encodings = comparison
+        .encodings
+        .map(|[a, b]| format!("the encoding (A is {a}, B is {b})"));
+    let ways: Vec<String> = encodings
+        .into_iter()
+        .chain(comparison.kinds.iter().map(|&kind| describe(kind).1))
+        .collect();
     match comparison.stopped_at {
         _ if comparison.kinds.contains(&Kind::Different) => "They are really different.".into(),
         _ if ways.is_empty() => "They are identical.".into(),
@@ -131,7 +168,10 @@ fn record(difference: &Difference) -> serde_json::Value {
 fn lines(difference: &Difference, width: usize) -> Vec<Line> {
     let [a, b] = &difference.sides;
     let mut lines = Line::new(describe(difference.kind).1, Tone::Warning)
-        .with(format!(", at offset {} of A and {} of B", a.offset, b.offset), Tone::Plain)
+        .with(
+            format!(", at offset {} of A and {} of B", a.offset, b.offset),
+            Tone::Plain,
+        )
         .wrapped(width, 2);
     for (label, side) in SIDES.into_iter().zip(&difference.sides) {
         let differing = spell(&side.differing[..side.differing.len().min(80)]);
@@ -148,20 +188,21 @@ fn lines(difference: &Difference, width: usize) -> Vec<Line> {
         } else {
             line
         }));
-        lines.extend(
-            (!differing.is_empty())
-                .then(|| margin("").then(Line::new("^".repeat(cells.len()), Tone::Error).indented(cells.start))),
-        );
+        lines.extend((!differing.is_empty()).then(|| {
+            margin("").then(Line::new("^".repeat(cells.len()), Tone::Error).indented(cells.start))
+        }));
         lines.extend(
             side.differing
                 .iter()
                 .take(SEQUENCES_SHOWN)
                 .map(|sequence| margin("").then(chars::row(sequence, false)).clipped(width)),
         );
-        lines.extend(
-            (side.differing.len() > SEQUENCES_SHOWN)
-                .then(|| margin("").with(format!("and {} more", side.differing.len() - SEQUENCES_SHOWN), Tone::Faint)),
-        );
+        lines.extend((side.differing.len() > SEQUENCES_SHOWN).then(|| {
+            margin("").with(
+                format!("and {} more", side.differing.len() - SEQUENCES_SHOWN),
+                Tone::Faint,
+            )
+        }));
     }
     lines.push(Line::default());
     lines

@@ -72,42 +72,77 @@ impl Lines {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let (walk, settings) = (Walk::default(), Settings::reading(arguments.reading.assumption()));
+    let (walk, settings) = (
+        Walk::default(),
+        Settings::reading(arguments.reading.assumption()),
+    );
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let is_several = origins.size_hint().1 != Some(1);
     let work = |block: &Arc<Block>, profile: &Profile| {
         let decoded = Decoded::new(block, profile);
-        let matches = arguments.query.matches(&decoded, arguments.count.then(|| profile.line_end()));
-        Searched { extent: Extent::of(&decoded, profile), matches, decoded }
+        let matches = arguments
+            .query
+            .matches(&decoded, arguments.count.then(|| profile.line_end()));
+        Searched {
+            extent: Extent::of(&decoded, profile),
+            matches,
+            decoded,
+        }
     };
     let mut total = 0;
-    let status = inputs::for_each(origins, (&arguments.reading, &settings), console, work, |job, console| {
-        if matches!((&job.origin, &job.scan.profile.obstacle), (Origin::Walked(_), Some(Cause::Binary(_)))) {
-            return Ok(ControlFlow::Continue(()));
-        }
-        let name = job.origin.name();
-        let count = search(job, &arguments, console)?;
-        total += count;
-        match arguments.format {
-            _ if !arguments.count => {}
-            Format::Json => console.json(&serde_json::json!({"path": name, "count": count}))?,
-            Format::Text => {
-                console.print(&Line::plain(if is_several { format!("{name}:{count}") } else { count.to_string() }))?
+    let status = inputs::for_each(
+        origins,
+        (&arguments.reading, &settings),
+        console,
+        work,
+        |job, console| {
+            if matches!(
+                (&job.origin, &job.scan.profile.obstacle),
+                (Origin::Walked(_), Some(Cause::Binary(_)))
+            ) {
+                return Ok(ControlFlow::Continue(()));
             }
-        }
-        Ok(ControlFlow::Continue(()))
-    })?;
+            let name = job.origin.name();
+            let count = search(job, &arguments, console)?;
+            total += count;
+            match arguments.format {
+                _ if !arguments.count => {}
+                Format::Json => console.json(&serde_json::json!({"path": name, "count": count}))?,
+                Format::Text => console.print(&Line::plain(if is_several {
+                    format!("{name}:{count}")
+                } else {
+                    count.to_string()
+                }))?,
+            }
+            Ok(ControlFlow::Continue(()))
+        },
+    )?;
     Ok(status.max(Status::negative_if(total == 0)))
 }
 
 /// Lists the hits unless they are only to be counted, and gives the number of lines that have one.
 fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> Result<u64> {
-    let (name, profile, query) = (job.origin.name(), Arc::clone(&job.scan.profile), &arguments.query);
-    let (mut position, mut lines, mut previous) = (Position::default(), Lines::default(), None::<(Decoded, Position)>);
-    let list = |hit: &Hit, decoded: &Decoded, placer: &mut Placer, lines: &mut Lines, console: &mut Console| {
+    let (name, profile, query) = (
+        job.origin.name(),
+        Arc::clone(&job.scan.profile),
+        &arguments.query,
+    );
+    let (mut position, mut lines, mut previous) = (
+        Position::default(),
+        Lines::default(),
+        None::<(Decoded, Position)>,
+    );
+    let list = |hit: &Hit,
+                decoded: &Decoded,
+                placer: &mut Placer,
+                lines: &mut Lines,
+                console: &mut Console| {
         let place = placer.place(hit.text.start);
         lines.add(place.line, place.line, 1);
-        let (offset, encoding) = (hit.offsets.start, decoded.region_at(hit.text.start).encoding);
+        let (offset, encoding) = (
+            hit.offsets.start,
+            decoded.region_at(hit.text.start).encoding,
+        );
         let record = Record {
             path: &name,
             offset,
@@ -116,42 +151,81 @@ fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> R
             column: place.column,
             encoding,
         };
-        if arguments.count { Ok(()) } else { print(&record, decoded, hit, arguments.format, console) }
-    };
-    job.run(console, |Searched { decoded, extent, matches }, console| {
-        if let Some((before, start)) = previous.take()
-            && let Some(hit) = query.across(&before, &decoded)
-        {
-            list(&hit, &before, &mut Placer::new(&before, &profile, start), &mut lines, console)?;
-        }
-        let start = position;
-        position.advance(extent);
-        if let (true, Some(first), Some(last)) =
-            (arguments.count && query.gives_one_match_a_line(&decoded), matches.first(), matches.last())
-        {
-            // Only a match on the block's first or last line needs its line's number.
-            let has_no_end = |text: &[u8]| memchr::memchr(profile.line_end(), text).is_none();
-            let first = if has_no_end(&decoded.text()[..first.start]) { start.place().line } else { u64::MAX };
-            lines.add(
-                first,
-                if has_no_end(&decoded.text()[last.start..]) { position.place().line } else { 0 },
-                matches.len(),
-            );
+        if arguments.count {
+            Ok(())
         } else {
-            let mut placer = Placer::new(&decoded, &profile, start);
-            query.hits(&decoded, matches).try_for_each(|hit| list(&hit, &decoded, &mut placer, &mut lines, console))?;
+            print(&record, decoded, hit, arguments.format, console)
         }
-        previous = Some((decoded, start));
-        Ok(ControlFlow::Continue(()))
-    })?;
+    };
+    job.run(
+        console,
+        |Searched {
+             decoded,
+             extent,
+             matches,
+         },
+         console| {
+            if let Some((before, start)) = previous.take()
+                && let Some(hit) = query.across(&before, &decoded)
+            {
+                list(
+                    &hit,
+                    &before,
+                    &mut Placer::new(&before, &profile, start),
+                    &mut lines,
+                    console,
+                )?;
+            }
+            let start = position;
+            position.advance(extent);
+            if let (true, Some(first), Some(last)) = (
+                arguments.count && query.gives_one_match_a_line(&decoded),
+                matches.first(),
+                matches.last(),
+            ) {
+                // Only a match on the block's first or last line needs its line's number.
+                let has_no_end = |text: &[u8]| memchr::memchr(profile.line_end(), text).is_none();
+                let first = if has_no_end(&decoded.text()[..first.start]) {
+                    start.place().line
+                } else {
+                    u64::MAX
+                };
+                lines.add(
+                    first,
+                    if has_no_end(&decoded.text()[last.start..]) {
+                        position.place().line
+                    } else {
+                        0
+                    },
+                    matches.len(),
+                );
+            } else {
+                let mut placer = Placer::new(&decoded, &profile, start);
+                query
+                    .hits(&decoded, matches)
+                    .try_for_each(|hit| list(&hit, &decoded, &mut placer, &mut lines, console))?;
+            }
+            previous = Some((decoded, start));
+            Ok(ControlFlow::Continue(()))
+        },
+    )?;
     Ok(lines.count)
 }
 
-fn print(record: &Record, decoded: &Decoded, hit: &Hit, format: Format, console: &mut Console) -> io::Result<()> {
+fn print(
+    record: &Record,
+    decoded: &Decoded,
+    hit: &Hit,
+    format: Format,
+    console: &mut Console,
+) -> io::Result<()> {
     if format == Format::Json {
         return console.json(record);
     }
-    let place = Line::new(format!("{}:{}:{}: ", record.path, record.line, record.column), Tone::Strong);
+    let place = Line::new(
+        format!("{}:{}:{}: ", record.path, record.line, record.column),
+        Tone::Strong,
+    );
     let context = Excerpt::around(decoded, &hit.text);
     let room = console.width().saturating_sub(place.width()).max(40);
     console.print(&place.then(excerpt::marked(&context.text, &context.marked, Tone::Error, room).0))

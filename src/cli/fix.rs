@@ -59,7 +59,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origins = arguments.reading.origins(&arguments.paths)?;
-    if origins.len() > 1 && (!arguments.in_place && !arguments.diff || arguments.rejects.is_some()) {
+    if origins.len() > 1 && (!arguments.in_place && !arguments.diff || arguments.rejects.is_some())
+    {
         bail!("several files need --in-place or --diff, and cannot share --rejects");
     }
     let mut status = Status::Fine;
@@ -76,32 +77,60 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 }
 
 fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<Status> {
-    let codes = if arguments.all { Codes::ALL } else { Codes::REPAIRED_BY_DEFAULT.with(Codes::of(&arguments.also)) };
-    let plan = Plan { codes, invalid: arguments.invalid, ..Plan::default() };
-    let undo = arguments.undo.map(|chain| (0..u64::MAX, chain)).into_iter().collect();
-    let settings = Settings { assumption: arguments.reading.assumption(), codes: plan.codes_to_find(), undo };
+    let codes = if arguments.all {
+        Codes::ALL
+    } else {
+        Codes::REPAIRED_BY_DEFAULT.with(Codes::of(&arguments.also))
+    };
+    let plan = Plan {
+        codes,
+        invalid: arguments.invalid,
+        ..Plan::default()
+    };
+    let undo = arguments
+        .undo
+        .map(|chain| (0..u64::MAX, chain))
+        .into_iter()
+        .collect();
+    let settings = Settings {
+        assumption: arguments.reading.assumption(),
+        codes: plan.codes_to_find(),
+        undo,
+    };
     let path = match origin.path() {
         _ if arguments.diff => None,
         Some(path) if arguments.in_place && (path.is_file() || !path.exists()) => Some(path),
         _ if arguments.in_place => bail!("{}: --in-place needs a regular file", origin.name()),
-        _ => arguments.output.as_deref().filter(|path| path.as_os_str() != "-"),
+        _ => arguments
+            .output
+            .as_deref()
+            .filter(|path| path.as_os_str() != "-"),
     };
-    let mut destination = path.map(|path| Destination::open(path, origin)).transpose()?;
-    let mut rejects = arguments.rejects.as_deref().map(|path| Destination::open(path, origin)).transpose()?;
-    if rejects
-        .as_ref()
-        .is_some_and(|rejects| rejects.replaces_input() || path.is_some_and(|path| is_same_file(path, rejects.path)))
-    {
+    let mut destination = path
+        .map(|path| Destination::open(path, origin))
+        .transpose()?;
+    let mut rejects = arguments
+        .rejects
+        .as_deref()
+        .map(|path| Destination::open(path, origin))
+        .transpose()?;
+    if rejects.as_ref().is_some_and(|rejects| {
+        rejects.replaces_input() || path.is_some_and(|path| is_same_file(path, rejects.path))
+    }) {
         bail!("--rejects must be another file than the input and the output");
     }
     let scan = origin.scan(&arguments.reading, settings)?;
-    destination.iter().try_for_each(|destination| destination.check_replaceable(&scan))?;
+    destination
+        .iter()
+        .try_for_each(|destination| destination.check_replaceable(&scan))?;
     let outcome = if arguments.diff {
         let mut heading = Some(Line::new(format!("--- {}", origin.name()), Tone::Strong));
         repair(
             scan,
             &plan,
-            Mode::Preview(&mut |change| console.print_all(heading.take().into_iter().chain(hunk(&change)))),
+            Mode::Preview(&mut |change| {
+                console.print_all(heading.take().into_iter().chain(hunk(&change)))
+            }),
         )
     } else {
         let out: &mut (dyn Write + Send) = match &mut destination {
@@ -128,16 +157,32 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
         .transpose()?;
     console.status_if_cut_off = Status::negative_if(outcome.remaining_errors() > 0);
     console.flush()?;
-    account(&outcome, origin, arguments, backup.flatten()).iter().for_each(|line| console.tell(line));
+    account(&outcome, origin, arguments, backup.flatten())
+        .iter()
+        .for_each(|line| console.tell(line));
     Ok(console.status_if_cut_off)
 }
 
 fn hunk(change: &Change) -> Vec<Line> {
-    let ending = |text: &[u8]| text.len() - text.iter().rev().take_while(|byte| b"\r\n".contains(byte)).count();
+    let ending = |text: &[u8]| {
+        text.len()
+            - text
+                .iter()
+                .rev()
+                .take_while(|byte| b"\r\n".contains(byte))
+                .count()
+    };
     // A line's ending shows only where it is what changed.
-    let shows_ending = change.before[ending(change.before)..] != change.after[ending(change.after)..];
+    let shows_ending =
+        change.before[ending(change.before)..] != change.after[ending(change.after)..];
     let side = |sign, tone, text: &[u8]| {
-        Line::new(sign, tone).then(excerpt::text(&text[..if shows_ending { text.len() } else { ending(text) }]))
+        Line::new(sign, tone).then(excerpt::text(
+            &text[..if shows_ending {
+                text.len()
+            } else {
+                ending(text)
+            }],
+        ))
     };
     vec![
         Line::new(format!("@@ line {} @@", change.line), Tone::Faint),
@@ -147,13 +192,25 @@ fn hunk(change: &Change) -> Vec<Line> {
 }
 
 /// What changed and what remains.
-fn account(outcome: &Outcome, origin: &Origin, arguments: &Arguments, backup: Option<PathBuf>) -> Vec<Line> {
+fn account(
+    outcome: &Outcome,
+    origin: &Origin,
+    arguments: &Arguments,
+    backup: Option<PathBuf>,
+) -> Vec<Line> {
     let mut lines = Vec::new();
     for finding in &outcome.examples {
-        let is_repaired =
-            finding.repair.is_some() || finding.code() == Code::Malformed && arguments.invalid != Invalid::Keep;
+        let is_repaired = finding.repair.is_some()
+            || finding.code() == Code::Malformed && arguments.invalid != Invalid::Keep;
         let label = match is_repaired {
-            true => Line::new(if arguments.diff { "would fix " } else { "fixed " }, Tone::Good),
+            true => Line::new(
+                if arguments.diff {
+                    "would fix "
+                } else {
+                    "fixed "
+                },
+                Tone::Good,
+            ),
             false => Line::new("left  ", Tone::Error),
         };
         lines.push(label.then(heading(finding, origin)));
@@ -163,17 +220,36 @@ fn account(outcome: &Outcome, origin: &Origin, arguments: &Arguments, backup: Op
         lines.extend(choices.map(|(_, choice)| choice.indented(6)));
     }
     let list = |counts: &[u64]| {
-        let present = Code::ALL.iter().zip(counts).filter(|(_, number)| **number > 0);
-        present.map(|(code, &number)| format!("{code} in {}", count(number, "place"))).collect::<Vec<_>>().join(", ")
+        let present = Code::ALL
+            .iter()
+            .zip(counts)
+            .filter(|(_, number)| **number > 0);
+        present
+            .map(|(code, &number)| format!("{code} in {}", count(number, "place")))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let mut parts = vec![match (list(&outcome.repaired), outcome.is_changed) {
         (_, false) => "nothing changed".into(),
         (list, true) if list.is_empty() => "written as UTF-8".into(),
-        (list, true) => format!("{} {list}", if arguments.diff { "would repair" } else { "repaired" }),
+        (list, true) => format!(
+            "{} {list}",
+            if arguments.diff {
+                "would repair"
+            } else {
+                "repaired"
+            }
+        ),
     }];
-    parts.extend((outcome.remaining_errors() > 0).then(|| format!("still {}", list(&outcome.remaining))));
+    parts.extend(
+        (outcome.remaining_errors() > 0).then(|| format!("still {}", list(&outcome.remaining))),
+    );
     parts.extend(arguments.rejects.clone().map(|path| {
-        format!("{} set aside in {}", count(outcome.rejected_records, "record"), Origin::Path(path).name())
+        format!(
+            "{} set aside in {}",
+            count(outcome.rejected_records, "record"),
+            Origin::Path(path).name()
+        )
     }));
     parts.extend(backup.map(|path| format!("the original is {}", Origin::Path(path).name())));
     // Bytes given on the command line have no line ending of their own to leave the prompt on a fresh line.
@@ -183,6 +259,7 @@ fn account(outcome: &Outcome, origin: &Origin, arguments: &Arguments, backup: Op
     gap.then(Line::default)
         .into_iter()
         .chain(lines)
-        .chain([Line::new(format!("{}: ", origin.name()), Tone::Strong).with(parts.join("; "), Tone::Plain)])
+        .chain([Line::new(format!("{}: ", origin.name()), Tone::Strong)
+            .with(parts.join("; "), Tone::Plain)])
         .collect()
 }

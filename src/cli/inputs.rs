@@ -35,19 +35,28 @@ pub enum Origin {
 
 impl Origin {
     pub fn of_path(path: PathBuf) -> Self {
-        if path.as_os_str() == "-" { Self::Stdin } else { Self::Path(path) }
+        if path.as_os_str() == "-" {
+            Self::Stdin
+        } else {
+            Self::Path(path)
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
-        if let Self::Path(path) | Self::Walked(path) = self { Some(path) } else { None }
+        if let Self::Path(path) | Self::Walked(path) = self {
+            Some(path)
+        } else {
+            None
+        }
     }
 
     /// Its name, exact if that is UTF-8. It is not yet safe to show.
     pub fn name(&self) -> String {
         match self {
-            Self::Path(path) | Self::Walked(path) => {
-                path.to_str().map_or_else(|| safe::bytes(path.as_os_str().as_encoded_bytes()), str::to_owned)
-            }
+            Self::Path(path) | Self::Walked(path) => path.to_str().map_or_else(
+                || safe::bytes(path.as_os_str().as_encoded_bytes()),
+                str::to_owned,
+            ),
             Self::Stdin => "<stdin>".into(),
             Self::Text(_) => "<text>".into(),
             Self::Hex(_) => "<hex>".into(),
@@ -57,7 +66,9 @@ impl Origin {
     /// The words that give it to another command, each after a space.
     pub fn as_arguments(&self) -> String {
         match self {
-            Self::Path(path) | Self::Walked(path) if path.as_os_str().as_encoded_bytes().starts_with(b"-") => {
+            Self::Path(path) | Self::Walked(path)
+                if path.as_os_str().as_encoded_bytes().starts_with(b"-") =>
+            {
                 format!(" {}", quoted(Path::new(".").join(path).as_os_str()))
             }
             Self::Path(path) | Self::Walked(path) => format!(" {}", quoted(path.as_os_str())),
@@ -75,15 +86,24 @@ impl Origin {
             Self::Text(text) => Ok(Input::from_bytes(text.as_encoded_bytes())),
             Self::Hex(bytes) => Ok(Input::from_bytes(&bytes[..])),
         };
-        input.and_then(|input| if is_raw { Ok(input) } else { input.unpacked() }).with_context(|| self.name())
+        input
+            .and_then(|input| if is_raw { Ok(input) } else { input.unpacked() })
+            .with_context(|| self.name())
     }
 
     pub fn scan(&self, reading: &InputOptions, settings: Settings) -> Result<Scan<'static>> {
         self.scan_of(self.open(reading.raw)?, reading, settings)
     }
 
-    fn scan_of(&self, input: Input, reading: &InputOptions, settings: Settings) -> Result<Scan<'static>> {
-        Ok(Scan::open(input, settings).with_context(|| self.name())?.with_threads(reading.threads))
+    fn scan_of(
+        &self,
+        input: Input,
+        reading: &InputOptions,
+        settings: Settings,
+    ) -> Result<Scan<'static>> {
+        Ok(Scan::open(input, settings)
+            .with_context(|| self.name())?
+            .with_threads(reading.threads))
     }
 }
 
@@ -99,10 +119,17 @@ pub struct Job<'a, T> {
 
 impl<T: Send> Job<'_, T> {
     /// Gives each block's result to `sink`, in order, with a progress bar if that takes long.
-    pub fn run(self, console: &mut Console, mut sink: impl FnMut(T, &mut Console) -> Flow + Send) -> Result<()> {
+    pub fn run(
+        self,
+        console: &mut Console,
+        mut sink: impl FnMut(T, &mut Console) -> Flow + Send,
+    ) -> Result<()> {
         let (name, size, work) = (|| self.origin.name(), self.scan.size, self.work);
         if let Some(result) = self.done {
-            return self.scan.finish_with(result, |result| sink(result, console)).with_context(name);
+            return self
+                .scan
+                .finish_with(result, |result| sink(result, console))
+                .with_context(name);
         }
         let started = Instant::now();
         let outcome = self.scan.run(
@@ -134,7 +161,12 @@ pub fn for_each<T: Send>(
 ) -> Result<Status> {
     let job = |origin: Origin, input: Input| -> Result<Job<T>> {
         let scan = origin.scan_of(input, reading, settings.clone())?;
-        Ok(Job { done: scan.only_block().map(|block| work(block, &scan.profile)), origin, scan, work: &work })
+        Ok(Job {
+            done: scan.only_block().map(|block| work(block, &scan.profile)),
+            origin,
+            scan,
+            work: &work,
+        })
     };
     let prepare = |origin: Origin| {
         if !matches!(&origin, Origin::Walked(_)) && !origin.path().is_some_and(Path::is_file) {
@@ -147,23 +179,37 @@ pub fn for_each<T: Send>(
             Ok(Prepared::Later(origin))
         }
     };
-    let threads = if origins.size_hint().1 == Some(1) { 1 } else { reading.threads.unwrap_or_else(scan::all_cores) };
+    let threads = if origins.size_hint().1 == Some(1) {
+        1
+    } else {
+        reading.threads.unwrap_or_else(scan::all_cores)
+    };
     let (batches, mut status) = (Mutex::new((0.., origins)), Status::Fine);
     let next = |(): &mut ()| {
         let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
         let batch: Vec<_> = batches.1.by_ref().take(BATCH).collect();
         let turn = batches.0.next().filter(|_| !batch.is_empty())?;
         drop(batches);
-        Some((turn, batch.into_iter().map(|origin| origin.and_then(prepare)).collect::<Vec<_>>()))
+        Some((
+            turn,
+            batch
+                .into_iter()
+                .map(|origin| origin.and_then(prepare))
+                .collect::<Vec<_>>(),
+        ))
     };
     scan::in_order(threads, 2 * threads, next, |batch| {
         for prepared in batch {
             let ready = prepared.and_then(|prepared| match prepared {
                 Prepared::Ready(job) => Ok(*job),
-                Prepared::Later(origin) => origin.open(reading.raw).and_then(|input| job(origin, input)),
+                Prepared::Later(origin) => origin
+                    .open(reading.raw)
+                    .and_then(|input| job(origin, input)),
             });
             match ready.and_then(|job| report(job, console)) {
-                Err(error) if is_closed_pipe(&error) => return Err(io::ErrorKind::BrokenPipe.into()),
+                Err(error) if is_closed_pipe(&error) => {
+                    return Err(io::ErrorKind::BrokenPipe.into());
+                }
                 Err(error) => {
                     // If it is the output that fails, no later input will fare better.
                     console.flush()?;

@@ -37,19 +37,29 @@ pub struct Learn {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
-    let settings = Settings { assumption: arguments.reading.assumption(), ..Settings::default() };
+    let settings = Settings {
+        assumption: arguments.reading.assumption(),
+        ..Settings::default()
+    };
     if !console.is_terminal {
         return dump_instead(arguments, &origin, settings, console);
     }
-    let subject = if matches!(origin, Origin::Stdin) && arguments.path.is_none() && io::stdin().is_terminal() {
+    let subject = if matches!(origin, Origin::Stdin)
+        && arguments.path.is_none()
+        && io::stdin().is_terminal()
+    {
         Subject::sample()
     } else if matches!(origin, Origin::Stdin) && io::stdin().is_terminal() {
-        bail!("standard input is the terminal, which the inspector needs for keys; pipe something in, or use --text");
+        bail!(
+            "standard input is the terminal, which the inspector needs for keys; pipe something in, or use --text"
+        );
     } else {
         let input = origin.open(arguments.reading.raw)?;
-        Subject::new(origin.name(), origin.path().map(PathBuf::from), input).with_context(|| origin.name())?
+        Subject::new(origin.name(), origin.path().map(PathBuf::from), input)
+            .with_context(|| origin.name())?
     };
-    tui::inspect(subject, settings, arguments.at, console.has_colour).with_context(|| origin.name())?;
+    tui::inspect(subject, settings, arguments.at, console.has_colour)
+        .with_context(|| origin.name())?;
     Ok(Status::Fine)
 }
 
@@ -62,7 +72,10 @@ fn dump_instead(
     let skip = match at {
         None => 0,
         Some(Target::Offset(offset)) => offset,
-        Some(_) if !origin.path().is_none_or(|path| path.is_file()) || matches!(origin, Origin::Stdin) => {
+        Some(_)
+            if !origin.path().is_none_or(|path| path.is_file())
+                || matches!(origin, Origin::Stdin) =>
+        {
             bail!("in a dump of a pipe, --at takes only an offset")
         }
         Some(target) => {
@@ -72,19 +85,40 @@ fn dump_instead(
                 .with_context(|| origin.name())?
         }
     };
-    dump::run(dump::Arguments { path, skip, reading, ..Default::default() }, console)
+    dump::run(
+        dump::Arguments {
+            path,
+            skip,
+            reading,
+            ..Default::default()
+        },
+        console,
+    )
 }
 
 pub fn learn(arguments: Learn, console: &mut Console) -> Result<Status> {
     let titles = tui::lesson_titles();
-    if let Some(number) = arguments.lesson.filter(|number| !(1..=titles.len()).contains(number)) {
-        bail!("there is no lesson {number}; they go from 1 to {}", titles.len());
+    if let Some(number) = arguments
+        .lesson
+        .filter(|number| !(1..=titles.len()).contains(number))
+    {
+        bail!(
+            "there is no lesson {number}; they go from 1 to {}",
+            titles.len()
+        );
     }
     if console.is_terminal {
         tui::learn(arguments.lesson, console.has_colour)?;
     } else {
-        console.print_all((1..).zip(titles).map(|(number, title)| Line::plain(format!("{number:2}  {title}"))))?;
-        console.tell(&Line::new("The lessons are interactive: run `mojiscope learn` in a terminal.", Tone::Faint));
+        console.print_all(
+            (1..)
+                .zip(titles)
+                .map(|(number, title)| Line::plain(format!("{number:2}  {title}"))),
+        )?;
+        console.tell(&Line::new(
+            "The lessons are interactive: run `mojiscope learn` in a terminal.",
+            Tone::Faint,
+        ));
     }
     Ok(Status::Fine)
 }

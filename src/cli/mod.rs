@@ -46,7 +46,13 @@ pub struct Arguments {
     #[command(flatten)]
     inspect: inspect::Arguments,
     /// When to use colour; `auto` also honours NO_COLOR
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 90)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 90
+    )]
     color: clap::ColorChoice,
 }
 
@@ -82,7 +88,11 @@ enum Status {
 
 impl Status {
     fn negative_if(condition: bool) -> Self {
-        if condition { Self::Negative } else { Self::Fine }
+        if condition {
+            Self::Negative
+        } else {
+            Self::Fine
+        }
     }
 }
 
@@ -93,7 +103,8 @@ pub fn main() -> ExitCode {
         Err(error) => return ExitCode::from(console::explain_usage(&error) as u8),
     };
     let mut console = Console::new(arguments.color);
-    let status = run(arguments, &mut console).and_then(|status| Ok(console.flush().map(|()| status)?));
+    let status =
+        run(arguments, &mut console).and_then(|status| Ok(console.flush().map(|()| status)?));
     let status = status.unwrap_or_else(|error| {
         if console::is_closed_pipe(&error) {
             return console.status_if_cut_off;
@@ -138,8 +149,16 @@ fn write_manual(out: &mut impl io::Write) -> io::Result<()> {
         manual.render_synopsis_section(&mut page)?;
         manual.render_description_section(&mut page)?;
         manual.render_options_section(&mut page)?;
-        writeln!(out, ".SH \"MOJISCOPE {}\"", command.get_name().to_uppercase())?;
-        out.write_all(String::from_utf8_lossy(&page).replace(".SH ", ".SS ").as_bytes())?;
+        writeln!(
+            out,
+            ".SH \"MOJISCOPE {}\"",
+            command.get_name().to_uppercase()
+        )?;
+        out.write_all(
+            String::from_utf8_lossy(&page)
+                .replace(".SH ", ".SS ")
+                .as_bytes(),
+        )?;
     }
     Ok(())
 }

@@ -21,7 +21,12 @@ pub fn hex_bytes(text: &str) -> Result<Bytes, String> {
 #[command(next_help_heading = "Input")]
 pub struct InputOptions {
     /// Read this string instead of a file
-    #[arg(long, value_name = "STRING", conflicts_with = "hex", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "STRING",
+        conflicts_with = "hex",
+        allow_hyphen_values = true
+    )]
     pub text: Option<OsString>,
     /// Read these bytes instead of a file, as in 'c3 28'
     #[arg(long, value_name = "BYTES", value_parser = hex_bytes)]
@@ -44,9 +49,15 @@ impl InputOptions {
 
     /// What to read: the paths, or the bytes given, or else standard input.
     pub fn origins(&self, paths: &[PathBuf]) -> Result<Vec<Origin>> {
-        let given = self.text.clone().map(Origin::Text).or_else(|| self.hex.clone().map(|bytes| Origin::Hex(bytes.0)));
+        let given = self
+            .text
+            .clone()
+            .map(Origin::Text)
+            .or_else(|| self.hex.clone().map(|bytes| Origin::Hex(bytes.0)));
         Ok(match given {
-            Some(_) if !paths.is_empty() => bail!("give either a path or --text or --hex, not both"),
+            Some(_) if !paths.is_empty() => {
+                bail!("give either a path or --text or --hex, not both")
+            }
             Some(given) => vec![given],
             None if paths.is_empty() => vec![Origin::Stdin],
             None => paths.iter().cloned().map(Origin::of_path).collect(),
@@ -54,7 +65,9 @@ impl InputOptions {
     }
 
     pub fn origin(&self, path: Option<&PathBuf>) -> Result<Origin> {
-        Ok(self.origins(path.map_or(&[], std::slice::from_ref))?.remove(0))
+        Ok(self
+            .origins(path.map_or(&[], std::slice::from_ref))?
+            .remove(0))
     }
 }
 

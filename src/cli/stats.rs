@@ -21,7 +21,9 @@ use crate::unicode::names;
 
 /// Count bytes, code points, graphemes and lines, with a census of scripts and characters
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  mojiscope stats corpus.txt\n  mojiscope stats --text '👩‍🍳' --format json")]
+#[command(
+    after_help = "Examples:\n  mojiscope stats corpus.txt\n  mojiscope stats --text '👩‍🍳' --format json"
+)]
 pub struct Arguments {
     /// Files or folders; none or `-` reads standard input
     paths: Vec<PathBuf>,
@@ -36,36 +38,50 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let (walk, settings) = (Walk::default(), Settings::reading(arguments.reading.assumption()));
+    let (walk, settings) = (
+        Walk::default(),
+        Settings::reading(arguments.reading.assumption()),
+    );
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
-    let work = |block: &Arc<Block>, profile: &Profile| Stats::of(&Decoded::new(block, profile), profile);
+    let work =
+        |block: &Arc<Block>, profile: &Profile| Stats::of(&Decoded::new(block, profile), profile);
     let mut is_first = true;
-    inputs::for_each(origins, (&arguments.reading, &settings), console, work, |job, console| {
-        let (name, mut stats) = (job.origin.name(), Stats::default());
-        job.run(console, |more, _| {
-            stats.merge(more);
-            Ok(ControlFlow::Continue(()))
-        })?;
-        match arguments.format {
-            Format::Json => console.json(&record(name, &stats))?,
-            Format::Text => {
-                let gap = (!std::mem::take(&mut is_first)).then(Line::default);
-                console.print_all(
-                    gap.into_iter()
-                        .chain([Line::new(name, Tone::Accent)])
-                        .chain(report::statistics(&stats, arguments.top)),
-                )?;
+    inputs::for_each(
+        origins,
+        (&arguments.reading, &settings),
+        console,
+        work,
+        |job, console| {
+            let (name, mut stats) = (job.origin.name(), Stats::default());
+            job.run(console, |more, _| {
+                stats.merge(more);
+                Ok(ControlFlow::Continue(()))
+            })?;
+            match arguments.format {
+                Format::Json => console.json(&record(name, &stats))?,
+                Format::Text => {
+                    let gap = (!std::mem::take(&mut is_first)).then(Line::default);
+                    console.print_all(
+                        gap.into_iter()
+                            .chain([Line::new(name, Tone::Accent)])
+                            .chain(report::statistics(&stats, arguments.top)),
+                    )?;
+                }
             }
-        }
-        Ok(ControlFlow::Continue(()))
-    })
+            Ok(ControlFlow::Continue(()))
+        },
+    )
 }
 
 fn record(path: String, stats: &Stats) -> serde_json::Value {
     let census = stats.census();
-    let character =
-        |&(c, count): &(char, u64)| json!({"code_point": u32::from(c), "name": names::name(c), "count": count});
-    let ending = |ending: Ending| (ending.to_string().to_lowercase().replace(' ', ""), stats.endings.count(ending));
+    let character = |&(c, count): &(char, u64)| json!({"code_point": u32::from(c), "name": names::name(c), "count": count});
+    let ending = |ending: Ending| {
+        (
+            ending.to_string().to_lowercase().replace(' ', ""),
+            stats.endings.count(ending),
+        )
+    };
     json!({
         "path": path,
         "bytes": stats.bytes,

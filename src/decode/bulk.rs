@@ -17,7 +17,9 @@ impl Encoding {
         match (self.scheme(), self.high_half()) {
             (Scheme::Utf8, _) => out.extend_from_slice(bytes),
             (_, Some(high_half)) => single_byte(bytes, high_half, out),
-            (Scheme::Utf16(order), _) => dispatch!(Level::new(), simd => utf16(simd, bytes, order, out)),
+            (Scheme::Utf16(order), _) => {
+                dispatch!(Level::new(), simd => utf16(simd, bytes, order, out))
+            }
             (Scheme::MultiByte(library), _) => self.multi_byte(bytes, library, out),
             _ => sequences(bytes, self).for_each(|sequence| push(sequence.value, out)),
         }
@@ -29,17 +31,27 @@ impl Encoding {
         out
     }
 
-    fn multi_byte(self, mut bytes: &[u8], library: &'static encoding_rs::Encoding, out: &mut Vec<u8>) {
+    fn multi_byte(
+        self,
+        mut bytes: &[u8],
+        library: &'static encoding_rs::Encoding,
+        out: &mut Vec<u8>,
+    ) {
         let mut written = out.len();
         // Half-width katakana grow the most: one byte becomes three.
         out.resize(written + 3 * bytes.len() + 4, 0);
         loop {
             let mut decoder = library.new_decoder_without_bom_handling();
-            let (result, read, count) = decoder.decode_to_utf8_without_replacement(bytes, &mut out[written..], true);
+            let (result, read, count) =
+                decoder.decode_to_utf8_without_replacement(bytes, &mut out[written..], true);
             written += count;
-            let DecoderResult::Malformed(length, beyond) = result else { break };
+            let DecoderResult::Malformed(length, beyond) = result else {
+                break;
+            };
             let fault = &bytes[read - usize::from(length) - usize::from(beyond)..];
-            bytes = &fault[sequences(fault, self).next().map_or(0, |sequence| sequence.bytes().len())..];
+            bytes = &fault[sequences(fault, self)
+                .next()
+                .map_or(0, |sequence| sequence.bytes().len())..];
             out[written] = PLACEHOLDER;
             written += 1;
         }
@@ -85,15 +97,25 @@ fn pack(c: Option<char>) -> Packed {
 
 fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
     if bytes.len() < 256 {
-        return bytes.iter().for_each(|&byte| push(super::legacy::single_byte(byte, high_half), out));
+        return bytes
+            .iter()
+            .for_each(|&byte| push(super::legacy::single_byte(byte, high_half), out));
     }
     let table: [Packed; 256] = std::array::from_fn(|byte| {
-        pack(if byte < 0x80 { Some(char::from(byte as u8)) } else { high_half[byte - 0x80] })
+        pack(if byte < 0x80 {
+            Some(char::from(byte as u8))
+        } else {
+            high_half[byte - 0x80]
+        })
     });
     let (groups, tail) = bytes.as_chunks::<16>();
     out.reserve(bytes.len() + bytes.len() / 4);
     for group in groups {
-        if group.is_ascii() { out.extend_from_slice(group) } else { extend_packed(group, &table, out) }
+        if group.is_ascii() {
+            out.extend_from_slice(group)
+        } else {
+            extend_packed(group, &table, out)
+        }
     }
     single_byte(tail, high_half, out);
 }
@@ -119,17 +141,26 @@ fn utf16<S: Simd>(simd: S, mut bytes: &[u8], order: ByteOrder, out: &mut Vec<u8>
     while !bytes.is_empty() {
         if let Some(group) = bytes.first_chunk::<32>() {
             let units: u16x16<S> = u8x32::load_array_ref(simd, group).bitcast();
-            let units =
-                if (order == ByteOrder::Little) == cfg!(target_endian = "little") { units } else { units.swap_bytes() };
+            let units = if (order == ByteOrder::Little) == cfg!(target_endian = "little") {
+                units
+            } else {
+                units.swap_bytes()
+            };
             if !(units & 0xf800).simd_eq(0xd800).any_true() {
                 let (low, high) = units.widen();
                 let code = low.combine(high);
                 let (last, middle) = (code & 0x3f | 0x80, code >> 6 & 0x3f | 0x80);
                 let two = last << 8 | code >> 6 | (UNUSED << 16 | 0xc0);
                 let three = last << 16 | middle << 8 | code >> 12 | (UNUSED << 24 | 0xe0);
-                let packed = code.simd_lt(0x80).select(code | UNUSED << 8, code.simd_lt(0x800).select(two, three));
-                let packed: u8x64<S> =
-                    if cfg!(target_endian = "little") { packed } else { packed.swap_bytes() }.bitcast();
+                let packed = code
+                    .simd_lt(0x80)
+                    .select(code | UNUSED << 8, code.simd_lt(0x800).select(two, three));
+                let packed: u8x64<S> = if cfg!(target_endian = "little") {
+                    packed
+                } else {
+                    packed.swap_bytes()
+                }
+                .bitcast();
                 let used = packed.simd_ne(UNUSED as u8);
                 let length = out.len() + used.to_bitmask().count_ones() as usize;
                 out.extend_from_slice(packed.compress(used).as_array());

@@ -12,20 +12,33 @@ impl Encoding {
             Scheme::Utf16(order) | Scheme::Utf16StrayCr(order) => {
                 let mut units = vec![0; text.len()];
                 let count = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
-                let bytes =
-                    |unit: &u16| if order == ByteOrder::Little { unit.to_le_bytes() } else { unit.to_be_bytes() };
+                let bytes = |unit: &u16| {
+                    if order == ByteOrder::Little {
+                        unit.to_le_bytes()
+                    } else {
+                        unit.to_be_bytes()
+                    }
+                };
                 out.extend(units[..count].iter().flat_map(bytes));
             }
-            Scheme::Utf32(ByteOrder::Little) => out.extend(text.chars().flat_map(|c| u32::from(c).to_le_bytes())),
-            Scheme::Utf32(ByteOrder::Big) => out.extend(text.chars().flat_map(|c| u32::from(c).to_be_bytes())),
-            Scheme::SingleByte(super::encoding::Page::Whatwg(library)) => return by_library(library, text, out),
+            Scheme::Utf32(ByteOrder::Little) => {
+                out.extend(text.chars().flat_map(|c| u32::from(c).to_le_bytes()))
+            }
+            Scheme::Utf32(ByteOrder::Big) => {
+                out.extend(text.chars().flat_map(|c| u32::from(c).to_be_bytes()))
+            }
+            Scheme::SingleByte(super::encoding::Page::Whatwg(library)) => {
+                return by_library(library, text, out);
+            }
             Scheme::SingleByte(_) => {
                 for (index, c) in text.char_indices() {
                     out.push(self.single_byte_for(c).ok_or(index)?);
                 }
             }
             Scheme::MultiByte(library) => return self.exactly_by_library(library, text, out),
-            Scheme::Iso2022Jp => return self.exactly_by_library(encoding_rs::ISO_2022_JP, text, out),
+            Scheme::Iso2022Jp => {
+                return self.exactly_by_library(encoding_rs::ISO_2022_JP, text, out);
+            }
         }
         Ok(())
     }
@@ -37,7 +50,12 @@ impl Encoding {
     }
 
     fn single_byte_for(self, c: char) -> Option<u8> {
-        let high = || self.high_half()?.iter().position(|&known| known == Some(c)).map(|index| 0x80 | index as u8);
+        let high = || {
+            self.high_half()?
+                .iter()
+                .position(|&known| known == Some(c))
+                .map(|index| 0x80 | index as u8)
+        };
         if c.is_ascii() { Some(c as u8) } else { high() }
     }
 
@@ -54,17 +72,26 @@ impl Encoding {
         if read_back == written.as_bytes() {
             return result;
         }
-        let same = written.bytes().zip(read_back).take_while(|(wanted, got)| wanted == got).count();
+        let same = written
+            .bytes()
+            .zip(read_back)
+            .take_while(|(wanted, got)| wanted == got)
+            .count();
         let exact = written.floor_char_boundary(same);
         out.truncate(start);
         by_library(library, &text[..exact], out).and(Err(exact))
     }
 }
 
-fn by_library(library: &'static encoding_rs::Encoding, text: &str, out: &mut Vec<u8>) -> Result<(), usize> {
+fn by_library(
+    library: &'static encoding_rs::Encoding,
+    text: &str,
+    out: &mut Vec<u8>,
+) -> Result<(), usize> {
     let (mut encoder, mut read, mut buffer) = (library.new_encoder(), 0, [0; 1024]);
     loop {
-        let (result, count, written) = encoder.encode_from_utf8_without_replacement(&text[read..], &mut buffer, true);
+        let (result, count, written) =
+            encoder.encode_from_utf8_without_replacement(&text[read..], &mut buffer, true);
         out.extend_from_slice(&buffer[..written]);
         read += count;
         match result {
@@ -72,7 +99,8 @@ fn by_library(library: &'static encoding_rs::Encoding, text: &str, out: &mut Vec
             EncoderResult::OutputFull => {}
             EncoderResult::Unmappable(_) => {
                 // ISO-2022-JP must be left in its ASCII state.
-                let (.., written) = encoder.encode_from_utf8_without_replacement("", &mut buffer, true);
+                let (.., written) =
+                    encoder.encode_from_utf8_without_replacement("", &mut buffer, true);
                 out.extend_from_slice(&buffer[..written]);
                 return Err(text.floor_char_boundary(read - 1));
             }

@@ -68,7 +68,9 @@ impl Encoding {
 
     /// Every encoding that can be read and written.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..ROWS.len() as u8).map(Self).filter(|encoding| !encoding.has_stray_cr())
+        (0..ROWS.len() as u8)
+            .map(Self)
+            .filter(|encoding| !encoding.has_stray_cr())
     }
 
     /// The WHATWG name, or else IANA's.
@@ -78,7 +80,9 @@ impl Encoding {
 
     /// The encoding that mojiscope's own tables call `name`.
     pub(crate) fn named(name: &str) -> Self {
-        Self::all().find(|encoding| encoding.name() == name).expect("the tables name only encodings of the catalog")
+        Self::all()
+            .find(|encoding| encoding.name() == name)
+            .expect("the tables name only encodings of the catalog")
     }
 
     #[inline]
@@ -115,15 +119,25 @@ impl Encoding {
     /// The encoding that a byte order mark at the start of `bytes` announces.
     pub(crate) fn from_bom(bytes: &[u8]) -> Option<Self> {
         // UTF-32LE comes before UTF-16LE, whose mark is a prefix of its own.
-        let unicode = [Self::UTF_8, Self::UTF_32LE, Self::UTF_32BE, Self::UTF_16LE, Self::UTF_16BE];
-        unicode.into_iter().find(|encoding| bytes.starts_with(encoding.bom()))
+        let unicode = [
+            Self::UTF_8,
+            Self::UTF_32LE,
+            Self::UTF_32BE,
+            Self::UTF_16LE,
+            Self::UTF_16BE,
+        ];
+        unicode
+            .into_iter()
+            .find(|encoding| bytes.starts_with(encoding.bom()))
     }
 
     /// U+FEFF in this encoding; empty in a legacy one.
     pub(crate) fn bom(self) -> &'static [u8] {
         match self.scheme() {
             Scheme::Utf8 => b"\xef\xbb\xbf",
-            Scheme::Utf16(ByteOrder::Little) | Scheme::Utf16StrayCr(ByteOrder::Little) => b"\xff\xfe",
+            Scheme::Utf16(ByteOrder::Little) | Scheme::Utf16StrayCr(ByteOrder::Little) => {
+                b"\xff\xfe"
+            }
             Scheme::Utf16(ByteOrder::Big) | Scheme::Utf16StrayCr(ByteOrder::Big) => b"\xfe\xff",
             Scheme::Utf32(ByteOrder::Little) => b"\xff\xfe\0\0",
             Scheme::Utf32(ByteOrder::Big) => b"\0\0\xfe\xff",
@@ -135,7 +149,9 @@ impl Encoding {
     #[inline]
     pub(crate) fn high_half(self) -> Option<&'static HighHalf> {
         static TABLES: [OnceLock<Box<HighHalf>>; 54] = [const { OnceLock::new() }; _];
-        let Scheme::SingleByte(page) = self.scheme() else { return None };
+        let Scheme::SingleByte(page) = self.scheme() else {
+            return None;
+        };
         Some(TABLES[usize::from(self.0)].get_or_init(|| Box::new(page.high_half())))
     }
 }
@@ -165,7 +181,11 @@ pub struct UnknownEncoding {
 }
 
 fn simplify(label: &str) -> String {
-    label.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+    label
+        .chars()
+        .filter(char::is_ascii_alphanumeric)
+        .map(|c| c.to_ascii_lowercase())
+        .collect()
 }
 
 impl FromStr for Encoding {
@@ -175,25 +195,46 @@ impl FromStr for Encoding {
         let simple = simplify(label);
         let spellings = |encoding: Self| {
             let name = simplify(encoding.name());
-            let short =
-                name.strip_prefix("windows").into_iter().flat_map(|n| ["cp", "win", ""].map(|p| format!("{p}{n}")));
-            let listed = ROWS[usize::from(encoding.0)].labels.iter().map(|label| label.to_string());
-            short.chain(listed).chain([name.clone()]).collect::<Vec<_>>()
+            let short = name
+                .strip_prefix("windows")
+                .into_iter()
+                .flat_map(|n| ["cp", "win", ""].map(|p| format!("{p}{n}")));
+            let listed = ROWS[usize::from(encoding.0)]
+                .labels
+                .iter()
+                .map(|label| label.to_string());
+            short
+                .chain(listed)
+                .chain([name.clone()])
+                .collect::<Vec<_>>()
         };
-        let ours = (0..ROWS.len() as u8).map(Self).find(|&encoding| spellings(encoding).contains(&simple));
+        let ours = (0..ROWS.len() as u8)
+            .map(Self)
+            .find(|&encoding| spellings(encoding).contains(&simple));
         let standard = || {
             let found = encoding_rs::Encoding::for_label_no_replacement;
-            let whatwg = found(label.as_bytes()).or_else(|| found(label.replace('_', "-").as_bytes()))?;
+            let whatwg =
+                found(label.as_bytes()).or_else(|| found(label.replace('_', "-").as_bytes()))?;
             Self::all().find(|encoding| encoding.name() == whatwg.name())
         };
         ours.or_else(standard).ok_or_else(|| {
-            let distance =
-                |encoding| spellings(encoding).iter().map(|known| strsim::osa_distance(known, &simple)).min();
-            let advice = match Self::all().map(|encoding| (distance(encoding), encoding)).min() {
+            let distance = |encoding| {
+                spellings(encoding)
+                    .iter()
+                    .map(|known| strsim::osa_distance(known, &simple))
+                    .min()
+            };
+            let advice = match Self::all()
+                .map(|encoding| (distance(encoding), encoding))
+                .min()
+            {
                 Some((Some(0..=2), near)) if simple != "utf7" => format!("did you mean {near}?"),
                 _ => "`mojiscope convert --list` names the known ones".into(),
             };
-            UnknownEncoding { label: label.into(), advice }
+            UnknownEncoding {
+                label: label.into(),
+                advice,
+            }
         })
     }
 }
@@ -206,7 +247,15 @@ impl fmt::Display for Encoding {
 
 impl fmt::Debug for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self}{}", if self.has_stray_cr() { " with stray CRs" } else { "" })
+        write!(
+            f,
+            "{self}{}",
+            if self.has_stray_cr() {
+                " with stray CRs"
+            } else {
+                ""
+            }
+        )
     }
 }
 

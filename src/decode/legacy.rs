@@ -14,7 +14,9 @@ const SHIFTS: [Shift; 5] = [ASCII_SHIFT, *b"\x1b(J", *b"\x1b(I", *b"\x1b$@", *b"
 pub fn single_byte(byte: u8, high_half: &HighHalf) -> Value {
     match byte.checked_sub(0x80) {
         None => Value::Char(byte.into()),
-        Some(index) => high_half[usize::from(index)].map_or(Malformed::InvalidByte.bare(), Value::Char),
+        Some(index) => {
+            high_half[usize::from(index)].map_or(Malformed::InvalidByte.bare(), Value::Char)
+        }
     }
 }
 
@@ -40,7 +42,14 @@ pub fn first_iso_2022_jp(bytes: &[u8], shift: &mut Shift) -> (usize, Value) {
     let mut decoder = encoding_rs::ISO_2022_JP.new_decoder_without_bom_handling();
     let _ = decoder.decode_to_utf16_without_replacement(shift, &mut [0; 4], false);
     // An escape always starts a sequence of its own, even after half a pair.
-    feed(decoder, &bytes[..if bytes.get(1) == Some(&0x1b) { 1 } else { bytes.len() }])
+    feed(
+        decoder,
+        &bytes[..if bytes.get(1) == Some(&0x1b) {
+            1
+        } else {
+            bytes.len()
+        }],
+    )
 }
 
 /// Gives `decoder` one byte at a time until it answers.
@@ -49,13 +58,21 @@ fn feed(mut decoder: encoding_rs::Decoder, bytes: &[u8]) -> (usize, Value) {
     for (index, byte) in bytes.iter().enumerate() {
         match decoder.decode_to_utf16_without_replacement(&[*byte], &mut units, false) {
             (DecoderResult::Malformed(length, _), ..) => {
-                return (usize::from(length).clamp(1, index + 1), Malformed::InvalidByte.bare());
+                return (
+                    usize::from(length).clamp(1, index + 1),
+                    Malformed::InvalidByte.bare(),
+                );
             }
             (_, _, 0) => {}
             (_, _, written) => {
                 let mut chars = char::decode_utf16(units[..written].iter().copied()).flatten();
                 let first = chars.next().unwrap_or(char::REPLACEMENT_CHARACTER);
-                return (index + 1, chars.next().map_or(Value::Char(first), |mark| Value::Pair(first, mark)));
+                return (
+                    index + 1,
+                    chars
+                        .next()
+                        .map_or(Value::Char(first), |mark| Value::Pair(first, mark)),
+                );
             }
         }
     }

@@ -84,21 +84,40 @@ pub enum Role {
 impl Malformed {
     /// The name used in JSON, such as `stray-continuation`.
     pub fn name(self) -> &'static str {
-        ["stray-continuation", "truncated", "overlong", "surrogate", "too-large", "invalid-byte"][self as usize]
+        [
+            "stray-continuation",
+            "truncated",
+            "overlong",
+            "surrogate",
+            "too-large",
+            "invalid-byte",
+        ][self as usize]
     }
 
     pub(super) fn bare(self) -> Value {
-        Value::Malformed(Malformation { kind: self, spells: None, followed_by: None })
+        Value::Malformed(Malformation {
+            kind: self,
+            spells: None,
+            followed_by: None,
+        })
     }
 
     pub(super) fn spelling(self, code: u32) -> Value {
-        Value::Malformed(Malformation { kind: self, spells: Some(code), followed_by: None })
+        Value::Malformed(Malformation {
+            kind: self,
+            spells: Some(code),
+            followed_by: None,
+        })
     }
 }
 
 impl Value {
     pub(super) fn truncated(followed_by: Option<&u8>) -> Self {
-        Self::Malformed(Malformation { kind: Malformed::Truncated, spells: None, followed_by: followed_by.copied() })
+        Self::Malformed(Malformation {
+            kind: Malformed::Truncated,
+            spells: None,
+            followed_by: followed_by.copied(),
+        })
     }
 
     /// The character with this number, or the reason that there is none.
@@ -115,7 +134,15 @@ impl Value {
 impl Role {
     /// The name used in JSON, such as `high-surrogate`.
     pub fn name(self) -> &'static str {
-        ["single", "lead", "continuation", "high-surrogate", "low-surrogate", "shift", "invalid"][self as usize]
+        [
+            "single",
+            "lead",
+            "continuation",
+            "high-surrogate",
+            "low-surrogate",
+            "shift",
+            "invalid",
+        ][self as usize]
     }
 }
 
@@ -139,15 +166,28 @@ impl Unit {
 
 impl Sequence {
     #[inline]
-    pub(super) fn new(offset: u64, encoding: Encoding, input: &[u8], length: usize, value: Value) -> Self {
+    pub(super) fn new(
+        offset: u64,
+        encoding: Encoding,
+        input: &[u8],
+        length: usize,
+        value: Value,
+    ) -> Self {
         let mut wide = [0; 8];
         match input.first_chunk() {
             Some(chunk) => wide = *chunk,
             None => wide[..length].copy_from_slice(&input[..length]),
         }
         // Bytes past the end are cleared, so that equal sequences compare equal.
-        let [a, b, c, d, e, f, ..] = (u64::from_le_bytes(wide) & ((1 << (8 * length)) - 1)).to_le_bytes();
-        Self { offset, encoding, value, bytes: [a, b, c, d, e, f], length: length as u8 }
+        let [a, b, c, d, e, f, ..] =
+            (u64::from_le_bytes(wide) & ((1 << (8 * length)) - 1)).to_le_bytes();
+        Self {
+            offset,
+            encoding,
+            value,
+            bytes: [a, b, c, d, e, f],
+            length: length as u8,
+        }
     }
 
     /// Its bytes.
@@ -178,14 +218,22 @@ impl Sequence {
 
     /// Its characters: none, one or two.
     pub fn chars(&self) -> impl Iterator<Item = char> + use<> {
-        let second = if let Value::Pair(_, mark) = self.value { Some(mark) } else { None };
+        let second = if let Value::Pair(_, mark) = self.value {
+            Some(mark)
+        } else {
+            None
+        };
         self.char().into_iter().chain(second)
     }
 
     /// Why it is not a character, if it is malformed.
     #[inline]
     pub fn malformation(&self) -> Option<Malformation> {
-        if let Value::Malformed(malformation) = self.value { Some(malformation) } else { None }
+        if let Value::Malformed(malformation) = self.value {
+            Some(malformation)
+        } else {
+            None
+        }
     }
 
     /// The Unicode name of its character, or what it is instead.
@@ -201,7 +249,9 @@ impl Sequence {
     /// How many U+FFFD a conforming decoder writes for it, by the maximal-subpart rule.
     pub fn replacements(&self) -> usize {
         match self.value {
-            Value::Malformed(_) if self.encoding == Encoding::UTF_8 => self.bytes().utf8_chunks().count(),
+            Value::Malformed(_) if self.encoding == Encoding::UTF_8 => {
+                self.bytes().utf8_chunks().count()
+            }
             Value::Malformed(_) => 1,
             _ => 0,
         }
@@ -214,7 +264,9 @@ impl Sequence {
         match (self.encoding.scheme(), kind) {
             (_, Some(Malformed::InvalidByte)) => Role::Invalid,
             (_, Some(Malformed::StrayContinuation)) => Role::Continuation,
-            (Scheme::Utf16(_) | Scheme::Utf16StrayCr(_) | Scheme::Utf32(_), _) => self.wide_role(index),
+            (Scheme::Utf16(_) | Scheme::Utf16StrayCr(_) | Scheme::Utf32(_), _) => {
+                self.wide_role(index)
+            }
             _ if self.value == Value::Shift => Role::Shift,
             _ if index > 0 => Role::Continuation,
             (_, None) if self.length == 1 => Role::Single,
@@ -224,12 +276,20 @@ impl Sequence {
 
     fn wide_role(&self, index: usize) -> Role {
         match self.value {
-            _ if self.encoding.has_stray_cr() && self.bytes()[index..].starts_with(b"\r\n") => Role::Invalid,
+            _ if self.encoding.has_stray_cr() && self.bytes()[index..].starts_with(b"\r\n") => {
+                Role::Invalid
+            }
             Value::Char(c) if self.encoding.unit() == 4 || c <= '\u{ffff}' => Role::Single,
             Value::Char(_) if index < 2 => Role::HighSurrogate,
             Value::Char(_) => Role::LowSurrogate,
-            Value::Malformed(Malformation { spells: Some(0xd800..=0xdbff), .. }) => Role::HighSurrogate,
-            Value::Malformed(Malformation { spells: Some(0xdc00..=0xdfff), .. }) => Role::LowSurrogate,
+            Value::Malformed(Malformation {
+                spells: Some(0xd800..=0xdbff),
+                ..
+            }) => Role::HighSurrogate,
+            Value::Malformed(Malformation {
+                spells: Some(0xdc00..=0xdfff),
+                ..
+            }) => Role::LowSurrogate,
             _ => Role::Invalid,
         }
     }
@@ -237,7 +297,9 @@ impl Sequence {
     /// Its code units, most significant bit first.
     pub(crate) fn units(&self) -> Vec<Unit> {
         let kept: Vec<usize> = (0..self.bytes().len())
-            .filter(|&index| !(self.encoding.has_stray_cr() && self.bytes()[index..].starts_with(b"\r\n")))
+            .filter(|&index| {
+                !(self.encoding.has_stray_cr() && self.bytes()[index..].starts_with(b"\r\n"))
+            })
             .collect();
         let little = matches!(
             self.encoding.scheme(),
@@ -247,7 +309,11 @@ impl Sequence {
         );
         let unit = |indexes: &[usize]| {
             let push = |value: u32, &index: &usize| value << 8 | u32::from(self.bytes[index]);
-            let value = if little { indexes.iter().rev().fold(0, push) } else { indexes.iter().fold(0, push) };
+            let value = if little {
+                indexes.iter().rev().fold(0, push)
+            } else {
+                indexes.iter().fold(0, push)
+            };
             let role = self.role(indexes[0]);
             let marker_bits = match role {
                 Role::HighSurrogate | Role::LowSurrogate if indexes.len() == 2 => 6,
@@ -255,7 +321,12 @@ impl Sequence {
                 _ if self.encoding == Encoding::UTF_8 => (value as u8).leading_ones() as usize + 1,
                 _ => 0,
             };
-            Unit { role, value, bits: 8 * indexes.len(), marker_bits }
+            Unit {
+                role,
+                value,
+                bits: 8 * indexes.len(),
+                marker_bits,
+            }
         };
         kept.chunks(self.encoding.unit()).map(unit).collect()
     }

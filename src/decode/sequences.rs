@@ -17,7 +17,12 @@ const LEGACY_LOOKBACK: usize = 2048;
 /// assert_eq!(all[2].char(), Some('!'));
 /// ```
 pub fn sequences(bytes: &[u8], encoding: Encoding) -> Sequences<'_> {
-    Sequences { rest: bytes, offset: 0, encoding, shift: legacy::ASCII_SHIFT }
+    Sequences {
+        rest: bytes,
+        offset: 0,
+        encoding,
+        shift: legacy::ASCII_SHIFT,
+    }
 }
 
 /// The iterator that [`sequences`] returns.
@@ -87,7 +92,8 @@ impl Encoding {
             Scheme::MultiByte(_) => 1 + u8::from(byte > 0x80),
             _ => self.unit() as u8,
         };
-        (self != Self::ISO_2022_JP && !self.has_stray_cr()).then(|| std::array::from_fn(|byte| length(byte as u8)))
+        (self != Self::ISO_2022_JP && !self.has_stray_cr())
+            .then(|| std::array::from_fn(|byte| length(byte as u8)))
     }
 
     /// How many bytes before an offset [`Self::boundary`] needs. It is a whole number of code units.
@@ -114,17 +120,26 @@ impl Encoding {
                 Some(if ends_pair { unit - 2 } else { unit })
             }
             // No byte below `30` is ever the second, third or fourth of a character.
-            Scheme::MultiByte(_) => (0..=at).rev().find(|&index| bytes.get(index).is_some_and(|&byte| byte < 0x30)),
-            Scheme::Iso2022Jp => (0..=at).rev().find(|&index| legacy::shift_at(&bytes[index..]).is_some()),
+            Scheme::MultiByte(_) => (0..=at)
+                .rev()
+                .find(|&index| bytes.get(index).is_some_and(|&byte| byte < 0x30)),
+            Scheme::Iso2022Jp => (0..=at)
+                .rev()
+                .find(|&index| legacy::shift_at(&bytes[index..]).is_some()),
         };
-        Boundary { index: index.unwrap_or(0), assumed: index.is_none() }
+        Boundary {
+            index: index.unwrap_or(0),
+            assumed: index.is_none(),
+        }
     }
 
     /// The start of the sequence that holds byte `at`.
     pub(crate) fn start_of(self, bytes: &[u8], at: usize) -> usize {
         let from = self.boundary(bytes, at).index;
         let mut onward = sequences(&bytes[from..], self).starting_at(from as u64);
-        onward.find(|sequence| sequence.end() > at as u64).map_or(at, |sequence| sequence.offset as usize)
+        onward
+            .find(|sequence| sequence.end() > at as u64)
+            .map_or(at, |sequence| sequence.offset as usize)
     }
 }
 

@@ -16,14 +16,31 @@ pub fn first(bytes: &[u8]) -> (usize, Value) {
     let bits = |byte: u8| u32::from(byte & 0x3f);
     match *bytes {
         [byte @ ..0x80, ..] => (1, Value::Char(byte.into())),
-        [lead @ 0xc2..=0xdf, last @ 0x80..=0xbf, ..] => (2, Value::scalar(u32::from(lead & 0x1f) << 6 | bits(last))),
-        [lead @ 0xe1..=0xef, middle @ 0x80..=0xbf, last @ 0x80..=0xbf, ..] => {
-            (3, Value::scalar(u32::from(lead & 0x0f) << 12 | bits(middle) << 6 | bits(last)))
+        [lead @ 0xc2..=0xdf, last @ 0x80..=0xbf, ..] => {
+            (2, Value::scalar(u32::from(lead & 0x1f) << 6 | bits(last)))
         }
-        [0xe0, middle @ 0xa0..=0xbf, last @ 0x80..=0xbf, ..] => (3, Value::scalar(bits(middle) << 6 | bits(last))),
-        [0xf0, second @ 0x90..=0xbf, third @ 0x80..=0xbf, last @ 0x80..=0xbf, ..] => {
-            (4, Value::scalar(bits(second) << 12 | bits(third) << 6 | bits(last)))
+        [
+            lead @ 0xe1..=0xef,
+            middle @ 0x80..=0xbf,
+            last @ 0x80..=0xbf,
+            ..,
+        ] => (
+            3,
+            Value::scalar(u32::from(lead & 0x0f) << 12 | bits(middle) << 6 | bits(last)),
+        ),
+        [0xe0, middle @ 0xa0..=0xbf, last @ 0x80..=0xbf, ..] => {
+            (3, Value::scalar(bits(middle) << 6 | bits(last)))
         }
+        [
+            0xf0,
+            second @ 0x90..=0xbf,
+            third @ 0x80..=0xbf,
+            last @ 0x80..=0xbf,
+            ..,
+        ] => (
+            4,
+            Value::scalar(bits(second) << 12 | bits(third) << 6 | bits(last)),
+        ),
         _ => any_other(bytes),
     }
 }
@@ -35,7 +52,11 @@ fn any_other(bytes: &[u8]) -> (usize, Value) {
         7.. => return (1, Malformed::InvalidByte.bare()),
         _ => {}
     }
-    let length = 1 + bytes[1..].iter().take(announced - 1).take_while(|&&byte| is_continuation(byte)).count();
+    let length = 1 + bytes[1..]
+        .iter()
+        .take(announced - 1)
+        .take_while(|&&byte| is_continuation(byte))
+        .count();
     if length < announced {
         return if announced > 4 {
             (1, Malformed::InvalidByte.bare())
@@ -44,16 +65,27 @@ fn any_other(bytes: &[u8]) -> (usize, Value) {
         };
     }
     let payload = u32::from(bytes[0] & 0x7f >> announced);
-    let code = bytes[1..length].iter().fold(payload, |code, byte| code << 6 | u32::from(byte & 0x3f));
-    (length, if code < LEAST[length] { Malformed::Overlong.spelling(code) } else { Value::scalar(code) })
+    let code = bytes[1..length]
+        .iter()
+        .fold(payload, |code, byte| code << 6 | u32::from(byte & 0x3f));
+    (
+        length,
+        if code < LEAST[length] {
+            Malformed::Overlong.spelling(code)
+        } else {
+            Value::scalar(code)
+        },
+    )
 }
 
 /// The start of the sequence that holds byte `at`.
 #[inline]
 pub fn start_of(bytes: &[u8], at: usize) -> usize {
-    let lead =
-        (at.saturating_sub(5)..=at).rev().find(|&index| bytes.get(index).is_none_or(|&byte| !is_continuation(byte)));
-    lead.filter(|&lead| lead < at && lead + first(&bytes[lead..]).0 > at).unwrap_or(at)
+    let lead = (at.saturating_sub(5)..=at)
+        .rev()
+        .find(|&index| bytes.get(index).is_none_or(|&byte| !is_continuation(byte)));
+    lead.filter(|&lead| lead < at && lead + first(&bytes[lead..]).0 > at)
+        .unwrap_or(at)
 }
 
 /// The character that starts at `at`, if one does.
@@ -83,7 +115,11 @@ pub fn count(mut bytes: &[u8]) -> usize {
     let mut total = 0;
     while !bytes.is_empty() {
         let valid = encoding_rs::Encoding::utf8_valid_up_to(bytes);
-        let fault = if valid < bytes.len() { first(&bytes[valid..]).0 } else { 0 };
+        let fault = if valid < bytes.len() {
+            first(&bytes[valid..]).0
+        } else {
+            0
+        };
         total += bytecount::num_chars(&bytes[..valid]) + usize::from(fault > 0);
         bytes = &bytes[valid + fault..];
     }

@@ -5,13 +5,19 @@ use super::{ByteOrder, Malformed, Value};
 impl ByteOrder {
     #[inline]
     pub(crate) fn u16(self, bytes: [u8; 2]) -> u16 {
-        if self == Self::Little { u16::from_le_bytes(bytes) } else { u16::from_be_bytes(bytes) }
+        if self == Self::Little {
+            u16::from_le_bytes(bytes)
+        } else {
+            u16::from_be_bytes(bytes)
+        }
     }
 }
 
 #[inline]
 pub fn first_utf16(bytes: &[u8], order: ByteOrder) -> (usize, Value) {
-    pair_units(bytes, |at| Some((order.u16(*bytes.get(at..)?.first_chunk()?), at + 2)))
+    pair_units(bytes, |at| {
+        Some((order.u16(*bytes.get(at..)?.first_chunk()?), at + 2))
+    })
 }
 
 /// As [`first_utf16`], passing over the `0d` that stands before each `0a`.
@@ -34,9 +40,10 @@ fn pair_units(bytes: &[u8], unit: impl Fn(usize) -> Option<(u16, usize)>) -> (us
     match unit(0) {
         None => (bytes.len(), Value::truncated(None)),
         Some((high @ 0xd800..=0xdbff, middle)) => match unit(middle) {
-            Some((low @ 0xdc00..=0xdfff, end)) => {
-                (end, Value::scalar(0x1_0000 + (u32::from(high & 0x3ff) << 10 | u32::from(low & 0x3ff))))
-            }
+            Some((low @ 0xdc00..=0xdfff, end)) => (
+                end,
+                Value::scalar(0x1_0000 + (u32::from(high & 0x3ff) << 10 | u32::from(low & 0x3ff))),
+            ),
             _ => (middle, Malformed::Surrogate.spelling(high.into())),
         },
         Some((single, end)) => (end, Value::scalar(single.into())),

@@ -87,7 +87,9 @@ impl Cause {
     pub fn code(&self) -> Code {
         match self {
             Self::Malformed(_) | Self::Accident(_) => Code::Malformed,
-            Self::WrongEncoding(_) | Self::Undecided(..) | Self::Unsupported(_) => Code::WrongEncoding,
+            Self::WrongEncoding(_) | Self::Undecided(..) | Self::Unsupported(_) => {
+                Code::WrongEncoding
+            }
             Self::Mojibake { .. } => Code::Mojibake,
             Self::Lost(_) => Code::LostData,
             Self::Declaration { .. } | Self::Transcoded(_) => Code::Declaration,
@@ -103,7 +105,11 @@ impl Cause {
 
     pub fn severity(&self) -> Severity {
         match self.code() {
-            Code::Malformed | Code::WrongEncoding | Code::Mojibake | Code::LostData | Code::Binary => Severity::Error,
+            Code::Malformed
+            | Code::WrongEncoding
+            | Code::Mojibake
+            | Code::LostData
+            | Code::Binary => Severity::Error,
             Code::Compressed => Severity::Note,
             _ if *self == (Self::Bom { at_start: true }) => Severity::Note,
             _ => Severity::Warning,
@@ -117,9 +123,10 @@ impl Cause {
     pub fn reach(&self) -> Reach {
         match self {
             Self::WrongEncoding(encoding) if encoding.is_wide() => Reach::Touching,
-            Self::WrongEncoding(_) | Self::Undecided(..) | Self::Mojibake { .. } | Self::Normalization { .. } => {
-                Reach::AcrossAscii
-            }
+            Self::WrongEncoding(_)
+            | Self::Undecided(..)
+            | Self::Mojibake { .. }
+            | Self::Normalization { .. } => Reach::AcrossAscii,
             Self::LineEnding { .. } => Reach::NextLine,
             Self::Lost(_) | Self::Invisible(_) => Reach::Touching,
             _ => Reach::Alone,
@@ -211,15 +218,22 @@ fn effect_of(c: char) -> &'static str {
 impl fmt::Display for Accident {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::SurrogatePair => f.write_str("CESU-8: the two halves of a UTF-16 pair were each written as UTF-8"),
+            Self::SurrogatePair => {
+                f.write_str("CESU-8: the two halves of a UTF-16 pair were each written as UTF-8")
+            }
             Self::JavaNul => f.write_str("c0 80 is NUL in Java's modified UTF-8"),
-            Self::CutByLineBreak => f.write_str("a line break cuts a character in two: the line was folded by bytes"),
+            Self::CutByLineBreak => {
+                f.write_str("a line break cuts a character in two: the line was folded by bytes")
+            }
             Self::SpaceFor(byte) => {
-                write!(f, "a byte-wise tool took this character's {byte:02x} for white space, and wrote a space")
+                write!(
+                    f,
+                    "a byte-wise tool took this character's {byte:02x} for white space, and wrote a space"
+                )
             }
-            Self::LineBreakFor85 => {
-                f.write_str("a byte-wise tool took this character's 85 for NEL, and wrote a line break")
-            }
+            Self::LineBreakFor85 => f.write_str(
+                "a byte-wise tool took this character's 85 for NEL, and wrote a line break",
+            ),
         }
     }
 }

@@ -100,8 +100,12 @@ impl Codes {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self::of(&Code::ALL);
     /// What `fix` repairs unasked.
-    pub const REPAIRED_BY_DEFAULT: Self =
-        Self::of(&[Code::Malformed, Code::WrongEncoding, Code::Mojibake, Code::Declaration]);
+    pub const REPAIRED_BY_DEFAULT: Self = Self::of(&[
+        Code::Malformed,
+        Code::WrongEncoding,
+        Code::Mojibake,
+        Code::Declaration,
+    ]);
 
     pub const fn of(codes: &[Code]) -> Self {
         match codes {

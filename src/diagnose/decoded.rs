@@ -21,13 +21,27 @@ pub struct Decoded {
 
 impl Decoded {
     pub fn new(block: &Arc<Block>, profile: &Profile) -> Self {
-        let depth = if profile.settings.judges_text() { Depth::Suspects } else { Depth::Validity };
-        let survey =
-            if encoding::needs_survey(profile) { kernel::survey(block.bytes(), depth) } else { Survey::default() };
+        let depth = if profile.settings.judges_text() {
+            Depth::Suspects
+        } else {
+            Depth::Validity
+        };
+        let survey = if encoding::needs_survey(profile) {
+            kernel::survey(block.bytes(), depth)
+        } else {
+            Survey::default()
+        };
         let mut regions = encoding::regions(block, &survey, profile);
         let transcoded = encoding::transcode(block.bytes(), &mut regions);
-        let survey = transcoded.as_ref().map_or(survey, |text| kernel::survey(text, depth));
-        Self { block: Arc::clone(block), regions, survey, transcoded }
+        let survey = transcoded
+            .as_ref()
+            .map_or(survey, |text| kernel::survey(text, depth));
+        Self {
+            block: Arc::clone(block),
+            regions,
+            survey,
+            transcoded,
+        }
     }
 
     /// The block as UTF-8. Its own malformed UTF-8 stays; any other malformed sequence is one placeholder byte.
@@ -37,12 +51,18 @@ impl Decoded {
     }
 
     pub fn cursor(&self) -> Cursor<'_> {
-        Cursor { decoded: self, walk: None }
+        Cursor {
+            decoded: self,
+            walk: None,
+        }
     }
 
     /// The region that holds this place in the text; at the very end, the last one.
     pub fn region_at(&self, at: usize) -> &Region {
-        &self.regions[self.regions.partition_point(|region| region.text.end <= at).min(self.regions.len() - 1)]
+        &self.regions[self
+            .regions
+            .partition_point(|region| region.text.end <= at)
+            .min(self.regions.len() - 1)]
     }
 
     /// Whether the U+FEFF at `at` is the mark of a UTF-16 or UTF-32 file: it starts such a region, or a line in one.
@@ -53,9 +73,14 @@ impl Decoded {
 
     /// Those marks, as ranges of the text.
     pub fn wide_boms(&self) -> impl Iterator<Item = Range<usize>> {
-        let (bom, has_wide) = (Encoding::UTF_8.bom(), self.regions.iter().any(|region| region.encoding.is_wide()));
+        let (bom, has_wide) = (
+            Encoding::UTF_8.bom(),
+            self.regions.iter().any(|region| region.encoding.is_wide()),
+        );
         let marks = memchr::memmem::find_iter(if has_wide { self.text() } else { &[] }, bom);
-        marks.filter(|&at| self.is_wide_bom(at)).map(|at| at..at + bom.len())
+        marks
+            .filter(|&at| self.is_wide_bom(at))
+            .map(|at| at..at + bom.len())
     }
 
     /// The sequences of a region, with their offsets in the source.
@@ -66,7 +91,9 @@ impl Decoded {
 
     /// The bytes at these offsets in the source, as far as the block holds them.
     pub fn source(&self, offsets: Range<u64>) -> &[u8] {
-        let index = |offset: u64| (offset.clamp(self.block.offset, self.block.end()) - self.block.offset) as usize;
+        let index = |offset: u64| {
+            (offset.clamp(self.block.offset, self.block.end()) - self.block.offset) as usize
+        };
         &self.block.bytes()[index(offsets.start)..index(offsets.end)]
     }
 
@@ -106,18 +133,31 @@ fn decoded_length(sequence: &Sequence) -> usize {
 /// The length of `from` up to its last line feed, and that of as many lines of `to`.
 fn same_lines(from: &[u8], to: &[u8]) -> Option<(usize, usize)> {
     let length = memchr::memrchr(b'\n', from)? + 1;
-    Some((length, memchr::memchr_iter(b'\n', to).nth(bytecount::count(from, b'\n') - 1)? + 1))
+    Some((
+        length,
+        memchr::memchr_iter(b'\n', to).nth(bytecount::count(from, b'\n') - 1)? + 1,
+    ))
 }
 
 impl<'a> Walk<'a> {
     fn at(decoded: &'a Decoded, region: &'a Region, place: usize, offset: u64) -> Self {
         let bytes = decoded.source(offset..decoded.block.offset + region.bytes.end as u64);
-        Self { region, place, offset, onward: sequences(bytes, region.encoding).starting_at(offset).peekable() }
+        Self {
+            region,
+            place,
+            offset,
+            onward: sequences(bytes, region.encoding)
+                .starting_at(offset)
+                .peekable(),
+        }
     }
 
     /// Goes on while `passes` holds for a sequence and the place after it.
     fn pass(&mut self, passes: impl Fn(usize, &Sequence) -> bool) {
-        while let Some(passed) = self.onward.next_if(|next| passes(self.place + decoded_length(next), next)) {
+        while let Some(passed) = self
+            .onward
+            .next_if(|next| passes(self.place + decoded_length(next), next))
+        {
             (self.place, self.offset) = (self.place + decoded_length(&passed), passed.end());
         }
     }
@@ -131,14 +171,22 @@ impl<'a> Walk<'a> {
             Scheme::SingleByte(_) => Some((text.len(), characters())),
             Scheme::Utf16(_) => Some((
                 text.len(),
-                2 * (characters() + (0xf0..=0xf4).map(|lead| bytecount::count(text, lead)).sum::<usize>()),
+                2 * (characters()
+                    + (0xf0..=0xf4)
+                        .map(|lead| bytecount::count(text, lead))
+                        .sum::<usize>()),
             )),
             Scheme::Utf32(_) => Some((text.len(), 4 * characters())),
             Scheme::MultiByte(_) => same_lines(text, decoded.source(self.offset..u64::MAX)),
             _ => None,
         };
         if let Some((places, bytes)) = leap {
-            *self = Self::at(decoded, self.region, self.place + places, self.offset + bytes as u64);
+            *self = Self::at(
+                decoded,
+                self.region,
+                self.place + places,
+                self.offset + bytes as u64,
+            );
         }
         self.pass(|end, _| end <= place);
     }
@@ -157,7 +205,12 @@ impl<'a> Walk<'a> {
                 }),
         };
         if let Some((bytes, places)) = leap {
-            *self = Self::at(decoded, self.region, self.place + places, self.offset + bytes as u64);
+            *self = Self::at(
+                decoded,
+                self.region,
+                self.place + places,
+                self.offset + bytes as u64,
+            );
         }
         self.pass(|_, next| next.end() <= offset);
     }
@@ -166,9 +219,15 @@ impl<'a> Walk<'a> {
 impl<'a> Cursor<'a> {
     /// The walk of `region`, from its start if the last one was elsewhere or `is_past` where it is wanted.
     fn walk(&mut self, region: &'a Region, is_past: impl Fn(&Walk) -> bool) -> &mut Walk<'a> {
-        self.walk.take_if(|walk| !std::ptr::eq(walk.region, region) || is_past(walk));
+        self.walk
+            .take_if(|walk| !std::ptr::eq(walk.region, region) || is_past(walk));
         self.walk.get_or_insert_with(|| {
-            Walk::at(self.decoded, region, region.text.start, self.decoded.block.offset + region.bytes.start as u64)
+            Walk::at(
+                self.decoded,
+                region,
+                region.text.start,
+                self.decoded.block.offset + region.bytes.start as u64,
+            )
         })
     }
 
@@ -176,8 +235,11 @@ impl<'a> Cursor<'a> {
     pub fn sequence(&mut self, at: usize) -> Option<Sequence> {
         let (decoded, region) = (self.decoded, self.decoded.region_at(at));
         if region.encoding == Encoding::UTF_8 {
-            let offset = decoded.block.offset + (region.bytes.start + at - region.text.start) as u64;
-            return sequences(&decoded.text()[at..], Encoding::UTF_8).starting_at(offset).next();
+            let offset =
+                decoded.block.offset + (region.bytes.start + at - region.text.start) as u64;
+            return sequences(&decoded.text()[at..], Encoding::UTF_8)
+                .starting_at(offset)
+                .next();
         }
         let walk = self.walk(region, |walk| walk.place > at);
         walk.go_to_place(decoded, at);
@@ -186,13 +248,21 @@ impl<'a> Cursor<'a> {
 
     /// The place in the text of the sequence that holds `offset`.
     pub fn place(&mut self, offset: u64) -> usize {
-        let (decoded, offset) = (self.decoded, offset.clamp(self.decoded.block.offset, self.decoded.block.end()));
+        let (decoded, offset) = (
+            self.decoded,
+            offset.clamp(self.decoded.block.offset, self.decoded.block.end()),
+        );
         let index = (offset - decoded.block.offset) as usize;
-        match decoded.regions.get(decoded.regions.partition_point(|region| region.bytes.end <= index)) {
+        match decoded.regions.get(
+            decoded
+                .regions
+                .partition_point(|region| region.bytes.end <= index),
+        ) {
             None => decoded.text().len(),
-            Some(region) if region.encoding == Encoding::UTF_8 => {
-                utf8::start_of(decoded.text(), region.text.start + index - region.bytes.start)
-            }
+            Some(region) if region.encoding == Encoding::UTF_8 => utf8::start_of(
+                decoded.text(),
+                region.text.start + index - region.bytes.start,
+            ),
             Some(region) => {
                 let walk = self.walk(region, |walk| walk.offset > offset);
                 walk.go_to_offset(decoded, offset);
@@ -209,7 +279,9 @@ impl<'a> Cursor<'a> {
             _ if region.encoding == Encoding::UTF_8 || at == region.text.start => {
                 block.offset + (region.bytes.start + at - region.text.start) as u64
             }
-            _ => self.sequence(at).map_or(block.end(), |sequence| sequence.offset),
+            _ => self
+                .sequence(at)
+                .map_or(block.end(), |sequence| sequence.offset),
         }
     }
 

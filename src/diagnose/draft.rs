@@ -17,9 +17,15 @@ const DRAFT: usize = 1;
 impl Draft {
     /// Applies `spots` to `text`, and gives them back as faults. Of two that overlap, the first is kept.
     pub(super) fn new(text: &[u8], mut spots: Vec<Spot>) -> (Self, Vec<Fault>) {
-        let (mut draft, mut faults, mut copied) = (Self::default(), Vec::with_capacity(spots.len()), 0);
+        let (mut draft, mut faults, mut copied) =
+            (Self::default(), Vec::with_capacity(spots.len()), 0);
         spots.sort_by_key(|spot| spot.range.start);
-        for Spot { range, cause, replacement } in spots {
+        for Spot {
+            range,
+            cause,
+            replacement,
+        } in spots
+        {
             let Some(replacement) = replacement.filter(|_| range.start >= copied) else {
                 faults.extend((range.start >= copied).then(|| Fault {
                     draft: draft.range_of(&range),
@@ -35,7 +41,12 @@ impl Draft {
             draft.changed.extend_from_slice(replacement.as_bytes());
             copied = range.end;
             draft.edits.push([range.clone(), placed.clone()]);
-            faults.push(Fault { text: range, draft: placed, cause, repair: Some(Repair::Drafted) });
+            faults.push(Fault {
+                text: range,
+                draft: placed,
+                cause,
+                repair: Some(Repair::Drafted),
+            });
         }
         if draft.is_changed() {
             draft.changed.extend_from_slice(&text[copied..]);
@@ -48,7 +59,11 @@ impl Draft {
     }
 
     pub(super) fn text<'a>(&'a self, original: &'a [u8]) -> &'a [u8] {
-        if self.is_changed() { &self.changed } else { original }
+        if self.is_changed() {
+            &self.changed
+        } else {
+            original
+        }
     }
 
     /// A fault for what a rule found in the draft.

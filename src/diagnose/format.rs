@@ -14,13 +14,17 @@ const SAMPLE: usize = 16 << 10;
 /// Why the source that starts with `head` cannot be read, if it cannot. `narrow` is that start less any UTF-16 or UTF-32.
 pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     let narrow = &narrow[..narrow.len().min(SAMPLE)];
-    let known = || infer::get(head).filter(|format| format.matcher_type() != infer::MatcherType::Text);
+    let known =
+        || infer::get(head).filter(|format| format.matcher_type() != infer::MatcherType::Text);
     // Some magic numbers are two letters, so a format counts only beside bytes that text does not have. These two
     // can start with a long stretch of ASCII.
     let has_noise = has_noise(narrow);
     let may_be_known = has_noise || head.starts_with(b"%PDF-") || head.starts_with(b"!<arch>\n");
-    if head.starts_with("ÿþ".as_bytes()) && head.contains(&0) || head.starts_with("þÿ\0".as_bytes()) {
-        return Some(Cause::Unsupported("UTF-16 that was read as Latin-1 and saved"));
+    if head.starts_with("ÿþ".as_bytes()) && head.contains(&0) || head.starts_with("þÿ\0".as_bytes())
+    {
+        return Some(Cause::Unsupported(
+            "UTF-16 that was read as Latin-1 and saved",
+        ));
     }
     if is_ebcdic(narrow) {
         return Some(Cause::Unsupported("EBCDIC"));
@@ -34,10 +38,17 @@ pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     if !has_noise {
         return is_utf7(narrow).then_some(Cause::Unsupported("UTF-7"));
     }
-    let noise = narrow.iter().filter(|&&byte| byte != 0 && is_noise(byte)).count();
-    let (filled, has_wide_parts) = (narrow.len() - bytecount::count(narrow, 0), narrow.len() < head.len().min(SAMPLE));
+    let noise = narrow
+        .iter()
+        .filter(|&&byte| byte != 0 && is_noise(byte))
+        .count();
+    let (filled, has_wide_parts) = (
+        narrow.len() - bytecount::count(narrow, 0),
+        narrow.len() < head.len().min(SAMPLE),
+    );
     let is_noisy = kinds_of_noise(narrow) >= 5 && (noise * 40 > filled || has_wide_parts);
-    (is_noisy && (narrow.contains(&0) || !utf8::valid_but_for_its_end(narrow))).then_some(Cause::Binary(None))
+    (is_noisy && (narrow.contains(&0) || !utf8::valid_but_for_its_end(narrow)))
+        .then_some(Cause::Binary(None))
 }
 
 /// Whether the place `at` lies in binary data within a text. Such bytes spell mojibake by chance, and must be kept.
@@ -49,7 +60,9 @@ pub fn is_amid_binary(text: &[u8], at: usize) -> bool {
 /// How many different controls that text does not use are in `bytes`, NUL aside.
 fn kinds_of_noise(bytes: &[u8]) -> u32 {
     let noise = bytes.iter().filter(|&&byte| byte != 0 && is_noise(byte));
-    noise.fold(0u32, |kinds, byte| kinds | 1 << byte).count_ones()
+    noise
+        .fold(0u32, |kinds, byte| kinds | 1 << byte)
+        .count_ones()
 }
 
 /// Whether `head` opens with small integers: controls of several kinds beside NULs, in units of any size. The rest of
@@ -62,7 +75,13 @@ fn has_binary_header(head: &[u8]) -> bool {
     let is_junk_in = |encoding: Encoding| {
         (0..encoding.unit()).all(|start| {
             let units = sequences(header.get(start..).unwrap_or_default(), encoding);
-            units.filter(|unit| unit.char().is_none_or(|c| c.is_ascii() && is_noise(c as u8))).count() >= 3
+            units
+                .filter(|unit| {
+                    unit.char()
+                        .is_none_or(|c| c.is_ascii() && is_noise(c as u8))
+                })
+                .count()
+                >= 3
         })
     };
     kinds_of_noise(header) >= 3
@@ -72,7 +91,9 @@ fn has_binary_header(head: &[u8]) -> bool {
 
 /// In EBCDIC the space is `40`, letters and digits lie in fixed runs above `80`, and `20` is a control.
 fn is_ebcdic(bytes: &[u8]) -> bool {
-    let share = |test: fn(u8) -> bool| 100 * bytes.iter().filter(|&&byte| test(byte)).count() / bytes.len().max(1);
+    let share = |test: fn(u8) -> bool| {
+        100 * bytes.iter().filter(|&&byte| test(byte)).count() / bytes.len().max(1)
+    };
     let usual = |byte: u8| match byte {
         0x81..=0xa9 | 0xc1..=0xe9 => matches!(byte & 15, 1..=9) && byte & 0xf0 != 0xb0,
         _ => {
@@ -89,12 +110,20 @@ fn is_utf7(bytes: &[u8]) -> bool {
         return true;
     }
     let spells_text = |after: &[u8]| {
-        let length = after.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte)).count();
-        let units = base64::engine::general_purpose::STANDARD_NO_PAD.decode(&after[..length]).ok()?;
+        let length = after
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
+            .count();
+        let units = base64::engine::general_purpose::STANDARD_NO_PAD
+            .decode(&after[..length])
+            .ok()?;
         let text = Encoding::UTF_16BE.decode(&units);
         let plausible = model::cost(&text) < 18.0 + 4.5 * units.len() as f32;
-        (units.len() % 2 == 0 && !text.is_ascii() && plausible && !matches!(after.get(length), Some(b'=' | b'_')))
-            .then_some(length)
+        (units.len() % 2 == 0
+            && !text.is_ascii()
+            && plausible
+            && !matches!(after.get(length), Some(b'=' | b'_')))
+        .then_some(length)
     };
     let (mut at, mut shifts, mut others) = (0, 0, 0);
     while let Some(plus) = memchr::memchr(b'+', &bytes[at..]).filter(|_| others <= 2 + shifts / 4) {
@@ -107,7 +136,9 @@ fn is_utf7(bytes: &[u8]) -> bool {
     shifts >= 2
         && others * 4 <= shifts
         && bytes.is_ascii()
-        && bytes.windows(2).any(|pair| pair[0].is_ascii_alphanumeric() && b"- \n".contains(&pair[1]))
+        && bytes
+            .windows(2)
+            .any(|pair| pair[0].is_ascii_alphanumeric() && b"- \n".contains(&pair[1]))
 }
 
 #[cfg(test)]
@@ -120,14 +151,28 @@ mod tests {
 
     #[test]
     fn what_is_not_text_is_named() {
-        assert_eq!(of(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), Some(Cause::Binary(Some("png"))));
-        assert_eq!(of(b"Gr+APYA3w-e und Sch+APY-nheit\n"), Some(Cause::Unsupported("UTF-7")));
-        assert_eq!(of(b"\xc8\x85\x93\x93\x96\x6b\x40\xa6\x96\x99\x93\x84\x25"), Some(Cause::Unsupported("EBCDIC")));
+        assert_eq!(
+            of(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
+            Some(Cause::Binary(Some("png")))
+        );
+        assert_eq!(
+            of(b"Gr+APYA3w-e und Sch+APY-nheit\n"),
+            Some(Cause::Unsupported("UTF-7"))
+        );
+        assert_eq!(
+            of(b"\xc8\x85\x93\x93\x96\x6b\x40\xa6\x96\x99\x93\x84\x25"),
+            Some(Cause::Unsupported("EBCDIC"))
+        );
         let header = b"\xa7\r\r\n\0\0\0\0\xa4\x8c\x0fh\x01\0\xe3\0\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0";
-        assert_eq!(of(&[header, "a long string ".repeat(500).as_bytes()].concat()), Some(Cause::Binary(None)));
+        assert_eq!(
+            of(&[header, "a long string ".repeat(500).as_bytes()].concat()),
+            Some(Cause::Binary(None))
+        );
         let mut random = fastrand::Rng::with_seed(7);
         assert_eq!(
-            of(&std::iter::repeat_with(|| random.u8(..)).take(500).collect::<Vec<_>>()),
+            of(&std::iter::repeat_with(|| random.u8(..))
+                .take(500)
+                .collect::<Vec<_>>()),
             Some(Cause::Binary(None))
         );
     }

@@ -83,24 +83,41 @@ impl Diagnosis {
         let is_text = profile.obstacle.is_none();
         let judges_text = is_text && settings.judges_text();
 
-        let mut undone = if judges_text { mojibake::find(&decoded, profile) } else { Vec::new() };
+        let mut undone = if judges_text {
+            mojibake::find(&decoded, profile)
+        } else {
+            Vec::new()
+        };
         let is_valid = std::cell::LazyCell::new(|| survey.malformed.is_empty());
         let is_in_text = |spot: &Spot| *is_valid || !format::is_amid_binary(text, spot.range.start);
         undone.retain(is_in_text);
-        let mut malformed =
-            if settings.codes.has(Code::Malformed) { survey.malformed.clone() } else { Marks::default() };
+        let mut malformed = if settings.codes.has(Code::Malformed) {
+            survey.malformed.clone()
+        } else {
+            Marks::default()
+        };
         if is_text && settings.codes != Codes::NONE && !settings.lists_sequences_only() {
             let mut accidents = rules::accidents(text, &survey.malformed);
             accidents.retain(is_in_text);
-            accidents.iter().for_each(|accident| malformed.remove(accident.range.clone()));
+            accidents
+                .iter()
+                .for_each(|accident| malformed.remove(accident.range.clone()));
             undone.extend(accidents);
         }
         let (draft, mut faults) = Draft::new(text, undone);
 
         let mut spots = Vec::new();
         if judges_text {
-            let redone = draft.is_changed().then(|| kernel::survey(draft.text(text), Depth::Suspects));
-            spots = rules::on_text(draft.text(text), redone.as_ref().unwrap_or(survey), &decoded, &draft, profile);
+            let redone = draft
+                .is_changed()
+                .then(|| kernel::survey(draft.text(text), Depth::Suspects));
+            spots = rules::on_text(
+                draft.text(text),
+                redone.as_ref().unwrap_or(survey),
+                &decoded,
+                &draft,
+                profile,
+            );
         }
         if is_text && block.offset == 0 {
             spots.extend(encoding::declaration::check(draft.text(text), profile));
@@ -109,7 +126,12 @@ impl Diagnosis {
         faults.extend(encoding::faults(&decoded, &draft));
         faults.retain(|fault| settings.codes.has(fault.cause.code()));
         faults.sort_by_key(|fault| (fault.text.start, fault.cause.code()));
-        Self { decoded, draft, explained: faults, malformed }
+        Self {
+            decoded,
+            draft,
+            explained: faults,
+            malformed,
+        }
     }
 
     /// The text with accidents and mojibake undone.
@@ -129,10 +151,17 @@ impl Diagnosis {
 
     /// The faults that end after the place `start`, in order.
     pub fn faults_from(&self, start: usize) -> impl Iterator<Item = Fault> {
-        let mut explained = self.explained.iter().filter(move |fault| fault.text.end > start).peekable();
-        let (mut marks, mut cursor) = (self.malformed.from(start).peekable(), self.decoded.cursor());
+        let mut explained = self
+            .explained
+            .iter()
+            .filter(move |fault| fault.text.end > start)
+            .peekable();
+        let (mut marks, mut cursor) =
+            (self.malformed.from(start).peekable(), self.decoded.cursor());
         std::iter::from_fn(move || {
-            if let Some(fault) = explained.next_if(|fault| marks.peek().is_none_or(|&mark| fault.text.start <= mark)) {
+            if let Some(fault) =
+                explained.next_if(|fault| marks.peek().is_none_or(|&mark| fault.text.start <= mark))
+            {
                 return Some(fault.clone());
             }
             self.malformed_at(marks.next()?, &mut cursor)
@@ -151,7 +180,10 @@ impl Diagnosis {
 
     /// The first plain malformed sequence at or after the place `start`.
     pub fn malformed_from(&self, start: usize) -> Option<Fault> {
-        self.malformed_at(self.malformed.from(start).next()?, &mut self.decoded.cursor())
+        self.malformed_at(
+            self.malformed.from(start).next()?,
+            &mut self.decoded.cursor(),
+        )
     }
 
     /// The last plain malformed sequence before the place `end`.
@@ -160,7 +192,10 @@ impl Diagnosis {
     }
 
     pub fn has_malformed_in(&self, range: Range<usize>) -> bool {
-        self.malformed.from(range.start).next().is_some_and(|at| at < range.end)
+        self.malformed
+            .from(range.start)
+            .next()
+            .is_some_and(|at| at < range.end)
     }
 
     /// What `fault` becomes when repaired.

@@ -56,7 +56,8 @@ impl Profile {
     pub fn new(head: Arc<Block>, mut settings: Settings) -> Self {
         let opening = &head.bytes()[..head.bytes().len().min(OPENING)];
         if let Assumption::ByBom(unmarked) = settings.assumption {
-            let marked = Encoding::from_bom(opening).filter(|marked| marked.unit() == unmarked.unit());
+            let marked =
+                Encoding::from_bom(opening).filter(|marked| marked.unit() == unmarked.unit());
             settings.assumption = Assumption::Exactly(marked.unwrap_or(unmarked));
         }
         let (wide, obstacle) = match settings.assumption {
@@ -67,15 +68,32 @@ impl Profile {
                     None => format::obstacle(opening, opening),
                     Some(_) => format::obstacle(opening, &wide::narrow_parts(opening, &stretches)),
                 };
-                let longest = stretches.iter().max_by_key(|(range, _)| range.len()).filter(|_| obstacle.is_none());
-                (longest.map(|(range, encoding)| (range.start, *encoding)), obstacle)
+                let longest = stretches
+                    .iter()
+                    .max_by_key(|(range, _)| range.len())
+                    .filter(|_| obstacle.is_none());
+                (
+                    longest.map(|(range, encoding)| (range.start, *encoding)),
+                    obstacle,
+                )
             }
         };
-        Self { settings, head, wide, obstacle, whole: None, lazy: Lazy::default() }
+        Self {
+            settings,
+            head,
+            wide,
+            obstacle,
+            whole: None,
+            lazy: Lazy::default(),
+        }
     }
 
     pub fn with_whole(self, whole: WholeFile) -> Self {
-        Self { whole: Some(whole), lazy: Lazy::default(), ..self }
+        Self {
+            whole: Some(whole),
+            lazy: Lazy::default(),
+            ..self
+        }
     }
 
     pub fn head(&self) -> &Arc<Block> {
@@ -86,7 +104,10 @@ impl Profile {
     fn opening(&self) -> &[u8] {
         let bytes = &self.head.bytes()[..self.head.bytes().len().min(OPENING)];
         match self.wide {
-            Some((start @ ..4, encoding)) => self.lazy.opening.get_or_init(|| encoding.decode(&bytes[start..])),
+            Some((start @ ..4, encoding)) => self
+                .lazy
+                .opening
+                .get_or_init(|| encoding.decode(&bytes[start..])),
             _ => bytes,
         }
     }
@@ -95,9 +116,16 @@ impl Profile {
     fn text(&self) -> &[u8] {
         let decode = || {
             let survey = kernel::survey(self.head.bytes(), Depth::Validity);
-            encoding::transcode(self.head.bytes(), &mut encoding::regions(&self.head, &survey, self))
+            encoding::transcode(
+                self.head.bytes(),
+                &mut encoding::regions(&self.head, &survey, self),
+            )
         };
-        self.lazy.text.get_or_init(decode).as_deref().unwrap_or(self.head.bytes())
+        self.lazy
+            .text
+            .get_or_init(decode)
+            .as_deref()
+            .unwrap_or(self.head.bytes())
     }
 
     pub fn syntax(&self) -> Syntax {
@@ -106,8 +134,11 @@ impl Profile {
 
     pub fn table(&self) -> Option<&Table> {
         let sniff = || {
-            let text =
-                if crate::decode::utf8::valid_but_for_its_end(self.opening()) { self.opening() } else { self.text() };
+            let text = if crate::decode::utf8::valid_but_for_its_end(self.opening()) {
+                self.opening()
+            } else {
+                self.text()
+            };
             Table::of(&text[..text.len().min(OPENING)])
         };
         self.lazy.table.get_or_init(sniff).as_ref()
@@ -115,26 +146,38 @@ impl Profile {
 
     /// Where a block's `text` has a CR or LF inside a quoted field, in order.
     pub fn quoted_breaks(&self, text: &[u8], is_first_block: bool) -> Vec<usize> {
-        self.table()
-            .map_or(Vec::new(), |table| table.quoted_breaks(text, !is_first_block && table.starts_inside_quotes(text)))
+        self.table().map_or(Vec::new(), |table| {
+            table.quoted_breaks(text, !is_first_block && table.starts_inside_quotes(text))
+        })
     }
 
     /// The byte that ends a line: LF, or CR in a source that uses only CR.
     pub fn line_end(&self) -> u8 {
         let has = |text: &[u8], byte| memchr::memchr(byte, text).is_some();
-        let only_cr = || !has(self.opening(), b'\n') && !has(self.text(), b'\n') && has(self.text(), b'\r');
-        *self.lazy.line_end.get_or_init(|| if only_cr() { b'\r' } else { b'\n' })
+        let only_cr =
+            || !has(self.opening(), b'\n') && !has(self.text(), b'\n') && has(self.text(), b'\r');
+        *self
+            .lazy
+            .line_end
+            .get_or_init(|| if only_cr() { b'\r' } else { b'\n' })
     }
 
     /// `None` if the head has no line ending.
     pub fn usual_ending(&self) -> Option<Ending> {
-        let endings =
-            || self.whole.as_ref().map_or_else(|| Endings::of(self.text(), self, true), |whole| whole.endings);
+        let endings = || {
+            self.whole.as_ref().map_or_else(
+                || Endings::of(self.text(), self, true),
+                |whole| whole.endings,
+            )
+        };
         *self.lazy.ending.get_or_init(|| endings().commonest())
     }
 
     pub fn forms(&self) -> Forms {
-        self.whole.as_ref().map_or_else(|| *self.lazy.forms.get_or_init(|| Forms::of(self.text())), |whole| whole.forms)
+        self.whole.as_ref().map_or_else(
+            || *self.lazy.forms.get_or_init(|| Forms::of(self.text())),
+            |whole| whole.forms,
+        )
     }
 
     pub fn declaration(&self) -> Option<Declaration> {
@@ -143,21 +186,32 @@ impl Profile {
 
     /// The legacy encodings in the head.
     pub fn pages(&self) -> &[Arc<LegacyPage>] {
-        self.lazy.pages.get_or_init(|| encoding::pages_in(self.head.bytes(), self))
+        self.lazy
+            .pages
+            .get_or_init(|| encoding::pages_in(self.head.bytes(), self))
     }
 
     /// The chains of mojibake that the head establishes.
     pub(super) fn support(&self) -> &Support {
-        self.lazy.support.get_or_init(|| mojibake::support_in(self.text()))
+        self.lazy
+            .support
+            .get_or_init(|| mojibake::support_in(self.text()))
     }
 
     /// The first stretch of the head that is neither ASCII nor read as UTF-8, or UTF-8 if it has only that.
     pub(super) fn first_encoding(&self) -> Option<Encoding> {
-        let wide = self.wide.filter(|(start, _)| *start < 4).map(|(_, encoding)| encoding);
+        let wide = self
+            .wide
+            .filter(|(start, _)| *start < 4)
+            .map(|(_, encoding)| encoding);
         match self.settings.assumption {
-            _ if self.head.bytes().is_ascii() && wide.is_none() => self.whole.as_ref()?.first_encoding,
+            _ if self.head.bytes().is_ascii() && wide.is_none() => {
+                self.whole.as_ref()?.first_encoding
+            }
             Assumption::Exactly(encoding) => Some(encoding),
-            _ => wide.or_else(|| self.pages().first().map(|page| page.encoding())).or(Some(Encoding::UTF_8)),
+            _ => wide
+                .or_else(|| self.pages().first().map(|page| page.encoding()))
+                .or(Some(Encoding::UTF_8)),
         }
     }
 }

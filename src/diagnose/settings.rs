@@ -30,14 +30,22 @@ pub enum Assumption {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { assumption: Assumption::Detect, codes: Codes::ALL, undo: Vec::new() }
+        Self {
+            assumption: Assumption::Detect,
+            codes: Codes::ALL,
+            undo: Vec::new(),
+        }
     }
 }
 
 impl Settings {
     /// For jobs that read the text and do not judge it.
     pub fn reading(assumption: Assumption) -> Self {
-        Self { assumption, codes: Codes::NONE, undo: Vec::new() }
+        Self {
+            assumption,
+            codes: Codes::NONE,
+            undo: Vec::new(),
+        }
     }
 
     /// Whether the job is to list each malformed sequence, with no guess at how it came about.
@@ -47,7 +55,13 @@ impl Settings {
 
     /// Whether any rule that reads well-formed text is wanted.
     pub(super) fn judges_text(&self) -> bool {
-        let about_bytes = [Code::Malformed, Code::WrongEncoding, Code::Declaration, Code::Compressed, Code::Binary];
+        let about_bytes = [
+            Code::Malformed,
+            Code::WrongEncoding,
+            Code::Declaration,
+            Code::Compressed,
+            Code::Binary,
+        ];
         self.codes.without(Codes::of(&about_bytes)) != Codes::NONE
     }
 }
@@ -57,7 +71,11 @@ impl fmt::Display for Assumption {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Detect => f.write_str("detected"),
-            Self::Exactly(encoding) => write!(f, "{encoding}{}", if encoding.has_stray_cr() { "-CRLF" } else { "" }),
+            Self::Exactly(encoding) => write!(
+                f,
+                "{encoding}{}",
+                if encoding.has_stray_cr() { "-CRLF" } else { "" }
+            ),
             Self::ByBom(encoding) => write!(f, "UTF-{}", 8 * encoding.unit()),
             Self::Utf8Or(encoding) => write!(f, "utf-8+{encoding}"),
         }
@@ -69,12 +87,20 @@ impl FromStr for Assumption {
 
     fn from_str(text: &str) -> Result<Self, UnknownEncoding> {
         match text.split_once('+') {
-            Some((first, rest)) if first.parse() == Ok(Encoding::UTF_8) => rest.parse().map(Self::Utf8Or),
+            Some((first, rest)) if first.parse() == Ok(Encoding::UTF_8) => {
+                rest.parse().map(Self::Utf8Or)
+            }
             _ => {
                 let encoding: Encoding = text.parse()?;
-                let names_no_order =
-                    encoding.is_wide() && ["16", "32", "2", "4"].iter().any(|width| text.ends_with(width));
-                Ok(if names_no_order { Self::ByBom(encoding) } else { Self::Exactly(encoding) })
+                let names_no_order = encoding.is_wide()
+                    && ["16", "32", "2", "4"]
+                        .iter()
+                        .any(|width| text.ends_with(width));
+                Ok(if names_no_order {
+                    Self::ByBom(encoding)
+                } else {
+                    Self::Exactly(encoding)
+                })
             }
         }
     }

@@ -36,14 +36,22 @@ pub fn condense(bytes: &[u8], context: usize, limit: usize, out: &mut Vec<u8>) {
     let (full, mut kept) = (out.len() + limit, 0);
     // No multi-byte encoding uses a byte below `30` within a character.
     let is_gap = |byte: &u8| *byte < 0x30;
-    while let Some(found) = first_non_ascii(&bytes[kept..]).map(|distance| kept + distance).filter(|_| out.len() < full)
+    while let Some(found) = first_non_ascii(&bytes[kept..])
+        .map(|distance| kept + distance)
+        .filter(|_| out.len() < full)
     {
         let from = found.saturating_sub(context).max(kept);
         let floor = from.saturating_sub(24).max(kept);
-        let start = bytes[floor..from].iter().rposition(is_gap).map_or(floor, |gap| floor + gap);
+        let start = bytes[floor..from]
+            .iter()
+            .rposition(is_gap)
+            .map_or(floor, |gap| floor + gap);
         let to = bytes.len().min(found + context);
         let ceiling = bytes.len().min(to + limit);
-        let end = bytes[to..ceiling].iter().position(is_gap).map_or(ceiling, |gap| to + gap);
+        let end = bytes[to..ceiling]
+            .iter()
+            .position(is_gap)
+            .map_or(ceiling, |gap| to + gap);
         out.extend_from_slice(&bytes[start..end]);
         kept = end;
     }
@@ -53,7 +61,15 @@ pub fn condense(bytes: &[u8], context: usize, limit: usize, out: &mut Vec<u8>) {
 /// Short sums in bytes are what the compiler turns into vector code.
 #[inline]
 pub fn count_where(text: &[u8], test: impl Fn(u8) -> bool) -> u64 {
-    text.chunks(224).map(|chunk| u64::from(chunk.iter().fold(0u8, |count, &byte| count + u8::from(test(byte))))).sum()
+    text.chunks(224)
+        .map(|chunk| {
+            u64::from(
+                chunk
+                    .iter()
+                    .fold(0u8, |count, &byte| count + u8::from(test(byte))),
+            )
+        })
+        .sum()
 }
 
 /// Whether `byte` ends a field in some usual kind of record.
@@ -63,8 +79,17 @@ pub fn ends_field(byte: u8) -> bool {
 
 /// How many NULs `bytes` start with. Sparse files make this worth doing a chunk at a time.
 pub fn leading_nuls(bytes: &[u8]) -> usize {
-    let chunks = bytes.as_chunks::<64>().0.iter().take_while(|chunk| **chunk == [0; 64]).count();
-    64 * chunks + bytes[64 * chunks..].iter().take_while(|&&byte| byte == 0).count()
+    let chunks = bytes
+        .as_chunks::<64>()
+        .0
+        .iter()
+        .take_while(|chunk| **chunk == [0; 64])
+        .count();
+    64 * chunks
+        + bytes[64 * chunks..]
+            .iter()
+            .take_while(|&&byte| byte == 0)
+            .count()
 }
 
 /// Whether `byte` is a control that text files do not use.
@@ -75,7 +100,10 @@ pub fn is_noise(byte: u8) -> bool {
 
 /// It does not stop early, which lets the compiler make vector code of it.
 pub fn has_noise(bytes: &[u8]) -> bool {
-    bytes.iter().fold(0, |any, &byte| any | u8::from(is_noise(byte))) != 0
+    bytes
+        .iter()
+        .fold(0, |any, &byte| any | u8::from(is_noise(byte)))
+        != 0
 }
 
 #[cfg(test)]
@@ -85,7 +113,12 @@ mod tests {
     #[test]
     fn condensing_keeps_whole_non_ascii_words() {
         let mut out = Vec::new();
-        condense("a long way to the café, and then a long way to Köln again".as_bytes(), 0, 100, &mut out);
+        condense(
+            "a long way to the café, and then a long way to Köln again".as_bytes(),
+            0,
+            100,
+            &mut out,
+        );
         assert_eq!(str::from_utf8(&out), Ok(" café Köln\n"));
     }
 }

@@ -15,7 +15,10 @@ impl Marks {
     }
 
     pub fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        self.words
+            .iter()
+            .map(|word| word.count_ones() as usize)
+            .sum()
     }
 
     pub fn remove(&mut self, positions: std::ops::Range<usize>) {
@@ -26,10 +29,18 @@ impl Marks {
 
     /// The last position before `end`.
     pub fn last_before(&self, end: usize) -> Option<usize> {
-        let below_end = |index: usize| if index == end / 64 { (1 << (end % 64)) - 1 } else { u64::MAX };
-        let mut words =
-            (0..self.words.len().min(end / 64 + 1)).map(|index| (index, self.words[index] & below_end(index)));
-        words.rfind(|&(_, word)| word != 0).map(|(index, word)| 64 * index + word.ilog2() as usize)
+        let below_end = |index: usize| {
+            if index == end / 64 {
+                (1 << (end % 64)) - 1
+            } else {
+                u64::MAX
+            }
+        };
+        let mut words = (0..self.words.len().min(end / 64 + 1))
+            .map(|index| (index, self.words[index] & below_end(index)));
+        words
+            .rfind(|&(_, word)| word != 0)
+            .map(|(index, word)| 64 * index + word.ilog2() as usize)
     }
 
     /// The positions, in order.
@@ -40,7 +51,10 @@ impl Marks {
     /// The positions from `start` on, in order.
     pub fn from(&self, start: usize) -> impl Iterator<Item = usize> {
         let mut index = start / 64;
-        let mut word = self.words.get(index).map_or(0, |word| word & u64::MAX << (start % 64));
+        let mut word = self
+            .words
+            .get(index)
+            .map_or(0, |word| word & u64::MAX << (start % 64));
         std::iter::from_fn(move || {
             while word == 0 {
                 index += 1;

@@ -55,8 +55,15 @@ fn survey_with(level: Level, bytes: &[u8], depth: Depth) -> Survey {
 #[inline(always)]
 fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
     let (mut stripes, zero) = (Stripes::new(bytes), u8x64::splat(simd, 0));
-    let mut survey = Survey { is_ascii: true, ..Survey::default() };
-    let words = if SUSPECTS { stripes.count() * STRIPE } else { 0 };
+    let mut survey = Survey {
+        is_ascii: true,
+        ..Survey::default()
+    };
+    let words = if SUSPECTS {
+        stripes.count() * STRIPE
+    } else {
+        0
+    };
     let [mut suspects, mut garbled, mut line_openers] = [(); 3].map(|()| vec![0; words]);
     let (mut faulty, mut seeking_opener) = (Vec::new(), true);
     for number in 0..stripes.count() {
@@ -73,9 +80,13 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
             errors |= validity::errors(window);
             if SUSPECTS {
                 let index = number * STRIPE + chunk;
-                let (returns, high) = (here.simd_eq(b'\r').to_bitmask(), here.simd_ge(0x80).to_bitmask());
+                let (returns, high) = (
+                    here.simd_eq(b'\r').to_bitmask(),
+                    here.simd_ge(0x80).to_bitmask(),
+                );
                 survey.carriage_returns += returns.count_ones() as usize;
-                survey.crlf_pairs += (returns & window.is(1, b'\n').to_bitmask()).count_ones() as usize;
+                survey.crlf_pairs +=
+                    (returns & window.is(1, b'\n').to_bitmask()).count_ones() as usize;
                 (suspects[index], garbled[index]) = suspects::find(window);
                 // Adding a line's end to the ASCII around it carries a bit to the next non-ASCII byte.
                 let sum;
@@ -91,24 +102,39 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
         }
     }
     let [suspects, garbled, line_openers] = [suspects, garbled, line_openers].map(Marks::new);
-    Survey { malformed: find_malformed(simd, bytes, &faulty), suspects, garbled, line_openers, ..survey }
+    Survey {
+        malformed: find_malformed(simd, bytes, &faulty),
+        suspects,
+        garbled,
+        line_openers,
+        ..survey
+    }
 }
 
 /// Only the stripes that failed the quick test are searched for their faults.
 #[inline(always)]
 fn find_malformed<S: Simd>(simd: S, bytes: &[u8], faulty: &[usize]) -> Marks {
     let mut stripes = Stripes::new(bytes);
-    let mut words = vec![0; if faulty.is_empty() { 0 } else { stripes.chunks() }];
+    let mut words = vec![
+        0;
+        if faulty.is_empty() {
+            0
+        } else {
+            stripes.chunks()
+        }
+    ];
     for &number in faulty {
         // An error shows up to three bytes after the sequence that it belongs to, so perhaps in the next stripe.
         let first = (number * STRIPE).saturating_sub(1);
-        for (number, first_chunk) in
-            [(first / STRIPE, first % STRIPE), (number, 0)].into_iter().skip(usize::from(number == 0))
+        for (number, first_chunk) in [(first / STRIPE, first % STRIPE), (number, 0)]
+            .into_iter()
+            .skip(usize::from(number == 0))
         {
             let stripe = stripes.get(number);
             for chunk in first_chunk..stripe.chunks {
                 let index = number * STRIPE + chunk;
-                words[index] = validity::malformed(stripe.window(simd, chunk), bytes, index * CHUNK);
+                words[index] =
+                    validity::malformed(stripe.window(simd, chunk), bytes, index * CHUNK);
             }
         }
     }
@@ -125,8 +151,10 @@ pub fn has_break_inside_quotes(bytes: &[u8]) -> bool {
             for chunk in 0..stripe.chunks {
                 let window = stripe.window(simd, chunk);
                 let quotes = window.is(0, b'"').to_bitmask();
-                let inside =
-                    [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |parity, shift| parity ^ parity << shift) ^ open;
+                let inside = [1, 2, 4, 8, 16, 32]
+                    .into_iter()
+                    .fold(quotes, |parity, shift| parity ^ parity << shift)
+                    ^ open;
                 found |= inside & window.is(0, b'\n').to_bitmask();
                 open = (inside >> 63).wrapping_neg();
             }
@@ -145,10 +173,17 @@ mod tests {
     fn levels() -> Vec<Level> {
         let best = Level::new();
         #[cfg(target_arch = "x86_64")]
-        let others = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+        let others = [
+            best.as_sse4_2().map(Level::Sse4_2),
+            best.as_avx2().map(Level::Avx2),
+        ];
         #[cfg(not(target_arch = "x86_64"))]
         let others = [None];
-        others.into_iter().flatten().chain([Level::baseline(), best]).collect()
+        others
+            .into_iter()
+            .flatten()
+            .chain([Level::baseline(), best])
+            .collect()
     }
 
     #[test]
@@ -159,20 +194,50 @@ mod tests {
             let pieces = [4, 200][random.usize(..2)];
             let bytes = [padding.as_bytes(), &awkward_bytes(random, pieces)].concat();
             let bytes = &bytes[if random.bool() { 0 } else { padding.len() }..];
-            let faults = sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
+            let faults = sequences(bytes, Encoding::UTF_8)
+                .filter(|sequence| sequence.malformation().is_some());
             let faults: Vec<usize> = faults.map(|sequence| sequence.offset as usize).collect();
-            let after_break =
-                |&at: &usize| bytes[..at].iter().rev().take_while(|b| !b"\r\n".contains(b)).all(u8::is_ascii);
-            let openers: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at] >= 0x80).filter(after_break).collect();
+            let after_break = |&at: &usize| {
+                bytes[..at]
+                    .iter()
+                    .rev()
+                    .take_while(|b| !b"\r\n".contains(b))
+                    .all(u8::is_ascii)
+            };
+            let openers: Vec<usize> = (0..bytes.len())
+                .filter(|&at| bytes[at] >= 0x80)
+                .filter(after_break)
+                .collect();
             let reference = survey_with(Level::baseline(), bytes, Depth::Suspects);
-            assert_eq!(reference.malformed.iter().collect::<Vec<_>>(), faults, "{bytes:x?}");
+            assert_eq!(
+                reference.malformed.iter().collect::<Vec<_>>(),
+                faults,
+                "{bytes:x?}"
+            );
             assert_eq!(reference.line_openers.iter().collect::<Vec<_>>(), openers);
-            assert_eq!(reference.line_feeds, bytes.iter().filter(|&&byte| byte == b'\n').count());
-            assert_eq!(reference.crlf_pairs, bytes.windows(2).filter(|pair| pair == b"\r\n").count());
-            assert_eq!(reference.has_nul_or_escape, bytes.contains(&0) || bytes.contains(&0x1b));
+            assert_eq!(
+                reference.line_feeds,
+                bytes.iter().filter(|&&byte| byte == b'\n').count()
+            );
+            assert_eq!(
+                reference.crlf_pairs,
+                bytes.windows(2).filter(|pair| pair == b"\r\n").count()
+            );
+            assert_eq!(
+                reference.has_nul_or_escape,
+                bytes.contains(&0) || bytes.contains(&0x1b)
+            );
             for level in levels() {
-                assert_eq!(survey_with(level, bytes, Depth::Suspects), reference, "{level:?}");
-                assert_eq!(survey_with(level, bytes, Depth::Validity).malformed, reference.malformed, "{level:?}");
+                assert_eq!(
+                    survey_with(level, bytes, Depth::Suspects),
+                    reference,
+                    "{level:?}"
+                );
+                assert_eq!(
+                    survey_with(level, bytes, Depth::Validity).malformed,
+                    reference.malformed,
+                    "{level:?}"
+                );
             }
         });
     }
@@ -180,7 +245,11 @@ mod tests {
     #[test]
     fn a_quoted_break_is_seen_across_chunks() {
         let cell = "x".repeat(100);
-        assert!(has_break_inside_quotes(format!("a,\"{cell}\n\"\n").as_bytes()));
-        assert!(!has_break_inside_quotes(format!("a,\"{cell}\"\n").as_bytes()));
+        assert!(has_break_inside_quotes(
+            format!("a,\"{cell}\n\"\n").as_bytes()
+        ));
+        assert!(!has_break_inside_quotes(
+            format!("a,\"{cell}\"\n").as_bytes()
+        ));
     }
 }

@@ -7,7 +7,8 @@ use super::window::Window;
 /// One bit for each suspect character, and one for each sign of Western mojibake.
 #[inline(always)]
 pub fn find<S: Simd>(w: Window<S>) -> (u64, u64) {
-    let controls = w.at(0).simd_lt(0x20) & !w.within(0, b'\t', b'\n') & !w.is(0, b'\r') | w.is(0, 0x7f);
+    let controls =
+        w.at(0).simd_lt(0x20) & !w.within(0, b'\t', b'\n') & !w.is(0, b'\r') | w.is(0, 0x7f);
     let escaped_latin_1 = w.is(0, b'\\') & w.is(1, b'u') & w.is(2, b'0') & w.is(3, b'0');
     if !w.at(0).simd_ge(0x80).any_true() {
         return (controls.to_bitmask(), escaped_latin_1.to_bitmask());
@@ -19,11 +20,14 @@ pub fn find<S: Simd>(w: Window<S>) -> (u64, u64) {
     let arabic_letter_mark = w.is(0, 0xd8) & w.is(1, 0x9c);
     let punctuation = w.is(0, 0xe2) & w.within(1, 0x80, 0x81);
     let cjk = w.is(0, 0xe3)
-        & (w.is(1, 0x80) & w.is(2, 0x80) | w.is(1, 0x82) & w.within(2, 0x99, 0x9a) | w.is(1, 0x85) & w.is(2, 0xa4));
+        & (w.is(1, 0x80) & w.is(2, 0x80)
+            | w.is(1, 0x82) & w.within(2, 0x99, 0x9a)
+            | w.is(1, 0x85) & w.is(2, 0xa4));
     let selectors_and_specials =
         w.is(0, 0xef) & (w.is(1, 0xb8) | w.is(1, 0xbb) | w.within(1, 0xbe, 0xbf)) | w.is(0, 0xf3);
     let twice_replaced = w.is(0, 0xe9) & w.is(1, 0x94) & w.is(2, 0x9f);
-    let ascii_letter_beside = ((w.at(-1) | 0x20) - b'a').simd_lt(26) | ((w.at(2) | 0x20) - b'a').simd_lt(26);
+    let ascii_letter_beside =
+        ((w.at(-1) | 0x20) - b'a').simd_lt(26) | ((w.at(2) | 0x20) - b'a').simd_lt(26);
     let mixed_scripts = w.within(0, 0xce, 0xd1) & ascii_letter_beside;
 
     // `Â` to `ô`, which are the lead bytes read as windows-1252, then what a continuation byte reads as.
@@ -34,8 +38,22 @@ pub fn find<S: Simd>(w: Window<S>) -> (u64, u64) {
     let three_latin_1 = w.within(0, 0xc2, 0xc3) & w.within(2, 0xc2, 0xc3) & w.within(4, 0xc2, 0xc3);
     let florin = w.is(0, 0xc6) & w.is(1, 0x92);
 
-    let invisible = controls | c1_control | no_break_space_or_soft_hyphen | arabic_letter_mark | punctuation | cjk;
-    let suspects = invisible | combining | selectors_and_specials | twice_replaced | mixed_scripts | lead_like & lost;
-    let garbled = lead_like & (continuation_like | collapsed) | c1_control | three_latin_1 | florin | escaped_latin_1;
+    let invisible = controls
+        | c1_control
+        | no_break_space_or_soft_hyphen
+        | arabic_letter_mark
+        | punctuation
+        | cjk;
+    let suspects = invisible
+        | combining
+        | selectors_and_specials
+        | twice_replaced
+        | mixed_scripts
+        | lead_like & lost;
+    let garbled = lead_like & (continuation_like | collapsed)
+        | c1_control
+        | three_latin_1
+        | florin
+        | escaped_latin_1;
     (suspects.to_bitmask(), garbled.to_bitmask())
 }

@@ -54,7 +54,8 @@ pub fn errors<S: Simd>(window: Window<S>) -> u8x64<S> {
     let pairs = look_up(simd, FIRST_HIGH, first >> 4)
         & look_up(simd, FIRST_LOW, first & 15)
         & look_up(simd, SECOND_HIGH, second >> 4);
-    let announced = window.at(-2).saturating_sub(0xe0 - 0x80) | window.at(-3).saturating_sub(0xf0 - 0x80);
+    let announced =
+        window.at(-2).saturating_sub(0xe0 - 0x80) | window.at(-3).saturating_sub(0xf0 - 0x80);
     pairs ^ (announced & TWO_CONTINUATIONS)
 }
 
@@ -66,18 +67,23 @@ pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 
     let two = one & w.within(2, 0x80, 0xbf);
     let three = two & w.within(3, 0x80, 0xbf);
     let (below_90, below_a0) = (w.at(1).simd_lt(0x90), w.at(1).simd_lt(0xa0));
-    let complete = w.within(0, 0xc2, 0xdf) & one | w.within(0, 0xe0, 0xef) & two | w.within(0, 0xf0, 0xf4) & three;
-    let out_of_range =
-        w.is(0, 0xe0) & below_a0 | w.is(0, 0xed) & !below_a0 | w.is(0, 0xf0) & below_90 | w.is(0, 0xf4) & !below_90;
+    let complete = w.within(0, 0xc2, 0xdf) & one
+        | w.within(0, 0xe0, 0xef) & two
+        | w.within(0, 0xf0, 0xf4) & three;
+    let out_of_range = w.is(0, 0xe0) & below_a0
+        | w.is(0, 0xed) & !below_a0
+        | w.is(0, 0xf0) & below_90
+        | w.is(0, 0xf4) & !below_90;
     let bad_leads = w.at(0).simd_ge(0xc0) & (!complete | out_of_range);
 
     let (back_one, back_two) = (w.within(-1, 0x80, 0xbf), w.within(-2, 0x80, 0xbf));
-    let claimed =
-        w.within(-1, 0xc0, 0xf7) | back_one & (w.within(-2, 0xe0, 0xf7) | back_two & w.within(-3, 0xf0, 0xf7));
+    let claimed = w.within(-1, 0xc0, 0xf7)
+        | back_one & (w.within(-2, 0xe0, 0xf7) | back_two & w.within(-3, 0xf0, 0xf7));
     let mut strays = (w.within(0, 0x80, 0xbf) & !claimed).to_bitmask();
 
     // The old five- and six-byte forms reach past the window. Their four or five continuations all look stray.
-    let in_a_row = (w.within(0, 0x80, 0xbf) & (back_one & back_two | back_one & one | two)).to_bitmask();
+    let in_a_row =
+        (w.within(0, 0x80, 0xbf) & (back_one & back_two | back_one & one | two)).to_bitmask();
     let mut doubtful = strays & in_a_row;
     while doubtful != 0 {
         let lane = doubtful.trailing_zeros() as usize;

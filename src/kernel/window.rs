@@ -22,7 +22,10 @@ impl<S: Simd> Window<'_, S> {
     /// For each lane, the byte `distance` after it.
     #[inline(always)]
     pub fn at(self, distance: isize) -> u8x64<S> {
-        u8x64::from_slice(self.simd, &self.bytes[BEHIND.wrapping_add_signed(distance)..][..CHUNK])
+        u8x64::from_slice(
+            self.simd,
+            &self.bytes[BEHIND.wrapping_add_signed(distance)..][..CHUNK],
+        )
     }
 
     /// The lanes where the byte `distance` after is from `first` to `last`.
@@ -52,7 +55,10 @@ pub struct Stripe<'a> {
 impl<'a> Stripes<'a> {
     #[inline(always)]
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, padded: [PADDING; _] }
+        Self {
+            bytes,
+            padded: [PADDING; _],
+        }
     }
 
     /// The last chunk always holds some padding.
@@ -68,20 +74,34 @@ impl<'a> Stripes<'a> {
 
     #[inline(always)]
     pub fn get(&mut self, number: usize) -> Stripe<'_> {
-        let (start, chunks) = (number * STRIPE * CHUNK, STRIPE.min(self.chunks() - number * STRIPE));
-        if let Some(bytes) = self.bytes.get(start.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk) {
+        let (start, chunks) = (
+            number * STRIPE * CHUNK,
+            STRIPE.min(self.chunks() - number * STRIPE),
+        );
+        if let Some(bytes) = self
+            .bytes
+            .get(start.wrapping_sub(BEHIND)..)
+            .and_then(<[u8]>::first_chunk)
+        {
             return Stripe { bytes, chunks };
         }
-        let part = &self.bytes[start.saturating_sub(BEHIND)..self.bytes.len().min(start + STRIPE * CHUNK + AHEAD)];
+        let part = &self.bytes
+            [start.saturating_sub(BEHIND)..self.bytes.len().min(start + STRIPE * CHUNK + AHEAD)];
         self.padded.fill(PADDING);
         self.padded[BEHIND.saturating_sub(start)..][..part.len()].copy_from_slice(part);
-        Stripe { bytes: &self.padded, chunks }
+        Stripe {
+            bytes: &self.padded,
+            chunks,
+        }
     }
 }
 
 impl Stripe<'_> {
     #[inline(always)]
     pub fn window<S: Simd>(&self, simd: S, chunk: usize) -> Window<'_, S> {
-        Window { simd, bytes: &self.bytes[chunk % STRIPE * CHUNK..][..BEHIND + CHUNK + AHEAD] }
+        Window {
+            simd,
+            bytes: &self.bytes[chunk % STRIPE * CHUNK..][..BEHIND + CHUNK + AHEAD],
+        }
     }
 }

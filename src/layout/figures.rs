@@ -7,11 +7,19 @@ pub fn grouped(number: u64) -> String {
 
 /// A count with its noun: `1 byte`, `2 bytes`.
 pub fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(number),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 pub fn size(bytes: u64) -> String {
-    if bytes < 10_000 { count(bytes, "byte") } else { indicatif::BinaryBytes(bytes).to_string() }
+    if bytes < 10_000 {
+        count(bytes, "byte")
+    } else {
+        indicatif::BinaryBytes(bytes).to_string()
+    }
 }
 
 /// A confidence, never rounded up to certainty.

@@ -17,9 +17,17 @@ pub struct Glyph {
 
 impl Glyph {
     /// For a cell that the glyph before it already covers.
-    pub const COVERED: Self = Self { bytes: [0; 8], length: 0, width: 0 };
+    pub const COVERED: Self = Self {
+        bytes: [0; 8],
+        length: 0,
+        width: 0,
+    };
     /// For the later bytes of a sequence.
-    pub const FILLER: Self = Self { bytes: *b"\xc2\xb7\0\0\0\0\0\0", length: 2, width: 1 };
+    pub const FILLER: Self = Self {
+        bytes: *b"\xc2\xb7\0\0\0\0\0\0",
+        length: 2,
+        width: 1,
+    };
     pub const MALFORMED: &str = "✗";
     pub const HIDDEN: &str = "▯";
 
@@ -48,7 +56,11 @@ impl Glyph {
     fn new(text: &str) -> Self {
         let mut bytes = [0; 8];
         bytes[..text.len()].copy_from_slice(text.as_bytes());
-        Self { bytes, length: text.len() as u8, width: text.width().max(1) as u8 }
+        Self {
+            bytes,
+            length: text.len() as u8,
+            width: text.width().max(1) as u8,
+        }
     }
 
     pub fn as_str(&self) -> &str {

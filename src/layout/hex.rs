@@ -23,30 +23,64 @@ pub struct Cell {
 
 /// The cells of `sequence`, one for each byte.
 pub fn cells(sequence: &Sequence) -> impl Iterator<Item = Cell> {
-    let (glyph, glyph_tone, length) = (Glyph::of(sequence), Tone::of_glyph(sequence), sequence.bytes().len());
-    let [open, close] = if sequence.malformation().is_some() { *b"[]" } else { *b"  " };
-    sequence.bytes().iter().enumerate().map(move |(index, &byte)| {
-        let (glyph, tone) = match index {
-            0 => (glyph, glyph_tone),
-            1 if glyph.width == 2 => (Glyph::COVERED, glyph_tone),
-            _ => (Glyph::FILLER, Tone::Faint),
-        };
-        let (left, right) = (if index == 0 { open } else { b'-' }, if index + 1 == length { close } else { b'-' });
-        Cell { byte, tone: Tone::of_byte(sequence, index, glyph_tone), glyph, glyph_tone: tone, left, right }
-    })
+    let (glyph, glyph_tone, length) = (
+        Glyph::of(sequence),
+        Tone::of_glyph(sequence),
+        sequence.bytes().len(),
+    );
+    let [open, close] = if sequence.malformation().is_some() {
+        *b"[]"
+    } else {
+        *b"  "
+    };
+    sequence
+        .bytes()
+        .iter()
+        .enumerate()
+        .map(move |(index, &byte)| {
+            let (glyph, tone) = match index {
+                0 => (glyph, glyph_tone),
+                1 if glyph.width == 2 => (Glyph::COVERED, glyph_tone),
+                _ => (Glyph::FILLER, Tone::Faint),
+            };
+            let (left, right) = (
+                if index == 0 { open } else { b'-' },
+                if index + 1 == length { close } else { b'-' },
+            );
+            Cell {
+                byte,
+                tone: Tone::of_byte(sequence, index, glyph_tone),
+                glyph,
+                glyph_tone: tone,
+                left,
+                right,
+            }
+        })
 }
 
 /// What stands between two cells of a group.
 #[inline]
 pub fn between(right_of_first: u8, left_of_second: u8) -> u8 {
-    if right_of_first == b']' && left_of_second == b'[' { b'|' } else { right_of_first.max(left_of_second) }
+    if right_of_first == b']' && left_of_second == b'[' {
+        b'|'
+    } else {
+        right_of_first.max(left_of_second)
+    }
 }
 
 impl Cell {
     /// Its glyph when it starts a row, where no glyph before it can cover it.
     #[inline]
     pub fn starting_row(self) -> Self {
-        if self.glyph == Glyph::COVERED { Self { glyph: Glyph::FILLER, glyph_tone: Tone::Faint, ..self } } else { self }
+        if self.glyph == Glyph::COVERED {
+            Self {
+                glyph: Glyph::FILLER,
+                glyph_tone: Tone::Faint,
+                ..self
+            }
+        } else {
+            self
+        }
     }
 }
 

@@ -54,10 +54,18 @@ impl Line {
         let text = safe::text(text);
         self.width += grapheme::width(&text);
         match self.spans.last_mut() {
-            Some(last) if (last.tone, last.emphasis) == (tone, emphasis) && last.text.is_ascii() && text.is_ascii() => {
+            Some(last)
+                if (last.tone, last.emphasis) == (tone, emphasis)
+                    && last.text.is_ascii()
+                    && text.is_ascii() =>
+            {
                 last.text += &text
             }
-            _ => self.spans.push(Span { text: text.into_owned(), tone, emphasis }),
+            _ => self.spans.push(Span {
+                text: text.into_owned(),
+                tone,
+                emphasis,
+            }),
         }
     }
 
@@ -75,11 +83,17 @@ impl Line {
 
     /// With `right` ending at `width`, if there is room for it.
     pub fn flush_right(self, right: Self, width: usize) -> Self {
-        if self.width + 2 + right.width > width { self } else { self.padded(width - right.width).then(right) }
+        if self.width + 2 + right.width > width {
+            self
+        } else {
+            self.padded(width - right.width).then(right)
+        }
     }
 
     pub fn emphasized(mut self, emphasis: Emphasis) -> Self {
-        self.spans.iter_mut().for_each(|span| span.emphasis = emphasis);
+        self.spans
+            .iter_mut()
+            .for_each(|span| span.emphasis = emphasis);
         self
     }
 
@@ -127,7 +141,15 @@ impl Line {
                     lines.push(std::mem::replace(&mut line, Self::default().padded(hang)));
                 }
                 let is_last_to_fit = line.width + grapheme::width(word) > width;
-                line.push(if is_last_to_fit { word.trim_end() } else { word }, span.tone, span.emphasis);
+                line.push(
+                    if is_last_to_fit {
+                        word.trim_end()
+                    } else {
+                        word
+                    },
+                    span.tone,
+                    span.emphasis,
+                );
             }
         }
         lines.push(line);
@@ -137,7 +159,11 @@ impl Line {
     /// As text with ANSI colours.
     pub fn painted(&self) -> String {
         self.spans.iter().fold(String::new(), |mut out, span| {
-            let style = if span.emphasis == Emphasis::None { span.tone.style() } else { span.tone.style().underline() };
+            let style = if span.emphasis == Emphasis::None {
+                span.tone.style()
+            } else {
+                span.tone.style().underline()
+            };
             let _ = write!(out, "{style}{}{style:#}", span.text);
             out
         })
@@ -146,6 +172,8 @@ impl Line {
 
 impl fmt::Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.spans.iter().try_for_each(|span| f.write_str(&span.text))
+        self.spans
+            .iter()
+            .try_for_each(|span| f.write_str(&span.text))
     }
 }

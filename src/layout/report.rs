@@ -12,11 +12,18 @@ const BAR_WIDTH: usize = 20;
 
 /// `2 errors, 1 warning`, or nothing if there are none.
 pub fn severities(counts: &Counts) -> Line {
-    let present =
-        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter(|&severity| counts.at(severity) > 0);
-    let parts =
-        present.map(|severity| Line::new(count(counts.at(severity), severity.name()), Tone::of_severity(severity)));
-    parts.reduce(|line, part| line.with(", ", Tone::Plain).then(part)).unwrap_or_default()
+    let present = [Severity::Error, Severity::Warning, Severity::Note]
+        .into_iter()
+        .filter(|&severity| counts.at(severity) > 0);
+    let parts = present.map(|severity| {
+        Line::new(
+            count(counts.at(severity), severity.name()),
+            Tone::of_severity(severity),
+        )
+    });
+    parts
+        .reduce(|line, part| line.with(", ", Tone::Plain).then(part))
+        .unwrap_or_default()
 }
 
 /// `UTF-8, 2 regions of windows-1252`.
@@ -25,7 +32,12 @@ pub fn encodings(shares: &[Share]) -> String {
         encoding if index == 0 => encoding.to_string(),
         encoding => format!("{} of {encoding}", count(share.regions, "region")),
     };
-    shares.iter().enumerate().map(shown).collect::<Vec<_>>().join(", ")
+    shares
+        .iter()
+        .enumerate()
+        .map(shown)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// The part of `sample` from its first non-ASCII word on, as `encoding` reads it.
@@ -36,7 +48,10 @@ pub fn preview(sample: &[u8], encoding: Encoding) -> String {
         .find(|&index| index == 0 || !text[index - 1].is_ascii_alphanumeric())
         .unwrap_or(at);
     let flat = String::from_utf8_lossy(&text[start..]).replace(['\r', '\n'], " ");
-    flat.trim_matches([' ', '\u{feff}']).chars().take(60).collect()
+    flat.trim_matches([' ', '\u{feff}'])
+        .chars()
+        .take(60)
+        .collect()
 }
 
 /// What a repair writes, in words where it would not show.
@@ -50,8 +65,9 @@ pub fn repair(text: &str) -> Line {
 
 /// One reading of `sample`: its encoding, its chance and its text.
 pub fn reading(encoding: Encoding, confidence: f32, sample: &[u8]) -> Line {
-    let name =
-        Line::new(encoding.name(), Tone::Strong).padded(15).with(format!("{:>4}  ", percent(confidence)), Tone::Plain);
+    let name = Line::new(encoding.name(), Tone::Strong)
+        .padded(15)
+        .with(format!("{:>4}  ", percent(confidence)), Tone::Plain);
     name.then(excerpt::text(preview(sample, encoding).as_bytes()))
 }
 
@@ -60,7 +76,9 @@ pub fn statistics(stats: &Stats, most: usize) -> Vec<Line> {
     let census = stats.census();
     let digits = grouped(stats.bytes).len().max(7);
     let number = |value: u64| Line::new(format!("{:>digits$}  ", grouped(value)), Tone::Strong);
-    let endings = Ending::ALL.into_iter().filter(|&ending| stats.endings.count(ending) > 0);
+    let endings = Ending::ALL
+        .into_iter()
+        .filter(|&ending| stats.endings.count(ending) > 0);
     let endings = endings
         .map(|ending| format!("{} {ending}", grouped(stats.endings.count(ending))))
         .collect::<Vec<_>>()
@@ -70,38 +88,70 @@ pub fn statistics(stats: &Stats, most: usize) -> Vec<Line> {
         number(census.code_points).with("code points", Tone::Plain),
         number(census.utf16_units).with("UTF-16 units", Tone::Plain),
         number(census.graphemes).with("graphemes", Tone::Plain),
-        number(census.lines).with("lines  ", Tone::Plain).with(endings, Tone::Faint),
-        number(stats.malformed)
-            .with("malformed sequences", if stats.malformed > 0 { Tone::Error } else { Tone::Plain }),
+        number(census.lines)
+            .with("lines  ", Tone::Plain)
+            .with(endings, Tone::Faint),
+        number(stats.malformed).with(
+            "malformed sequences",
+            if stats.malformed > 0 {
+                Tone::Error
+            } else {
+                Tone::Plain
+            },
+        ),
     ];
     let mut section = |title: &str, rows: Vec<(Line, u64)>, total: usize| {
         let largest = rows.iter().map(|(_, count)| *count).max().unwrap_or(0);
-        lines.extend([Line::default(), Line::new(title, Tone::Accent)].into_iter().filter(|_| largest > 0));
+        lines.extend(
+            [Line::default(), Line::new(title, Tone::Accent)]
+                .into_iter()
+                .filter(|_| largest > 0),
+        );
         let shown = rows.len();
         for (label, count) in rows.into_iter().filter(|(_, count)| *count > 0) {
             lines.push(
                 number(count)
-                    .then(Line::new(bar(count, largest, BAR_WIDTH), Tone::Continuation).padded(BAR_WIDTH + 2))
+                    .then(
+                        Line::new(bar(count, largest, BAR_WIDTH), Tone::Continuation)
+                            .padded(BAR_WIDTH + 2),
+                    )
                     .then(label),
             );
         }
         lines.extend((total > shown).then(|| {
-            Line::new(format!("and {} more", grouped((total - shown) as u64)), Tone::Faint).indented(digits + 2)
+            Line::new(
+                format!("and {} more", grouped((total - shown) as u64)),
+                Tone::Faint,
+            )
+            .indented(digits + 2)
         }));
     };
     section(
         "Sequence lengths",
-        (1..).zip(census.lengths).map(|(length, number)| (Line::plain(count(length, "byte")), number)).collect(),
+        (1..)
+            .zip(census.lengths)
+            .map(|(length, number)| (Line::plain(count(length, "byte")), number))
+            .collect(),
         0,
     );
     section(
         "Scripts",
-        census.scripts.iter().take(most).map(|(name, count)| (Line::plain(name), *count)).collect(),
+        census
+            .scripts
+            .iter()
+            .take(most)
+            .map(|(name, count)| (Line::plain(name), *count))
+            .collect(),
         census.scripts.len(),
     );
     section(
         "Non-ASCII characters",
-        census.characters.iter().take(most).map(|&(c, count)| (character(c), count)).collect(),
+        census
+            .characters
+            .iter()
+            .take(most)
+            .map(|&(c, count)| (character(c), count))
+            .collect(),
         census.characters.len(),
     );
     lines

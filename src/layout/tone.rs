@@ -46,7 +46,12 @@ impl Tone {
             Self::Warning => colour(AnsiColor::Yellow).bold(),
             Self::Error => colour(AnsiColor::Red).bold(),
             Self::Payload(unit) => colour(
-                [AnsiColor::Magenta, AnsiColor::Cyan, AnsiColor::Green, AnsiColor::Yellow][usize::from(unit % 4)],
+                [
+                    AnsiColor::Magenta,
+                    AnsiColor::Cyan,
+                    AnsiColor::Green,
+                    AnsiColor::Yellow,
+                ][usize::from(unit % 4)],
             )
             .bold(),
         }

@@ -72,9 +72,16 @@ pub enum Kind {
 #[inline]
 pub fn kind(c: char) -> Kind {
     if c.is_ascii() {
-        let letter =
-            Kind::Letter { family: Family::Latin, folded: c.to_ascii_lowercase(), upper: c.is_ascii_uppercase() };
-        return if c.is_ascii_alphabetic() { letter } else { Kind::Symbol };
+        let letter = Kind::Letter {
+            family: Family::Latin,
+            folded: c.to_ascii_lowercase(),
+            upper: c.is_ascii_uppercase(),
+        };
+        return if c.is_ascii_alphabetic() {
+            letter
+        } else {
+            Kind::Symbol
+        };
     }
     let category = const { CodePointMapData::<GeneralCategory>::new() }.get(c);
     let is_mark = GeneralCategoryGroup::Mark.contains(category);
@@ -82,7 +89,9 @@ pub fn kind(c: char) -> Kind {
         return Kind::Symbol;
     }
     let family = match const { CodePointMapData::<Script>::new() }.get(c) {
-        _ if matches!(c, 'ª' | 'º' | '\u{fe00}'..='\u{fe0f}' | '\u{ff21}'..='\u{ff5a}') => return Kind::Symbol,
+        _ if matches!(c, 'ª' | 'º' | '\u{fe00}'..='\u{fe0f}' | '\u{ff21}'..='\u{ff5a}') => {
+            return Kind::Symbol;
+        }
         _ if matches!(c, 'ー' | '\u{ff70}' | '\u{ff9e}' | '\u{ff9f}') => Family::Cjk,
         Script::Inherited => return Kind::Mark,
         Script::Common => return Kind::Symbol,
@@ -96,7 +105,15 @@ pub fn kind(c: char) -> Kind {
         _ => Family::Other,
     };
     let upper = category == GeneralCategory::UppercaseLetter;
-    Kind::Letter { family, folded: if upper { c.to_lowercase().next().unwrap_or(c) } else { c }, upper }
+    Kind::Letter {
+        family,
+        folded: if upper {
+            c.to_lowercase().next().unwrap_or(c)
+        } else {
+            c
+        },
+        upper,
+    }
 }
 
 /// The first slot to try for an n-gram, and its fingerprint, which is never 0. Shorter n-grams start with NULs.

@@ -35,7 +35,14 @@ fn row(family: Family, gram: [char; 3]) -> Option<usize> {
 
 impl Default for Word {
     fn default() -> Self {
-        Self { family: None, has_non_ascii: false, costs: [0; LANES], shared: 0, history: ['\0', EDGE], capitals: 0 }
+        Self {
+            family: None,
+            has_non_ascii: false,
+            costs: [0; LANES],
+            shared: 0,
+            history: ['\0', EDGE],
+            capitals: 0,
+        }
     }
 }
 

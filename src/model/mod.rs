@@ -39,7 +39,12 @@ impl Languages {
 
     /// The languages with these space-separated codes.
     pub fn of(codes: &str) -> Self {
-        let index = |code| LANGUAGES.iter().position(|(known, ..)| *known == code).expect("a language of the model");
+        let index = |code| {
+            LANGUAGES
+                .iter()
+                .position(|(known, ..)| *known == code)
+                .expect("a language of the model")
+        };
         Self(codes.split(' ').fold(0, |set, code| set | 1 << index(code)))
     }
 }
@@ -59,12 +64,22 @@ pub fn cost(text: &[u8]) -> Bits {
 
 /// The family of `c`, if it is a letter.
 pub fn family(c: char) -> Option<Family> {
-    if let Kind::Letter { family, .. } = format::kind(c) { Some(family) } else { None }
+    if let Kind::Letter { family, .. } = format::kind(c) {
+        Some(family)
+    } else {
+        None
+    }
 }
 
 impl Score {
     pub fn of(mut text: &[u8]) -> Self {
-        let (mut score, mut word) = (Self { ceiling: 0, savings: [0; _] }, Word::default());
+        let (mut score, mut word) = (
+            Self {
+                ceiling: 0,
+                savings: [0; _],
+            },
+            Word::default(),
+        );
         let (mut before, mut after_fault) = ('\n', false);
         while !text.is_empty() {
             let (length, value) = utf8::first(text);
@@ -77,7 +92,14 @@ impl Score {
                 continue;
             };
             match (format::kind(c), word.family) {
-                (Kind::Letter { family, folded, upper }, left) => {
+                (
+                    Kind::Letter {
+                        family,
+                        folded,
+                        upper,
+                    },
+                    left,
+                ) => {
                     if let Some(left) = left.filter(|&left| left != family) {
                         score.ceiling += 8 * script_change_cost((left, before), (family, c));
                         score.end(&mut word);
@@ -103,7 +125,11 @@ impl Score {
         let (costs, shared) = word.finish(family);
         let costs = &costs[..languages.len()];
         let best = costs.iter().fold(i32::MAX, |best, &cost| best.min(cost)) + LOAN_WORD;
-        let ceiling = if is_ascii { best.min(costs[0] + ENGLISH_WORD) } else { best };
+        let ceiling = if is_ascii {
+            best.min(costs[0] + ENGLISH_WORD)
+        } else {
+            best
+        };
         self.ceiling += ceiling as u32 + shared;
         for (saving, cost) in self.savings[languages].iter_mut().zip(costs) {
             *saving += (ceiling - cost).max(0);
@@ -115,13 +141,20 @@ impl Score {
     pub fn best(&self, native: Languages) -> (Bits, Language) {
         let mut best = (i32::MAX, 0);
         for (index, (_, _, prior)) in LANGUAGES.iter().enumerate() {
-            let foreign = if native.0 >> index & 1 == 0 { FOREIGN_ENCODING } else { 0 };
+            let foreign = if native.0 >> index & 1 == 0 {
+                FOREIGN_ENCODING
+            } else {
+                0
+            };
             let extra = 8 * i32::from(*prior) + foreign - self.savings[index];
             if extra < best.0 {
                 best = (extra, index as u8);
             }
         }
-        ((self.ceiling as i32 + best.0) as Bits / 8.0, Language(best.1))
+        (
+            (self.ceiling as i32 + best.0) as Bits / 8.0,
+            Language(best.1),
+        )
     }
 }
 
@@ -136,7 +169,9 @@ fn script_change_cost(left: (Family, char), right: (Family, char)) -> u32 {
 
 /// What is left of real UTF-8 costs less than a byte out of nowhere, and noise costs about what it holds.
 fn fault_cost(bytes: &[u8], value: Value, after_fault: bool) -> u32 {
-    let Value::Malformed(malformation) = value else { return 0 };
+    let Value::Malformed(malformation) = value else {
+        return 0;
+    };
     match (malformation.kind, bytes) {
         (Malformed::Surrogate, _) | (_, [0xc0, 0x80]) => 8,
         _ if after_fault => 9 * bytes.len() as u32,
@@ -162,16 +197,24 @@ mod tests {
             ("保存设置", "淇濆瓨璁剧疆"),
             ("the caller’s buffer", "the callerís buffer"),
         ] {
-            assert!(cost(real.as_bytes()) + 5.0 < cost(misread.as_bytes()), "{real}");
+            assert!(
+                cost(real.as_bytes()) + 5.0 < cost(misread.as_bytes()),
+                "{real}"
+            );
         }
     }
 
     #[test]
     fn the_language_is_named() {
-        for (text, name) in
-            [("Příliš žluťoučký kůň", "Czech"), ("Це українська мова", "Ukrainian"), ("これは本です", "Japanese")]
-        {
-            assert_eq!(Score::of(text.as_bytes()).best(Languages::ALL).1.name(), name);
+        for (text, name) in [
+            ("Příliš žluťoučký kůň", "Czech"),
+            ("Це українська мова", "Ukrainian"),
+            ("これは本です", "Japanese"),
+        ] {
+            assert_eq!(
+                Score::of(text.as_bytes()).best(Languages::ALL).1.name(),
+                name
+            );
         }
     }
 }

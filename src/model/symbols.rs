@@ -25,13 +25,22 @@ pub fn cost(c: char, before: (char, Option<Family>), rest: &[u8]) -> u32 {
 }
 
 fn is_contraction(rest: &[u8]) -> bool {
-    let length = rest.iter().take(3).take_while(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()).count();
-    matches!(&rest[..length], b"s" | b"t" | b"d" | b"m" | b"ll" | b"re" | b"ve")
+    let length = rest
+        .iter()
+        .take(3)
+        .take_while(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
+        .count();
+    matches!(
+        &rest[..length],
+        b"s" | b"t" | b"d" | b"m" | b"ll" | b"re" | b"ve"
+    )
 }
 
 fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) -> u32 {
     // Scripts without spaces let any symbol touch a word.
-    let spaced = |family: Option<Family>| family.is_some_and(|family| !matches!(family, Family::Cjk | Family::Thai));
+    let spaced = |family: Option<Family>| {
+        family.is_some_and(|family| !matches!(family, Family::Cjk | Family::Thai))
+    };
     let right = family(after);
     let by_digit = before.is_ascii_digit() || after.is_ascii_digit();
     let by_cjk = [left, right].contains(&Some(Family::Cjk));
@@ -42,17 +51,39 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
         'ʻ' | 'ʼ' => [12, 0, 2, 0],
         '‘' => [8, 6, 0, 8],
         '“' | '”' | '«' | '»' => [8, 0, 0, 12],
-        '„' | '¿' | '¡' => [if right.is_some() || after.is_ascii_graphic() { 9 } else { 14 }, 10, 0, 13],
+        '„' | '¿' | '¡' => [
+            if right.is_some() || after.is_ascii_graphic() {
+                9
+            } else {
+                14
+            },
+            10,
+            0,
+            13,
+        ],
         '‚' | '‹' | '›' => [14, 3, 1, 11],
         '–' | '—' => [8, 3, 4, 6],
         '…' => [9, 0, 5, 10],
         '\u{a0}' => [8, 1, 1, 4],
         '\u{ad}' => [20, 0, 0, 0],
-        '·' if before.eq_ignore_ascii_case(&'l') && after.eq_ignore_ascii_case(&'l') => [6, 0, 0, 0],
-        'º' | 'ª' if before.is_ascii_digit() || matches!(before, 'n' | 'N' | '.') && right.is_none() => [8, 0, 3, 3],
-        '°' if before.is_ascii_digit() || matches!(after, 'C' | 'F') || matches!(before, 'n' | 'N') => [9, 0, 0, 10],
+        '·' if before.eq_ignore_ascii_case(&'l') && after.eq_ignore_ascii_case(&'l') => {
+            [6, 0, 0, 0]
+        }
+        'º' | 'ª'
+            if before.is_ascii_digit() || matches!(before, 'n' | 'N' | '.') && right.is_none() =>
+        {
+            [8, 0, 3, 3]
+        }
+        '°' if before.is_ascii_digit()
+            || matches!(after, 'C' | 'F')
+            || matches!(before, 'n' | 'N') =>
+        {
+            [9, 0, 0, 10]
+        }
         'µ' => [12, 8, 0, 8],
-        '€' | '£' | '¥' | '§' | '×' | '±' | '№' | '½' | '¼' | '¾' if by_digit => [9, 7, 6, 12],
+        '€' | '£' | '¥' | '§' | '×' | '±' | '№' | '½' | '¼' | '¾' if by_digit => {
+            [9, 7, 6, 12]
+        }
         '®' | '™' | '²' | '³' => [13, 0, 8, 10],
         '€' | '£' | '©' | '§' | '•' | '·' | '°' | '×' | '№' | '→' => [12, 6, 6, 11],
         '´' => [15, 1, 2, 1],
@@ -61,7 +92,9 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
         '\u{3000}' | '「'..='】' | '《' | '》' | '・' | '\u{ff01}'..='\u{ff5e}' => {
             [if by_cjk { 8 } else { 11 }, 2, 2, 2]
         }
-        '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202f}' | '\u{fe0f}' | '\u{feff}' => [12, 0, 0, 2],
+        '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202f}' | '\u{fe0f}' | '\u{feff}' => {
+            [12, 0, 0, 2]
+        }
         '\u{fffd}' => [24, 0, 0, 0],
         _ if is_box(c) && is_box(before) => [10, 0, 12, 12],
         _ if is_box(c) => [14, 13, 9, 16],

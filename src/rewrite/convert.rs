@@ -83,34 +83,61 @@ impl Conversion {
     }
 
     /// Converts all of `scan`, and gives the encodings that it read, or where it had to stop.
-    pub fn run(&self, scan: Scan, out: &mut (dyn Write + Send)) -> io::Result<Result<Vec<Encoding>, Stopped>> {
-        let Some(syntax) = self.unescape else { return self.transcode(scan, out) };
+    pub fn run(
+        &self,
+        scan: Scan,
+        out: &mut (dyn Write + Send),
+    ) -> io::Result<Result<Vec<Encoding>, Stopped>> {
+        let Some(syntax) = self.unescape else {
+            return self.transcode(scan, out);
+        };
         // An escape may lie across two blocks, so the unescaped text is cut into blocks anew.
         let ((reader, writer), threads) = (io::pipe()?, scan.threads);
         thread::scope(|scope| {
             let decoding = scope.spawn(move || {
                 let mut unescaper = Unescaper::new(syntax, writer);
-                let read =
-                    Self { invalid: self.invalid, ..Self::to(Encoding::UTF_8) }.transcode(scan, &mut unescaper)?;
+                let read = Self {
+                    invalid: self.invalid,
+                    ..Self::to(Encoding::UTF_8)
+                }
+                .transcode(scan, &mut unescaper)?;
                 unescaper.finish().map(|()| read)
             });
-            let plain =
-                Scan::of_stream(reader, Settings::reading(Assumption::Exactly(Encoding::UTF_8))).with_threads(threads);
+            let plain = Scan::of_stream(
+                reader,
+                Settings::reading(Assumption::Exactly(Encoding::UTF_8)),
+            )
+            .with_threads(threads);
             let written = self.transcode(plain, out)?;
-            let read = decoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            let read = decoding
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             if written.is_err() { Ok(written) } else { read }
         })
     }
 
-    fn transcode(&self, scan: Scan, out: &mut (dyn Write + Send)) -> io::Result<Result<Vec<Encoding>, Stopped>> {
+    fn transcode(
+        &self,
+        scan: Scan,
+        out: &mut (dyn Write + Send),
+    ) -> io::Result<Result<Vec<Encoding>, Stopped>> {
         let (profile, mut position) = (Arc::clone(&scan.profile), Position::default());
         if let Some(obstacle) = profile.obstacle.clone() {
-            return Ok(Err(Stopped { offset: 0, place: position.place(), refusal: Refusal::Unreadable(obstacle) }));
+            return Ok(Err(Stopped {
+                offset: 0,
+                place: position.place(),
+                refusal: Refusal::Unreadable(obstacle),
+            }));
         }
         let mut outcome = Ok(Vec::new());
         scan.run(
             |block, profile| self.block(Decoded::new(block, profile), profile),
-            |Converted { decoded, extent, bytes, refusal }| {
+            |Converted {
+                 decoded,
+                 extent,
+                 bytes,
+                 refusal,
+             }| {
                 out.write_all(bytes.as_deref().unwrap_or(decoded.text()))?;
                 if let Some((at, refusal)) = refusal {
                     outcome = Err(Stopped {
@@ -119,9 +146,12 @@ impl Conversion {
                         refusal,
                     });
                 }
-                let Ok(read) = &mut outcome else { return Ok(ControlFlow::Break(())) };
+                let Ok(read) = &mut outcome else {
+                    return Ok(ControlFlow::Break(()));
+                };
                 for region in decoded.regions.iter().filter(|region| {
-                    region.encoding != Encoding::UTF_8 || !decoded.text()[region.text.clone()].is_ascii()
+                    region.encoding != Encoding::UTF_8
+                        || !decoded.text()[region.text.clone()].is_ascii()
                 }) {
                     read.extend((!read.contains(&region.encoding)).then_some(region.encoding));
                 }
@@ -134,17 +164,34 @@ impl Conversion {
 
     fn block(&self, decoded: Decoded, profile: &Profile) -> Converted {
         let (extent, edits) = (Extent::of(&decoded, profile), self.edits(&decoded));
-        let doubt = decoded.regions.iter().find_map(|region| Some((region, region.doubt()?)));
-        let is_plain =
-            self.to == Encoding::UTF_8 && self.normalize.is_none() && self.ending.is_none() && self.escape.is_none();
+        let doubt = decoded
+            .regions
+            .iter()
+            .find_map(|region| Some((region, region.doubt()?)));
+        let is_plain = self.to == Encoding::UTF_8
+            && self.normalize.is_none()
+            && self.ending.is_none()
+            && self.escape.is_none();
         if is_plain && edits.is_empty() && doubt.is_none() && decoded.survey.malformed.is_empty() {
-            return Converted { decoded, extent, bytes: None, refusal: None };
+            return Converted {
+                decoded,
+                extent,
+                bytes: None,
+                refusal: None,
+            };
         }
         let mut bytes = Vec::with_capacity(decoded.text().len() * self.to.unit());
-        let end = doubt.as_ref().map_or(decoded.text().len(), |(region, _)| region.text.start);
+        let end = doubt
+            .as_ref()
+            .map_or(decoded.text().len(), |(region, _)| region.text.start);
         let refusal = self.write_up_to(&decoded, end, edits, &mut bytes).err();
         let doubt = doubt.map(|(_, cause)| (end, Refusal::Unreadable(cause)));
-        Converted { refusal: refusal.or(doubt), decoded, extent, bytes: Some(bytes) }
+        Converted {
+            refusal: refusal.or(doubt),
+            decoded,
+            extent,
+            bytes: Some(bytes),
+        }
     }
 
     /// The changes to byte order marks and the declaration, in order.
@@ -165,8 +212,9 @@ impl Conversion {
                 false if has_mark => edits.push((0..mark.len(), String::new())),
                 _ => {}
             }
-            let outdated = Declaration::find(text)
-                .filter(|found| found.encoding.is_some_and(|declared| declared != self.to) && self.escape.is_none());
+            let outdated = Declaration::find(text).filter(|found| {
+                found.encoding.is_some_and(|declared| declared != self.to) && self.escape.is_none()
+            });
             edits.extend(outdated.map(|found| (found.range.clone(), found.label_for(self.to))));
         }
         edits.sort_by_key(|(range, _)| range.start);
@@ -182,42 +230,68 @@ impl Conversion {
     ) -> Result<(), (usize, Refusal)> {
         let (text, mut cursor, mut at) = (decoded.text(), decoded.cursor(), 0);
         let mut faults = decoded.survey.malformed.iter().peekable();
-        for (range, replacement) in
-            edits.into_iter().filter(|(range, _)| range.end <= end).chain([(end..end, String::new())])
+        for (range, replacement) in edits
+            .into_iter()
+            .filter(|(range, _)| range.end <= end)
+            .chain([(end..end, String::new())])
         {
             while let Some(fault) = faults.next_if(|&fault| fault < range.start) {
                 self.write_run(text, at..fault, out)?;
                 at = fault + utf8::first(&text[fault..]).0;
-                let Some(sequence) = cursor.sequence(fault) else { continue };
-                match self.invalid.ok_or((fault, Refusal::Unreadable(Cause::Malformed(sequence))))? {
-                    Invalid::Keep if sequence.bytes().len() % self.to.unit() == 0 => out.extend(sequence.bytes()),
-                    Invalid::Keep => return Err((fault, Refusal::Unreadable(Cause::Malformed(sequence)))),
+                let Some(sequence) = cursor.sequence(fault) else {
+                    continue;
+                };
+                match self
+                    .invalid
+                    .ok_or((fault, Refusal::Unreadable(Cause::Malformed(sequence))))?
+                {
+                    Invalid::Keep if sequence.bytes().len() % self.to.unit() == 0 => {
+                        out.extend(sequence.bytes())
+                    }
+                    Invalid::Keep => {
+                        return Err((fault, Refusal::Unreadable(Cause::Malformed(sequence))));
+                    }
                     invalid => {
                         let mut stand_in = Vec::new();
                         invalid.write(sequence.bytes(), sequence.replacements(), &mut stand_in);
-                        self.write(&String::from_utf8_lossy(&stand_in), out).map_err(|refusal| (fault, refusal))?;
+                        self.write(&String::from_utf8_lossy(&stand_in), out)
+                            .map_err(|refusal| (fault, refusal))?;
                     }
                 }
             }
             self.write_run(text, at..range.start, out)?;
             // A mark or a label that is added is not text to escape.
-            Self::to(self.to).write(&replacement, out).map_err(|refusal| (range.start, refusal))?;
+            Self::to(self.to)
+                .write(&replacement, out)
+                .map_err(|refusal| (range.start, refusal))?;
             at = range.end;
         }
         Ok(())
     }
 
     /// Writes a well-formed range of `text`. After a refusal it goes again by lines, to learn the place.
-    fn write_run(&self, text: &[u8], range: Range<usize>, out: &mut Vec<u8>) -> Result<(), (usize, Refusal)> {
-        let (run, written, mut start) =
-            (utf8::as_text(&text[range.clone()]).unwrap_or_default(), out.len(), range.start);
+    fn write_run(
+        &self,
+        text: &[u8],
+        range: Range<usize>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), (usize, Refusal)> {
+        let (run, written, mut start) = (
+            utf8::as_text(&text[range.clone()]).unwrap_or_default(),
+            out.len(),
+            range.start,
+        );
         if self.write(run, out).is_ok() {
             return Ok(());
         }
         out.truncate(written);
         for line in run.split_inclusive('\n') {
             if let Err(refusal) = self.write(line, out) {
-                let column = if let Refusal::Lacking(c, _) = refusal { line.find(c).unwrap_or(0) } else { 0 };
+                let column = if let Refusal::Lacking(c, _) = refusal {
+                    line.find(c).unwrap_or(0)
+                } else {
+                    0
+                };
                 return Err((start + column, refusal));
             }
             start += line.len();
@@ -226,9 +300,12 @@ impl Conversion {
     }
 
     fn write(&self, text: &str, out: &mut Vec<u8>) -> Result<(), Refusal> {
-        let mut text = self.normalize.map_or(Cow::Borrowed(text), |form| form.apply(text));
+        let mut text = self
+            .normalize
+            .map_or(Cow::Borrowed(text), |form| form.apply(text));
         if let Some(wanted) = self.ending {
-            let (mut changed, mut copied) = (String::with_capacity(text.len() + text.len() / 16), 0);
+            let (mut changed, mut copied) =
+                (String::with_capacity(text.len() + text.len() / 16), 0);
             for (range, _) in Ending::each(text.as_bytes()) {
                 changed.extend([&text[copied..range.start], wanted.text()]);
                 copied = range.end;
@@ -238,7 +315,11 @@ impl Conversion {
         if let Some(syntax) = self.escape {
             let mut escaped = String::with_capacity(2 * text.len());
             text.chars().for_each(|c| {
-                if c.is_ascii() && !self.escapes_ascii { escaped.push(c) } else { syntax.write(c, &mut escaped) }
+                if c.is_ascii() && !self.escapes_ascii {
+                    escaped.push(c)
+                } else {
+                    syntax.write(c, &mut escaped)
+                }
             });
             text = Cow::Owned(escaped);
         }
@@ -258,7 +339,9 @@ impl Conversion {
             match self.invalid {
                 None | Some(Invalid::Keep) => return Err(Refusal::Lacking(lacking, self.to)),
                 Some(Invalid::Replace) => out.push(b'?'),
-                Some(Invalid::Escape) => out.extend(Syntax::Python.spell(&lacking.to_string()).bytes()),
+                Some(Invalid::Escape) => {
+                    out.extend(Syntax::Python.spell(&lacking.to_string()).bytes())
+                }
                 Some(Invalid::Drop) => {}
             }
             rest = &rest[at + lacking.len_utf8()..];

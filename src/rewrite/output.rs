@@ -34,7 +34,11 @@ pub struct Stamp(u64, SystemTime, Option<(u64, u64)>);
 impl Stamp {
     pub fn of(path: &Path) -> io::Result<Self> {
         let metadata = fs::metadata(path)?;
-        Ok(Self(metadata.len(), metadata.modified()?, identity(&metadata)))
+        Ok(Self(
+            metadata.len(),
+            metadata.modified()?,
+            identity(&metadata),
+        ))
     }
 }
 
@@ -52,7 +56,8 @@ fn identity(_: &Metadata) -> Option<(u64, u64)> {
 /// Where links cannot be counted, there may be some.
 fn has_other_links(path: &Path) -> bool {
     #[cfg(unix)]
-    return fs::metadata(path).is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1);
+    return fs::metadata(path)
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1);
     #[cfg(not(unix))]
     return path.exists();
 }
@@ -60,7 +65,14 @@ fn has_other_links(path: &Path) -> bool {
 /// Whether two paths lead to one regular file, or would once it is made.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     let resolved = |path: &Path| {
-        follow_links(path).ok().and_then(|path| Some(folder_of(&path).canonicalize().ok()?.join(path.file_name()?)))
+        follow_links(path).ok().and_then(|path| {
+            Some(
+                folder_of(&path)
+                    .canonicalize()
+                    .ok()?
+                    .join(path.file_name()?),
+            )
+        })
     };
     match (fs::metadata(a), fs::metadata(b)) {
         (Ok(a), Ok(b)) if identity(&a).is_some() => a.is_file() && identity(&a) == identity(&b),
@@ -69,7 +81,9 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Where `path` leads, even if nothing is there yet.
@@ -89,8 +103,14 @@ impl Output {
     pub fn create(path: &Path, source: Option<&Path>) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         // A file that the shell opened as this program's output may hold earlier output, so it is added to.
-        let is_own_output = ["/dev/stdout", "/dev/stderr"].iter().any(|own| is_same_file(path, own.as_ref()));
-        if is_own_output || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        let is_own_output = ["/dev/stdout", "/dev/stderr"]
+            .iter()
+            .any(|own| is_same_file(path, own.as_ref()));
+        if is_own_output
+            || existing
+                .as_ref()
+                .is_some_and(|existing| !existing.is_file())
+        {
             return Ok(Self {
                 file: OpenOptions::new().append(true).open(path)?,
                 target: path.into(),
@@ -109,14 +129,22 @@ impl Output {
             };
             file.set_permissions(existing.permissions())?;
         }
-        Ok(Self { file, target, draft })
+        Ok(Self {
+            file,
+            target,
+            draft,
+        })
     }
 
     /// Keeps the file that is about to be replaced as `NAME.orig`, or `NAME.orig.1` and so on if that is taken.
     pub fn back_up(&self) -> io::Result<PathBuf> {
         for number in 0.. {
             let mut name = OsString::from(&self.target);
-            name.push(if number == 0 { ".orig".into() } else { format!(".orig.{number}") });
+            name.push(if number == 0 {
+                ".orig".into()
+            } else {
+                format!(".orig.{number}")
+            });
             // A backup must not change when another link to the original is edited.
             let linked = if has_other_links(&self.target) {
                 Err(io::ErrorKind::Unsupported.into())
@@ -141,7 +169,11 @@ impl Output {
 
     /// Makes sure that what was written is on the disk, which must be so before it replaces anything.
     pub fn secure(&self) -> io::Result<()> {
-        if matches!(self.draft, Draft::Direct) || !self.target.exists() { Ok(()) } else { self.file.sync_all() }
+        if matches!(self.draft, Draft::Direct) || !self.target.exists() {
+            Ok(())
+        } else {
+            self.file.sync_all()
+        }
     }
 
     /// Puts the file in its place.
@@ -153,9 +185,18 @@ impl Output {
             #[cfg(target_os = "linux")]
             Draft::Unnamed => {
                 use rustix::fs::{AtFlags, CWD, linkat};
-                let link =
-                    |name: &Path| Ok(linkat(CWD, descriptor_path(&self.file), CWD, name, AtFlags::SYMLINK_FOLLOW)?);
-                Builder::new().make_in(folder_of(&self.target), link)?.into_temp_path()
+                let link = |name: &Path| {
+                    Ok(linkat(
+                        CWD,
+                        descriptor_path(&self.file),
+                        CWD,
+                        name,
+                        AtFlags::SYMLINK_FOLLOW,
+                    )?)
+                };
+                Builder::new()
+                    .make_in(folder_of(&self.target), link)?
+                    .into_temp_path()
             }
         };
         Ok(named.persist(&self.target)?)
@@ -170,8 +211,12 @@ fn descriptor_path(file: &File) -> PathBuf {
 /// The mode for a new file that will hold the contents of `source`, before the umask.
 #[cfg(unix)]
 pub fn mode_for_contents_of(source: Option<&Path>) -> u32 {
-    let source = source.and_then(|source| fs::metadata(source).ok()).filter(Metadata::is_file);
-    source.map_or(0o666, |source| std::os::unix::fs::MetadataExt::mode(&source) & 0o777 | 0o600)
+    let source = source
+        .and_then(|source| fs::metadata(source).ok())
+        .filter(Metadata::is_file);
+    source.map_or(0o666, |source| {
+        std::os::unix::fs::MetadataExt::mode(&source) & 0o777 | 0o600
+    })
 }
 
 #[cfg(unix)]
@@ -181,13 +226,20 @@ fn create_draft(folder: &Path, source: Option<&Path>) -> io::Result<(File, Draft
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{Mode, OFlags, open};
-        let unnamed =
-            open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, Mode::from_raw_mode(mode)).map(File::from);
+        let unnamed = open(
+            folder,
+            OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
+            Mode::from_raw_mode(mode),
+        )
+        .map(File::from);
         if let Some(file) = unnamed.ok().filter(|file| descriptor_path(file).exists()) {
             return Ok((file, Draft::Unnamed));
         }
     }
-    let (file, path) = Builder::new().permissions(fs::Permissions::from_mode(mode)).tempfile_in(folder)?.into_parts();
+    let (file, path) = Builder::new()
+        .permissions(fs::Permissions::from_mode(mode))
+        .tempfile_in(folder)?
+        .into_parts();
     Ok((file, Draft::Named(path)))
 }
 

@@ -60,17 +60,26 @@ pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
         examples.push(finding);
         Ok(())
     };
-    let mut sorter = Sorter { record: tempfile::spooled_tempfile(RECORD_IN_MEMORY), is_damaged: false };
+    let mut sorter = Sorter {
+        record: tempfile::spooled_tempfile(RECORD_IN_MEMORY),
+        is_damaged: false,
+    };
     let mut position = Position::default();
     if let Some(obstacle) = &profile.obstacle {
         // What is not text passes through whole, whatever `--invalid` says.
         if let Mode::Write(out) | Mode::Sort(out, _) = mode {
-            scan.run(|block, _| Arc::clone(block), |block| out.write_all(block.bytes()).map(ControlFlow::Continue))?;
+            scan.run(
+                |block, _| Arc::clone(block),
+                |block| out.write_all(block.bytes()).map(ControlFlow::Continue),
+            )?;
         }
         collector.note(obstacle.clone(), 0, &profile);
         collector.finish(&mut keep)?;
         outcome.remaining[obstacle.code() as usize] = 1;
-        return Ok(Outcome { examples, ..outcome });
+        return Ok(Outcome {
+            examples,
+            ..outcome
+        });
     }
     let work = |block: &_, profile: &Profile| {
         let checked = Checked::new(block, profile);
@@ -79,14 +88,28 @@ pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
     scan.run(work, |(patch, checked)| {
         let (diagnosis, drafted) = (&checked.diagnosis, checked.diagnosis.drafted());
         collector.push(&checked, &profile, &mut keep)?;
-        outcome.repaired.iter_mut().zip(patch.repaired).for_each(|(total, more)| *total += more);
-        outcome.remaining.iter_mut().zip(patch.remaining).for_each(|(total, more)| *total += more);
-        outcome.is_changed =
-            outcome.is_changed || !is_same(patch.pieces(drafted, 0..drafted.len()), diagnosis.decoded.block.bytes());
+        outcome
+            .repaired
+            .iter_mut()
+            .zip(patch.repaired)
+            .for_each(|(total, more)| *total += more);
+        outcome
+            .remaining
+            .iter_mut()
+            .zip(patch.remaining)
+            .for_each(|(total, more)| *total += more);
+        outcome.is_changed = outcome.is_changed
+            || !is_same(
+                patch.pieces(drafted, 0..drafted.len()),
+                diagnosis.decoded.block.bytes(),
+            );
         match &mut mode {
-            Mode::Write(out) => patch.pieces(drafted, 0..drafted.len()).try_for_each(|piece| out.write_all(piece))?,
+            Mode::Write(out) => patch
+                .pieces(drafted, 0..drafted.len())
+                .try_for_each(|piece| out.write_all(piece))?,
             Mode::Sort(sound, damaged) => {
-                outcome.rejected_records += sorter.sort(diagnosis, &patch, &profile, [*sound, *damaged])?
+                outcome.rejected_records +=
+                    sorter.sort(diagnosis, &patch, &profile, [*sound, *damaged])?
             }
             Mode::Preview(show) => preview(
                 diagnosis,
@@ -104,13 +127,22 @@ pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
         finding.severity() == Severity::Error
             || plan.codes.has(finding.code()) && !matches!(finding.cause, Cause::Compressed(_))
     });
-    Ok(Outcome { examples, ..outcome })
+    Ok(Outcome {
+        examples,
+        ..outcome
+    })
 }
 
 fn is_same<'a>(mut pieces: impl Iterator<Item = &'a [u8]>, whole: &[u8]) -> bool {
     // An untouched block is its own only piece, and needs no comparing.
     pieces
-        .try_fold(whole, |rest, piece| if std::ptr::eq(piece, rest) { Some(&[][..]) } else { rest.strip_prefix(piece) })
+        .try_fold(whole, |rest, piece| {
+            if std::ptr::eq(piece, rest) {
+                Some(&[][..])
+            } else {
+                rest.strip_prefix(piece)
+            }
+        })
         .is_some_and(<[u8]>::is_empty)
 }
 
@@ -150,7 +182,11 @@ fn preview(
             patch.output(diagnosis.drafted(), range),
         );
         if before != after {
-            show(Change { line: placer.place(text.start).line, before, after: &after })?;
+            show(Change {
+                line: placer.place(text.start).line,
+                before,
+                after: &after,
+            })?;
         }
         shown_to = text.end;
     }
@@ -172,7 +208,8 @@ impl Sorter {
         profile: &Profile,
         outputs: [&mut (dyn Write + Send); 2],
     ) -> io::Result<u64> {
-        let (drafted, is_last, mut rejected) = (diagnosis.drafted(), diagnosis.decoded.block.is_last, 0);
+        let (drafted, is_last, mut rejected) =
+            (diagnosis.drafted(), diagnosis.decoded.block.is_last, 0);
         let mut errors = patch.errors.iter().peekable();
         for (range, is_complete) in records(
             diagnosis,
@@ -192,11 +229,16 @@ impl Sorter {
             let out = &mut *outputs[usize::from(self.is_damaged)];
             rejected += u64::from(std::mem::take(&mut self.is_damaged));
             if self.record.stream_position()? > 0 {
-                let mut held = std::mem::replace(&mut self.record, tempfile::spooled_tempfile(RECORD_IN_MEMORY));
+                let mut held = std::mem::replace(
+                    &mut self.record,
+                    tempfile::spooled_tempfile(RECORD_IN_MEMORY),
+                );
                 held.rewind()?;
                 io::copy(&mut held, out)?;
             }
-            patch.pieces(drafted, range).try_for_each(|piece| out.write_all(piece))?;
+            patch
+                .pieces(drafted, range)
+                .try_for_each(|piece| out.write_all(piece))?;
         }
         Ok(rejected)
     }

@@ -13,20 +13,30 @@ pub struct Unescaper<W> {
 
 impl<W: Write> Unescaper<W> {
     pub fn new(syntax: Syntax, out: W) -> Self {
-        Self { syntax, pending: Vec::new(), out }
+        Self {
+            syntax,
+            pending: Vec::new(),
+            out,
+        }
     }
 
     /// Writes all but the last `reserve` bytes or so. What is not an escape stays as it is.
     fn drain(&mut self, reserve: usize) -> io::Result<()> {
-        let (mut plain, mut at, limit) =
-            (Vec::with_capacity(self.pending.len()), 0, self.pending.len().saturating_sub(reserve));
+        let (mut plain, mut at, limit) = (
+            Vec::with_capacity(self.pending.len()),
+            0,
+            self.pending.len().saturating_sub(reserve),
+        );
         while at < limit {
-            let run = memchr::memchr(self.syntax.introducer(), &self.pending[at..limit]).unwrap_or(limit - at);
+            let run = memchr::memchr(self.syntax.introducer(), &self.pending[at..limit])
+                .unwrap_or(limit - at);
             plain.extend_from_slice(&self.pending[at..at + run]);
             at += run;
             if at < limit {
-                let (escape, length) =
-                    self.syntax.read(&self.pending[at..]).unwrap_or((Unescaped::Byte(self.pending[at]), 1));
+                let (escape, length) = self
+                    .syntax
+                    .read(&self.pending[at..])
+                    .unwrap_or((Unescaped::Byte(self.pending[at]), 1));
                 escape.append_to(&mut plain);
                 at += length;
             }

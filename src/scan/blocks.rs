@@ -23,7 +23,12 @@ pub fn last_block(size: u64) -> u64 {
 }
 
 /// Block `number` of `store`, or its last block if it has no such one.
-pub fn block_at(store: &Store, size: u64, number: u64, profile: &Profile) -> io::Result<Arc<Block>> {
+pub fn block_at(
+    store: &Store,
+    size: u64,
+    number: u64,
+    profile: &Profile,
+) -> io::Result<Arc<Block>> {
     if is_only_block(profile.head()) {
         return Ok(Arc::clone(profile.head()));
     }
@@ -35,7 +40,11 @@ pub fn block_at(store: &Store, size: u64, number: u64, profile: &Profile) -> io:
 
 /// Where the window of block `number` starts, and its full length.
 fn window(number: u64) -> (u64, usize) {
-    if number == 0 { (0, WINDOW - BEHIND) } else { (number * BLOCK as u64 - BEHIND as u64, WINDOW) }
+    if number == 0 {
+        (0, WINDOW - BEHIND)
+    } else {
+        (number * BLOCK as u64 - BEHIND as u64, WINDOW)
+    }
 }
 
 /// Makes room in `block` for the window at `offset`, and gives the index that it starts at. That lies as far into a
@@ -46,11 +55,18 @@ fn make_room(block: &mut Block, offset: u64) -> usize {
 }
 
 /// Gives the part of the buffer that was filled.
-fn read_window(store: &Store, size: u64, number: u64, block: &mut Block) -> io::Result<Range<usize>> {
+fn read_window(
+    store: &Store,
+    size: u64,
+    number: u64,
+    block: &mut Block,
+) -> io::Result<Range<usize>> {
     let (offset, length) = window(number);
     let start = make_room(block, offset);
-    let count =
-        store.read_at(offset, &mut block.buffer[start..][..size.saturating_sub(offset).min(length as u64) as usize])?;
+    let count = store.read_at(
+        offset,
+        &mut block.buffer[start..][..size.saturating_sub(offset).min(length as u64) as usize],
+    )?;
     Ok(start..start + count)
 }
 
@@ -58,12 +74,28 @@ fn read_window(store: &Store, size: u64, number: u64, block: &mut Block) -> io::
 fn trim(block: &mut Block, number: u64, read: Range<usize>, profile: &Profile) {
     let ((offset, full), bytes) = (window(number), &block.buffer[read.clone()]);
     let cut_at = |index: usize| {
-        index + cut(&bytes[index..bytes.len().min(index + BEHIND + MARGIN)], offset + index as u64, profile)
+        index
+            + cut(
+                &bytes[index..bytes.len().min(index + BEHIND + MARGIN)],
+                offset + index as u64,
+                profile,
+            )
     };
-    let start = if number == 0 || bytes.len() <= BEHIND { 0 } else { cut_at(0) };
-    let end = if bytes.len() < full { bytes.len() } else { cut_at(full - MARGIN - BEHIND) };
-    (block.offset, block.range, block.is_last) =
-        (offset + start as u64, read.start + start..read.start + end, read.len() < full);
+    let start = if number == 0 || bytes.len() <= BEHIND {
+        0
+    } else {
+        cut_at(0)
+    };
+    let end = if bytes.len() < full {
+        bytes.len()
+    } else {
+        cut_at(full - MARGIN - BEHIND)
+    };
+    (block.offset, block.range, block.is_last) = (
+        offset + start as u64,
+        read.start + start..read.start + end,
+        read.len() < full,
+    );
     block.buffer.truncate(read.end);
 }
 
@@ -73,10 +105,14 @@ pub struct Spares(Vec<Arc<Block>>);
 
 impl Spares {
     fn fill(&mut self, read: impl FnOnce(&mut Block) -> bool) -> Option<Arc<Block>> {
-        let free = self.0.iter_mut().position(|block| Arc::get_mut(block).is_some()).unwrap_or_else(|| {
-            self.0.push(Arc::default());
-            self.0.len() - 1
-        });
+        let free = self
+            .0
+            .iter_mut()
+            .position(|block| Arc::get_mut(block).is_some())
+            .unwrap_or_else(|| {
+                self.0.push(Arc::default());
+                self.0.len() - 1
+            });
         read(Arc::get_mut(&mut self.0[free])?).then(|| Arc::clone(&self.0[free]))
     }
 }
@@ -97,7 +133,12 @@ pub struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub fn new(reader: Box<dyn Read + Send + 'a>, failure: Option<io::Error>) -> Self {
-        Self { reader, overlap: Vec::new(), is_over: false, failure }
+        Self {
+            reader,
+            overlap: Vec::new(),
+            is_over: false,
+            failure,
+        }
     }
 
     fn read_window(&mut self, number: u64, block: &mut Block) -> Range<usize> {
@@ -109,7 +150,8 @@ impl<'a> Stream<'a> {
         self.failure = self.failure.take().or(result.err());
         self.is_over = kept + count < full;
         self.overlap.clear();
-        self.overlap.extend_from_slice(&room[full - BEHIND - MARGIN..]);
+        self.overlap
+            .extend_from_slice(&room[full - BEHIND - MARGIN..]);
         start..start + kept + count
     }
 }
@@ -126,19 +168,24 @@ impl Feed<'_> {
         match self {
             Self::Store(store, size) => {
                 let (turn, mut result) = (turns.fetch_add(1, Ordering::Relaxed), Ok(0..0));
-                let number = Some(first.min(last_block(*size)) + turn).filter(|&number| number <= last_block(*size))?;
+                let number = Some(first.min(last_block(*size)) + turn)
+                    .filter(|&number| number <= last_block(*size))?;
                 let (start, full) = window(number);
                 let block = spares.fill(|block| {
                     result = read_window(store, *size, number, block);
-                    let whole =
-                        result.as_ref().ok().filter(|read| read.len() as u64 == (size - start).min(full as u64));
-                    whole.map(|read| trim(block, number, read.clone(), profile)).is_some()
+                    let whole = result
+                        .as_ref()
+                        .ok()
+                        .filter(|read| read.len() as u64 == (size - start).min(full as u64));
+                    whole
+                        .map(|read| trim(block, number, read.clone(), profile))
+                        .is_some()
                 });
                 Some((turn, result.and_then(|_| block.ok_or_else(source::shrank))))
             }
             Self::Stream(stream) => {
-                let mut stream =
-                    Some(stream.lock().unwrap_or_else(PoisonError::into_inner)).filter(|stream| !stream.is_over)?;
+                let mut stream = Some(stream.lock().unwrap_or_else(PoisonError::into_inner))
+                    .filter(|stream| !stream.is_over)?;
                 let number = turns.fetch_add(1, Ordering::Relaxed);
                 let block = spares.fill(|block| {
                     let read = stream.read_window(number, block);
@@ -155,18 +202,23 @@ impl Feed<'_> {
     pub fn into_store(self) -> io::Result<Store> {
         match self {
             Self::Store(store, _) => Ok(store),
-            Self::Stream(stream) => {
-                Store::spool(&mut stream.into_inner().unwrap_or_else(PoisonError::into_inner).reader)
-            }
+            Self::Stream(stream) => Store::spool(
+                &mut stream
+                    .into_inner()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .reader,
+            ),
         }
     }
 
     /// The error that ended a stream early, if one did.
     pub fn outcome(self) -> io::Result<()> {
         match self {
-            Self::Stream(stream) => {
-                stream.into_inner().unwrap_or_else(PoisonError::into_inner).failure.map_or(Ok(()), Err)
-            }
+            Self::Stream(stream) => stream
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner)
+                .failure
+                .map_or(Ok(()), Err),
             Self::Store(..) => Ok(()),
         }
     }

@@ -42,16 +42,30 @@ pub struct Collector {
 impl Collector {
     pub fn new(detail: Detail) -> Self {
         let (counts, position, merger, open, waiting, watches) = Default::default();
-        Self { counts, detail, position, merger, open, waiting, watches }
+        Self {
+            counts,
+            detail,
+            position,
+            merger,
+            open,
+            waiting,
+            watches,
+        }
     }
 
     pub fn without_patterns(self) -> Self {
-        Self { watches: std::array::from_fn(|_| Watch::closed()), ..self }
+        Self {
+            watches: std::array::from_fn(|_| Watch::closed()),
+            ..self
+        }
     }
 
     /// Takes a finding about all of the source, if its code is wanted.
     pub fn note(&mut self, cause: Cause, length: u64, profile: &Profile) {
-        let (code, finding) = (cause.code(), Finding::about_source(cause, profile.head(), length));
+        let (code, finding) = (
+            cause.code(),
+            Finding::about_source(cause, profile.head(), length),
+        );
         if profile.settings.codes.has(code) && self.count(&finding.cause) {
             self.waiting.insert((0, code), finding);
         }
@@ -74,14 +88,24 @@ impl Collector {
         emit: &mut impl FnMut(Finding) -> io::Result<()>,
     ) -> io::Result<()> {
         let (decoded, text) = (&diagnosis.decoded, diagnosis.decoded.text());
-        let (mut placer, mut cursor) = (Placer::new(decoded, profile, self.position), decoded.cursor());
+        let (mut placer, mut cursor) = (
+            Placer::new(decoded, profile, self.position),
+            decoded.cursor(),
+        );
         let (explained, mut malformed) = diagnosis.explained();
         let (mut all, mut explained) = (diagnosis.faults(), explained.iter());
         loop {
             // Once no malformed sequence can be shown or tell anything, the rest of them are counted at a stroke.
             let one_by_one = malformed > 0
-                && (self.detail.wants(Code::Malformed) || self.watches[Code::Malformed as usize].is_live());
-            let Some(fault) = (if one_by_one { all.next() } else { explained.next().cloned() }) else { break };
+                && (self.detail.wants(Code::Malformed)
+                    || self.watches[Code::Malformed as usize].is_live());
+            let Some(fault) = (if one_by_one {
+                all.next()
+            } else {
+                explained.next().cloned()
+            }) else {
+                break;
+            };
             match fault.cause {
                 Cause::Malformed(_) => malformed -= 1,
                 _ if one_by_one => drop(explained.next()),
@@ -91,21 +115,34 @@ impl Collector {
                 continue;
             }
             let code = fault.cause.code();
-            let continues = self.merger.meet(text, &fault, |code| close(&mut self.open, &mut self.waiting, code));
+            let continues = self.merger.meet(text, &fault, |code| {
+                close(&mut self.open, &mut self.waiting, code)
+            });
             let is_new = !continues && self.count(&fault.cause);
             let is_watched = self.watches[code as usize].is_live() && code != Code::WrongEncoding;
             if !is_new && !is_watched && !self.open.contains_key(&code) {
                 continue;
             }
-            let (offsets, place) = (cursor.offsets(fault.text.clone()), placer.place(fault.text.start));
-            let field = (is_new || is_watched).then(|| placer.field(fault.text.start)).flatten();
+            let (offsets, place) = (
+                cursor.offsets(fault.text.clone()),
+                placer.place(fault.text.start),
+            );
+            let field = (is_new || is_watched)
+                .then(|| placer.field(fault.text.start))
+                .flatten();
             if is_watched {
-                let ends_field = text.get(fault.text.end).is_none_or(|&next| ends_field(next));
+                let ends_field = text
+                    .get(fault.text.end)
+                    .is_none_or(|&next| ends_field(next));
                 let depth = field.as_ref().map_or_else(
                     || fault.text.start - line_near(text, fault.text.start, 4096).start,
                     |(_, depth)| *depth,
                 );
-                let length = if code == Code::Malformed { fault.text.len() } else { 1 };
+                let length = if code == Code::Malformed {
+                    fault.text.len()
+                } else {
+                    1
+                };
                 let sighting = Sighting {
                     offsets: offsets.clone(),
                     cause: &fault.cause,
@@ -114,12 +151,18 @@ impl Collector {
                 };
                 self.watches[code as usize].see(sighting);
             }
-            let inner = &text[fault.text.start..fault.text.end.saturating_sub(1).max(fault.text.start)];
+            let inner =
+                &text[fault.text.start..fault.text.end.saturating_sub(1).max(fault.text.start)];
             let last_line = place.line
-                + if code == Code::WrongEncoding { bytecount::count(inner, profile.line_end()) as u64 } else { 0 };
+                + if code == Code::WrongEncoding {
+                    bytecount::count(inner, profile.line_end()) as u64
+                } else {
+                    0
+                };
             if is_new {
                 let block = &decoded.block;
-                let bytes = &block.buffer[block.range.start + (offsets.start - block.offset) as usize..];
+                let bytes =
+                    &block.buffer[block.range.start + (offsets.start - block.offset) as usize..];
                 let finding = Finding {
                     offset: offsets.start,
                     length: offsets.end - offsets.start,
@@ -129,7 +172,8 @@ impl Collector {
                     bytes: bytes[..bytes.len().min(BYTES_SHOWN)].to_vec(),
                     spread: (1, last_line),
                     field: field.map(|(name, _)| name),
-                    excerpt: (self.detail != Detail::All).then(|| Excerpt::around(decoded, &fault.text)),
+                    excerpt: (self.detail != Detail::All)
+                        .then(|| Excerpt::around(decoded, &fault.text)),
                     cause: fault.cause,
                 };
                 let is_alone = finding.cause.reach() == Reach::Alone;
@@ -138,24 +182,37 @@ impl Collector {
                     close(&mut self.open, &mut self.waiting, code);
                 }
             } else if let Some(open) = self.open.get_mut(&code).filter(|_| continues) {
-                (open.length, open.spread) = (offsets.end - open.offset, (open.spread.0 + 1, last_line));
+                (open.length, open.spread) =
+                    (offsets.end - open.offset, (open.spread.0 + 1, last_line));
             }
             self.release(emit)?;
         }
-        self.counts.add(Code::Malformed, Severity::Error, malformed as u64);
-        self.merger.end_block(text, |code| close(&mut self.open, &mut self.waiting, code));
+        self.counts
+            .add(Code::Malformed, Severity::Error, malformed as u64);
+        self.merger
+            .end_block(text, |code| close(&mut self.open, &mut self.waiting, code));
         self.position.advance(*extent);
         self.release(emit)
     }
 
     /// Gives out the findings that no open one comes before.
     fn release(&mut self, emit: &mut impl FnMut(Finding) -> io::Result<()>) -> io::Result<()> {
-        let first_open = self.open.values().map(|open| open.offset).min().unwrap_or(u64::MAX);
+        let first_open = self
+            .open
+            .values()
+            .map(|open| open.offset)
+            .min()
+            .unwrap_or(u64::MAX);
         while self.waiting.len() > MOST_WAITING
-            || self.waiting.first_key_value().is_some_and(|((offset, _), _)| *offset < first_open)
+            || self
+                .waiting
+                .first_key_value()
+                .is_some_and(|((offset, _), _)| *offset < first_open)
         {
             if let Some((_, mut finding)) = self.waiting.pop_first() {
-                finding.bytes.truncate(finding.length.min(BYTES_SHOWN as u64) as usize);
+                finding
+                    .bytes
+                    .truncate(finding.length.min(BYTES_SHOWN as u64) as usize);
                 emit(finding)?;
             }
         }
@@ -163,7 +220,9 @@ impl Collector {
     }
 
     pub fn finish(&mut self, emit: &mut impl FnMut(Finding) -> io::Result<()>) -> io::Result<()> {
-        Code::ALL.into_iter().for_each(|code| close(&mut self.open, &mut self.waiting, code));
+        Code::ALL
+            .into_iter()
+            .for_each(|code| close(&mut self.open, &mut self.waiting, code));
         self.release(emit)
     }
 
@@ -171,11 +230,20 @@ impl Collector {
         Code::ALL
             .into_iter()
             .zip(&self.watches)
-            .flat_map(|(code, watch)| watch.patterns().into_iter().map(move |pattern| (code, pattern)))
+            .flat_map(|(code, watch)| {
+                watch
+                    .patterns()
+                    .into_iter()
+                    .map(move |pattern| (code, pattern))
+            })
     }
 }
 
-fn close(open: &mut BTreeMap<Code, Finding>, waiting: &mut BTreeMap<(u64, Code), Finding>, code: Code) {
+fn close(
+    open: &mut BTreeMap<Code, Finding>,
+    waiting: &mut BTreeMap<(u64, Code), Finding>,
+    code: Code,
+) {
     if let Some(finding) = open.remove(&code) {
         waiting.insert((finding.offset, code), finding);
     }

@@ -79,41 +79,63 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
             return Ok(comparison);
         }
         let clusters = [0, 1].map(|side| graphemes(&windows[side]));
-        let spelt = [0, 1].map(|side| clusters[side].iter().map(|cluster| spell(cluster)).collect::<Vec<_>>());
+        let spelt = [0, 1].map(|side| {
+            clusters[side]
+                .iter()
+                .map(|cluster| spell(cluster))
+                .collect::<Vec<_>>()
+        });
         let is_final = (0..2).all(|side| at[side] + WINDOW >= readers[side].size());
         let offset = |side: usize, index: usize| {
-            clusters[side]
-                .get(index)
-                .map_or_else(|| windows[side].last().map_or(at[side], Sequence::end), |cluster| cluster[0].offset)
+            clusters[side].get(index).map_or_else(
+                || windows[side].last().map_or(at[side], Sequence::end),
+                |cluster| cluster[0].offset,
+            )
         };
         let operations = align(&spelt);
-        let is_partial = operations.last().is_some_and(|(_, old, _)| old.end < spelt[0].len());
+        let is_partial = operations
+            .last()
+            .is_some_and(|(_, old, _)| old.end < spelt[0].len());
         // What follows the last long match may only be where the windows end, so it is left to the next ones.
         let anchor = operations
             .iter()
             .rposition(|(tag, old, _)| *tag == DiffTag::Equal && old.len() >= 8)
             .filter(|_| !is_final && !is_partial);
-        let mut next = operations.last().map_or(at, |(_, old, new)| [offset(0, old.end), offset(1, new.end)]);
+        let mut next = operations
+            .last()
+            .map_or(at, |(_, old, new)| [offset(0, old.end), offset(1, new.end)]);
         for (index, (tag, old, new)) in operations.iter().enumerate() {
             let ranges = [old.clone(), new.clone()];
             if *tag == DiffTag::Equal {
-                let pairs = clusters[0][old.clone()].iter().zip(&clusters[1][new.clone()]);
-                let mut recoded =
-                    pairs.filter(|(a, b)| a[0].bytes() != b[0].bytes()).map(|(a, b)| [a[0].encoding, b[0].encoding]);
+                let pairs = clusters[0][old.clone()]
+                    .iter()
+                    .zip(&clusters[1][new.clone()]);
+                let mut recoded = pairs
+                    .filter(|(a, b)| a[0].bytes() != b[0].bytes())
+                    .map(|(a, b)| [a[0].encoding, b[0].encoding]);
                 comparison.encodings = comparison.encodings.or_else(|| recoded.next());
-            } else if explained >= most && (explained >= MOST_EXPLAINED || comparison.kinds.contains(&Kind::Different))
+            } else if explained >= most
+                && (explained >= MOST_EXPLAINED || comparison.kinds.contains(&Kind::Different))
             {
-                return Ok(Comparison { stopped_at: Some(offset(0, old.start)), ..comparison });
+                return Ok(Comparison {
+                    stopped_at: Some(offset(0, old.start)),
+                    ..comparison
+                });
             } else {
                 let sides = [0, 1].map(|side| {
-                    side_of(&spelt[side], &clusters[side], ranges[side].clone(), offset(side, ranges[side].start))
+                    side_of(
+                        &spelt[side],
+                        &clusters[side],
+                        ranges[side].clone(),
+                        offset(side, ranges[side].start),
+                    )
                 });
                 let kind = explain(&sides);
                 let is_new = !comparison.kinds.contains(&kind);
                 comparison.kinds.extend(is_new.then_some(kind));
-                comparison
-                    .differences
-                    .extend((explained < most || is_new && most > 0).then_some(Difference { kind, sides }));
+                comparison.differences.extend(
+                    (explained < most || is_new && most > 0).then_some(Difference { kind, sides }),
+                );
                 explained += 1;
             }
             if Some(index) == anchor {
@@ -129,16 +151,32 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
 /// one on every line, repeated lines would otherwise be matched out of step.
 fn align([a, b]: &[Vec<String>; 2]) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    if [a, b].iter().all(|side| side.get(same).is_some_and(|cluster| cluster.ends_with(['\n', '\r']))) {
-        return vec![(DiffTag::Equal, 0..same, 0..same), (DiffTag::Replace, same..same + 1, same..same + 1)];
+    if [a, b].iter().all(|side| {
+        side.get(same)
+            .is_some_and(|cluster| cluster.ends_with(['\n', '\r']))
+    }) {
+        return vec![
+            (DiffTag::Equal, 0..same, 0..same),
+            (DiffTag::Replace, same..same + 1, same..same + 1),
+        ];
     }
-    capture_diff_slices(Algorithm::Myers, a, b).iter().map(|operation| operation.as_tag_tuple()).collect()
+    capture_diff_slices(Algorithm::Myers, a, b)
+        .iter()
+        .map(|operation| operation.as_tag_tuple())
+        .collect()
 }
 
 fn side_of(spelt: &[String], clusters: &[&[Sequence]], range: Range<usize>, offset: u64) -> Side {
     let is_on_line = |cluster: &&String| !cluster.contains(['\n', '\r']);
-    let before = spelt[..range.start].iter().rev().take(CONTEXT).take_while(is_on_line).count();
-    let ends_line = !spelt[range.clone()].iter().all(|cluster| is_on_line(&cluster));
+    let before = spelt[..range.start]
+        .iter()
+        .rev()
+        .take(CONTEXT)
+        .take_while(is_on_line)
+        .count();
+    let ends_line = !spelt[range.clone()]
+        .iter()
+        .all(|cluster| is_on_line(&cluster));
     let after = spelt[range.end..]
         .iter()
         .take(if ends_line { 0 } else { CONTEXT })
@@ -154,7 +192,11 @@ fn side_of(spelt: &[String], clusters: &[&[Sequence]], range: Range<usize>, offs
 }
 
 /// Moves both sides past what they share, to a little before they part.
-fn skip_equal(readers: [&Reader; 2], from: [u64; 2], comparison: &mut Comparison) -> io::Result<[u64; 2]> {
+fn skip_equal(
+    readers: [&Reader; 2],
+    from: [u64; 2],
+    comparison: &mut Comparison,
+) -> io::Result<[u64; 2]> {
     let mut buffers = [vec![0; 128 << 10], vec![0; 128 << 10]];
     let mut equal = 0;
     let is_same_to_the_end = loop {
@@ -176,15 +218,21 @@ fn skip_equal(readers: [&Reader; 2], from: [u64; 2], comparison: &mut Comparison
     let from = if equal <= 128 {
         from
     } else {
-        let start =
-            readers[0].grapheme_at(from[0] + equal - 128).first().map_or(from[0], |first| first.offset.max(from[0]));
+        let start = readers[0]
+            .grapheme_at(from[0] + equal - 128)
+            .first()
+            .map_or(from[0], |first| first.offset.max(from[0]));
         [start, from[1] + start - from[0]]
     };
     Ok(skip_equal_text(readers, from, comparison))
 }
 
 /// As [`skip_equal`], for two encodings of the same text.
-fn skip_equal_text(readers: [&Reader; 2], mut at: [u64; 2], comparison: &mut Comparison) -> [u64; 2] {
+fn skip_equal_text(
+    readers: [&Reader; 2],
+    mut at: [u64; 2],
+    comparison: &mut Comparison,
+) -> [u64; 2] {
     // Once differing line endings have been shown, more of them tell nothing.
     let passes_endings = comparison.kinds.contains(&Kind::LineEnding);
     loop {
@@ -196,9 +244,18 @@ fn skip_equal_text(readers: [&Reader; 2], mut at: [u64; 2], comparison: &mut Com
         if lengths[0] == 0 {
             return at;
         }
-        let next = [0, 1].map(|side| blocks[side].decoded().cursor().offset(places[side] + lengths[side]));
-        let [first, second] =
-            [0, 1].map(|side| blocks[side].decoded().region_at(places[side] + lengths[side] - 1).encoding);
+        let next = [0, 1].map(|side| {
+            blocks[side]
+                .decoded()
+                .cursor()
+                .offset(places[side] + lengths[side])
+        });
+        let [first, second] = [0, 1].map(|side| {
+            blocks[side]
+                .decoded()
+                .region_at(places[side] + lengths[side] - 1)
+                .encoding
+        });
         if first != second && (first.is_wide() || second.is_wide() || !a[..lengths[0]].is_ascii()) {
             comparison.encodings.get_or_insert([first, second]);
         }
@@ -211,7 +268,11 @@ fn shared_lines(a: &[u8], b: &[u8], passes_endings: bool) -> [usize; 2] {
     let mut lengths = [0, 0];
     for (end_a, end_b) in memchr::memchr_iter(b'\n', a).zip(memchr::memchr_iter(b'\n', b)) {
         let lines = [&a[lengths[0]..end_a], &b[lengths[1]..end_b]];
-        let [a, b] = lines.map(|line| line.strip_suffix(b"\r").filter(|_| passes_endings).unwrap_or(line));
+        let [a, b] = lines.map(|line| {
+            line.strip_suffix(b"\r")
+                .filter(|_| passes_endings)
+                .unwrap_or(line)
+        });
         // Placeholders are alike even where the bytes behind them are not.
         if a != b || a.contains(&PLACEHOLDER) {
             break;
@@ -225,8 +286,13 @@ fn explain(sides: &[Side; 2]) -> Kind {
     let texts = [0, 1].map(|side| spell(&sides[side].differing));
     let same_after = |change: &dyn Fn(&str) -> String| change(&texts[0]) == change(&texts[1]);
     let visible = |text: &str| -> String {
-        let plain = Form::Nfc.apply(text).replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ");
-        plain.replace(|c: char| safe::is_hidden(c) && !matches!(c, '\n' | '\t'), "")
+        let plain = Form::Nfc
+            .apply(text)
+            .replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ");
+        plain.replace(
+            |c: char| safe::is_hidden(c) && !matches!(c, '\n' | '\t'),
+            "",
+        )
     };
     let garbled = |side: usize| {
         let [garbled, right] = [side, 1 - side].map(|side| {
@@ -248,7 +314,9 @@ fn explain(sides: &[Side; 2]) -> Kind {
             .map(|chain| Kind::Mojibake(side, chain))
     };
     match () {
-        () if sides.iter().all(|side| side.offset == 0) && same_after(&|text| text.replace('\u{feff}', "")) => {
+        () if sides.iter().all(|side| side.offset == 0)
+            && same_after(&|text| text.replace('\u{feff}', "")) =>
+        {
             Kind::Bom
         }
         () if texts.iter().all(|text| !text.is_empty())

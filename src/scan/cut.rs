@@ -14,11 +14,15 @@ pub const MARGIN: usize = 8 << 10;
 
 /// The index of the cut in `window`, which starts `BEHIND` bytes before the nominal edge, at `offset`.
 pub fn cut(window: &[u8], offset: u64, profile: &Profile) -> usize {
-    let given = if let Assumption::Exactly(encoding) = profile.settings.assumption { Some(encoding) } else { None };
+    let given = if let Assumption::Exactly(encoding) = profile.settings.assumption {
+        Some(encoding)
+    } else {
+        None
+    };
     if let Some((start, encoding)) = profile.wide {
         let phase = start % encoding.unit();
-        if let Some(index) =
-            after_wide_line(window, phase, encoding).or_else(|| given.map(|_| in_wide_line(window, phase, encoding)))
+        if let Some(index) = after_wide_line(window, phase, encoding)
+            .or_else(|| given.map(|_| in_wide_line(window, phase, encoding)))
         {
             return index;
         }
@@ -26,7 +30,11 @@ pub fn cut(window: &[u8], offset: u64, profile: &Profile) -> usize {
     let may_be_wide = given.is_none()
         && profile.obstacle.is_none()
         && (profile.wide.is_some() || memchr::memchr(0, window).is_some());
-    let stretches = if may_be_wide { wide::find(window, Expect::at(offset, profile.wide)) } else { Vec::new() };
+    let stretches = if may_be_wide {
+        wide::find(window, Expect::at(offset, profile.wide))
+    } else {
+        Vec::new()
+    };
     match stretches.first() {
         Some((range, encoding)) if range.start <= BEHIND => {
             let (stretch, phase) = (&window[..range.end], range.start % encoding.unit());
@@ -45,7 +53,9 @@ fn after_wide_line(window: &[u8], phase: usize, encoding: Encoding) -> Option<us
     let lead = newline.iter().position(|&byte| byte == b'\n')?;
     let starts = memchr::memchr_iter(b'\n', window).filter_map(|feed| feed.checked_sub(lead));
     let mut aligned = starts.filter(|at| encoding.has_stray_cr() || at % encoding.unit() == phase);
-    aligned.find(|&at| window[at..].starts_with(newline)).map(|at| at + newline.len())
+    aligned
+        .find(|&at| window[at..].starts_with(newline))
+        .map(|at| at + newline.len())
 }
 
 /// Before the first character that joins nothing: not the end of a pair, of a grapheme, or of CR LF.
@@ -67,20 +77,30 @@ fn between_graphemes(window: &[u8], start: usize, encoding: Encoding) -> Option<
             && left.malformation().is_none()
     };
     let fallback = pairs.clone().next();
-    pairs.find(parts).or(fallback).map(|(_, right)| right.offset as usize)
+    pairs
+        .find(parts)
+        .or(fallback)
+        .map(|(_, right)| right.offset as usize)
 }
 
 fn in_narrow_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> usize {
-    let onward = &window[BEHIND.min(window.len())..window.len().saturating_sub(4).max(BEHIND.min(window.len()))];
+    let onward = &window
+        [BEHIND.min(window.len())..window.len().saturating_sub(4).max(BEHIND.min(window.len()))];
     let after = |byte: u8| memchr::memchr_iter(byte, onward).map(|at| BEHIND + at + 1);
     // A line that ends in half a character may have the other half on the next.
     let ends_whole = |&at: &usize| {
-        let end = window[..at - 1].strip_suffix(b"\r").unwrap_or(&window[..at - 1]);
+        let end = window[..at - 1]
+            .strip_suffix(b"\r")
+            .unwrap_or(&window[..at - 1]);
         end[end.len() - 1].is_ascii() || utf8::chars_before(end, end.len()).next().is_some()
     };
-    let starts_grapheme = |&at: &usize| utf8::char_at(window, at).is_none_or(|c| Joining::of(c) == Joining::Alone);
+    let starts_grapheme =
+        |&at: &usize| utf8::char_at(window, at).is_none_or(|c| Joining::of(c) == Joining::Alone);
     let line = after(b'\n').find(ends_whole);
-    if line.is_none() && given.is_none_or(|given| given == Encoding::UTF_8) && after(b'\n').next().is_some() {
+    if line.is_none()
+        && given.is_none_or(|given| given == Encoding::UTF_8)
+        && after(b'\n').next().is_some()
+    {
         // Every line is folded, or this is legacy text. Only in the first is there UTF-8 to cut between.
         let is_inside_utf8 = |&at: &usize| {
             utf8::chars_before(window, at)
@@ -90,11 +110,18 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> 
                 .count()
                 == 6
         };
-        return (BEHIND..BEHIND + onward.len().min(256)).find(is_inside_utf8).or(after(b'\n').next()).unwrap_or(BEHIND);
+        return (BEHIND..BEHIND + onward.len().min(256))
+            .find(is_inside_utf8)
+            .or(after(b'\n').next())
+            .unwrap_or(BEHIND);
     }
     let line = line.or_else(|| after(b'\n').next());
     line.or_else(|| after(b'\r').find(|&at| !b"\r\n".contains(&window[at])))
-        .or_else(|| after(b' ').filter(|&at| window[at - 2].is_ascii()).find(starts_grapheme))
+        .or_else(|| {
+            after(b' ')
+                .filter(|&at| window[at - 2].is_ascii())
+                .find(starts_grapheme)
+        })
         .or_else(|| after(b' ').find(starts_grapheme))
         .or_else(|| after(0x1b).next().map(|at| at - 1))
         .or_else(|| {
@@ -110,7 +137,11 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> 
 fn in_unbroken_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> Option<usize> {
     let is_utf8 = || {
         utf8::valid_but_for_its_end(
-            &window[window.iter().take(3).take_while(|&&byte| utf8::is_continuation(byte)).count()..],
+            &window[window
+                .iter()
+                .take(3)
+                .take_while(|&&byte| utf8::is_continuation(byte))
+                .count()..],
         )
     };
     let encoding = given
@@ -118,8 +149,9 @@ fn in_unbroken_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -
         .unwrap_or(Encoding::UTF_8);
     let start = match encoding.scheme() {
         Scheme::MultiByte(_) => {
-            let cost =
-                |&start: &usize| Reading::of(&window[start..window.len().min(start + 256)], encoding).cost as u32;
+            let cost = |&start: &usize| {
+                Reading::of(&window[start..window.len().min(start + 256)], encoding).cost as u32
+            };
             (0..4).min_by_key(cost)?
         }
         _ => 0,

@@ -58,7 +58,9 @@ impl Finding {
         let (places, last_line) = self.spread;
         let extent = match self.cause {
             Cause::Lost(_) => String::new(),
-            Cause::Invisible(_) if places > 1 => format!(" (the first of {places} hidden characters in a row)"),
+            Cause::Invisible(_) if places > 1 => {
+                format!(" (the first of {places} hidden characters in a row)")
+            }
             _ if last_line > self.line => format!(" (lines {} to {last_line})", self.line),
             _ => String::new(),
         };
@@ -67,7 +69,11 @@ impl Finding {
 
     /// A finding about all of a source.
     pub(super) fn about_source(cause: Cause, head: &Block, length: u64) -> Self {
-        let bytes = head.bytes()[..head.bytes().len().min(length.min(BYTES_SHOWN as u64) as usize)].to_vec();
+        let bytes = head.bytes()[..head
+            .bytes()
+            .len()
+            .min(length.min(BYTES_SHOWN as u64) as usize)]
+            .to_vec();
         Self {
             offset: 0,
             length,
@@ -88,10 +94,23 @@ impl Excerpt {
     pub fn around(decoded: &Decoded, span: &Range<usize>) -> Self {
         let (text, line) = (decoded.text(), line_near(decoded.text(), span.start, 200));
         // A span that is the line's ending must show.
-        let to = if span.start < line.end { utf8::start_of(text, line.end) } else { span.end.min(span.start + 3) };
-        let (from, marked) = (utf8::start_of(text, line.start), span.start..span.end.min(to));
-        let bytes = decoded.source(decoded.cursor().offsets(marked.clone())).to_vec();
-        Self { text: text[from..to].to_vec(), marked: marked.start - from..marked.end - from, bytes }
+        let to = if span.start < line.end {
+            utf8::start_of(text, line.end)
+        } else {
+            span.end.min(span.start + 3)
+        };
+        let (from, marked) = (
+            utf8::start_of(text, line.start),
+            span.start..span.end.min(to),
+        );
+        let bytes = decoded
+            .source(decoded.cursor().offsets(marked.clone()))
+            .to_vec();
+        Self {
+            text: text[from..to].to_vec(),
+            marked: marked.start - from..marked.end - from,
+            bytes,
+        }
     }
 }
 
@@ -102,7 +121,13 @@ pub fn preview(diagnosis: &Diagnosis, fault: &Fault) -> Option<String> {
     let repaired = match fault.repair.as_ref()? {
         Repair::Replace(replacement) => return Some(replacement.clone()),
         _ => {
-            &text[start - text[..start].iter().rev().take(24).take_while(is_word).count()
+            &text[start
+                - text[..start]
+                    .iter()
+                    .rev()
+                    .take(24)
+                    .take_while(is_word)
+                    .count()
                 ..end + text[end..].iter().take(24).take_while(is_word).count()]
         }
     };
@@ -125,7 +150,10 @@ pub struct Checked {
 impl Checked {
     pub fn new(block: &Arc<Block>, profile: &Profile) -> Self {
         let diagnosis = Diagnosis::new(block, profile);
-        Self { extent: Extent::with_records(&diagnosis.decoded, profile), diagnosis }
+        Self {
+            extent: Extent::with_records(&diagnosis.decoded, profile),
+            diagnosis,
+        }
     }
 }
 
@@ -143,8 +171,14 @@ impl Counts {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.by_code.iter_mut().zip(other.by_code).for_each(|(count, more)| *count += more);
-        self.by_severity.iter_mut().zip(other.by_severity).for_each(|(count, more)| *count += more);
+        self.by_code
+            .iter_mut()
+            .zip(other.by_code)
+            .for_each(|(count, more)| *count += more);
+        self.by_severity
+            .iter_mut()
+            .zip(other.by_severity)
+            .for_each(|(count, more)| *count += more);
     }
 
     pub fn at(&self, severity: Severity) -> u64 {
@@ -158,6 +192,9 @@ impl Counts {
 
     /// The codes that occur, with their counts.
     pub fn iter(&self) -> impl Iterator<Item = (Code, u64)> {
-        Code::ALL.into_iter().zip(self.by_code).filter(|&(_, count)| count > 0)
+        Code::ALL
+            .into_iter()
+            .zip(self.by_code)
+            .filter(|&(_, count)| count > 0)
     }
 }

@@ -18,11 +18,20 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     /// Moves past a block, and gives the places in its text of the explained faults that start a finding.
-    pub fn pass(&mut self, Checked { diagnosis, extent }: &Checked) -> Vec<(usize, Code, Severity)> {
+    pub fn pass(
+        &mut self,
+        Checked { diagnosis, extent }: &Checked,
+    ) -> Vec<(usize, Code, Severity)> {
         let text = diagnosis.decoded.text();
-        let faults = diagnosis.explained().0.iter().filter(|fault| fault.cause.is_finding());
+        let faults = diagnosis
+            .explained()
+            .0
+            .iter()
+            .filter(|fault| fault.cause.is_finding());
         let new = faults.filter(|fault| !self.merger.meet(text, fault, drop));
-        let starts = new.map(|fault| (fault.text.start, fault.cause.code(), fault.cause.severity())).collect();
+        let starts = new
+            .map(|fault| (fault.text.start, fault.cause.code(), fault.cause.severity()))
+            .collect();
         self.merger.end_block(text, drop);
         self.position.advance(*extent);
         starts
@@ -67,7 +76,10 @@ pub struct Index {
 
 impl Index {
     /// The part of [`Self::add`] that a worker can do.
-    pub fn prepare(block: &std::sync::Arc<crate::source::Block>, profile: &Profile) -> (Checked, Vec<Part>) {
+    pub fn prepare(
+        block: &std::sync::Arc<crate::source::Block>,
+        profile: &Profile,
+    ) -> (Checked, Vec<Part>) {
         let checked = Checked::new(block, profile);
         let parts = RegionMap::parts(block, &checked.diagnosis.decoded.regions);
         (checked, parts)
@@ -75,25 +87,40 @@ impl Index {
 
     pub fn add(&mut self, (checked, parts): (Checked, Vec<Part>)) {
         if self.blocks >> self.span == MOST_BUCKETS as u64 {
-            self.buckets = self.buckets.chunks(2).map(|pair| (pair[0].0.clone(), pair[0].1.merge(pair[1].1))).collect();
+            self.buckets = self
+                .buckets
+                .chunks(2)
+                .map(|pair| (pair[0].0.clone(), pair[0].1.merge(pair[1].1)))
+                .collect();
             self.span += 1;
         }
         if (self.blocks >> self.span) as usize == self.buckets.len() {
-            self.buckets.push((self.running.clone(), Summary::default()));
+            self.buckets
+                .push((self.running.clone(), Summary::default()));
         }
-        let (decoded, (explained, malformed)) = (&checked.diagnosis.decoded, checked.diagnosis.explained());
-        let not_by_encoding =
-            explained.iter().filter(|fault| fault.cause.is_finding() && fault.cause.code() != Code::WrongEncoding);
+        let (decoded, (explained, malformed)) =
+            (&checked.diagnosis.decoded, checked.diagnosis.explained());
+        let not_by_encoding = explained
+            .iter()
+            .filter(|fault| fault.cause.is_finding() && fault.cause.code() != Code::WrongEncoding);
         let mut summary = Summary {
-            starts: if malformed > 0 { Code::Malformed.into() } else { Codes::NONE },
+            starts: if malformed > 0 {
+                Code::Malformed.into()
+            } else {
+                Codes::NONE
+            },
             worst: not_by_encoding
                 .map(|fault| fault.cause.severity())
                 .chain((malformed > 0).then_some(Severity::Error))
                 .max(),
             has_repair: explained.iter().any(|fault| fault.repair.is_some()),
-            has_other_encoding: decoded.regions.iter().any(|region| region.encoding != Encoding::UTF_8),
+            has_other_encoding: decoded
+                .regions
+                .iter()
+                .any(|region| region.encoding != Encoding::UTF_8),
         };
-        self.counts.add(Code::Malformed, Severity::Error, malformed as u64);
+        self.counts
+            .add(Code::Malformed, Severity::Error, malformed as u64);
         for (_, code, severity) in self.running.pass(&checked) {
             self.counts.add(code, severity, 1);
             summary.starts = summary.starts.with(code.into());
@@ -102,7 +129,8 @@ impl Index {
             *known = known.merge(summary);
         }
         self.regions.add(parts);
-        (self.blocks, self.scanned, self.is_complete) = (self.blocks + 1, decoded.block.end(), decoded.block.is_last);
+        (self.blocks, self.scanned, self.is_complete) =
+            (self.blocks + 1, decoded.block.end(), decoded.block.is_last);
     }
 
     /// How many blocks have been scanned.
@@ -122,13 +150,23 @@ impl Index {
 
     /// What the buckets that hold these blocks hold, as far as they have been scanned.
     pub fn summary(&self, numbers: std::ops::RangeInclusive<u64>) -> Summary {
-        let (first, last) = ((numbers.start() >> self.span) as usize, (numbers.end() >> self.span) as usize);
-        self.buckets.iter().take(last + 1).skip(first).fold(Summary::default(), |all, (_, summary)| all.merge(*summary))
+        let (first, last) = (
+            (numbers.start() >> self.span) as usize,
+            (numbers.end() >> self.span) as usize,
+        );
+        self.buckets
+            .iter()
+            .take(last + 1)
+            .skip(first)
+            .fold(Summary::default(), |all, (_, summary)| all.merge(*summary))
     }
 
     /// The first block of the last bucket that starts at or before `place`.
     pub fn block_before(&self, place: super::Place) -> u64 {
-        (self.buckets.partition_point(|(checkpoint, _)| checkpoint.position.place() <= place).saturating_sub(1) as u64)
+        (self
+            .buckets
+            .partition_point(|(checkpoint, _)| checkpoint.position.place() <= place)
+            .saturating_sub(1) as u64)
             << self.span
     }
 }

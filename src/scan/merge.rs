@@ -13,7 +13,9 @@ impl Merger {
     /// Moves on to the place `to`, and reports each finding that the text on the way ends.
     pub fn advance(&mut self, text: &[u8], to: usize, mut closed: impl FnMut(Code)) {
         self.open.retain_mut(|(cause, reached)| {
-            let Some(gap) = text.get(*reached..to) else { return true };
+            let Some(gap) = text.get(*reached..to) else {
+                return true;
+            };
             *reached = to;
             let stays_open = match cause.reach() {
                 Reach::AcrossAscii => gap.is_ascii(),

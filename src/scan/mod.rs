@@ -67,15 +67,25 @@ impl<'a> Scan<'a> {
     pub fn open(input: Input, settings: Settings) -> io::Result<Self> {
         let compression = input.compression();
         let scan = match input.body {
-            Body::Store(store) => Self::of_store(&store, Arc::new(Profile::new(read_head(&store, HEAD)?, settings))),
+            Body::Store(store) => Self::of_store(
+                &store,
+                Arc::new(Profile::new(read_head(&store, HEAD)?, settings)),
+            ),
             Body::Stream(stream) => Self::of_stream(stream, settings),
         };
-        Ok(Self { compression: compression.get().copied(), ..scan })
+        Ok(Self {
+            compression: compression.get().copied(),
+            ..scan
+        })
     }
 
     pub fn of_store(store: &Store, profile: Arc<Profile>) -> Self {
         // What is appended during the scan is left out, or a command that appends to its own input would never end.
-        let size = if profile.head().is_last { profile.head().end() } else { store.size() };
+        let size = if profile.head().is_last {
+            profile.head().end()
+        } else {
+            store.size()
+        };
         Self {
             profile,
             compression: None,
@@ -92,11 +102,27 @@ impl<'a> Scan<'a> {
         let (length, result) = source::fill(&mut stream, &mut head);
         head.truncate(length);
         let start = Cursor::new(head.clone());
-        let rest: Box<dyn Read + Send> = if length < HEAD { Box::new(start) } else { Box::new(start.chain(stream)) };
-        let profile =
-            Arc::new(Profile::new(Arc::new(Block { is_last: length < HEAD, ..Block::whole(head) }), settings));
+        let rest: Box<dyn Read + Send> = if length < HEAD {
+            Box::new(start)
+        } else {
+            Box::new(start.chain(stream))
+        };
+        let profile = Arc::new(Profile::new(
+            Arc::new(Block {
+                is_last: length < HEAD,
+                ..Block::whole(head)
+            }),
+            settings,
+        ));
         let feed = Feed::Stream(Mutex::new(Stream::new(rest, result.err())));
-        Self { profile, compression: None, size: None, threads: None, first_block: 0, feed }
+        Self {
+            profile,
+            compression: None,
+            size: None,
+            threads: None,
+            first_block: 0,
+            feed,
+        }
     }
 
     pub fn with_threads(self, threads: Option<usize>) -> Self {
@@ -122,17 +148,35 @@ impl<'a> Scan<'a> {
         let threads = self.threads.unwrap_or_else(all_cores);
         let numbers = std::sync::atomic::AtomicU64::new(0);
         let next = |spares: &mut blocks::Spares| {
-            let (turn, block) = self.feed.next(&numbers, self.first_block, profile, spares)?;
-            Some((turn, block.map(|block| (block.is_last, work(&block, profile)))))
+            let (turn, block) = self
+                .feed
+                .next(&numbers, self.first_block, profile, spares)?;
+            Some((
+                turn,
+                block.map(|block| (block.is_last, work(&block, profile))),
+            ))
         };
         let mut is_complete = false;
-        in_order(threads, 3 * threads, next, |result: io::Result<(bool, T)>| {
-            let (is_last, result) = result?;
-            let flow = sink(result)?;
-            is_complete = is_last && flow.is_continue();
-            Ok(if is_last { ControlFlow::Break(()) } else { flow })
-        })?;
-        if is_complete { self.feed.outcome() } else { Ok(()) }
+        in_order(
+            threads,
+            3 * threads,
+            next,
+            |result: io::Result<(bool, T)>| {
+                let (is_last, result) = result?;
+                let flow = sink(result)?;
+                is_complete = is_last && flow.is_continue();
+                Ok(if is_last {
+                    ControlFlow::Break(())
+                } else {
+                    flow
+                })
+            },
+        )?;
+        if is_complete {
+            self.feed.outcome()
+        } else {
+            Ok(())
+        }
     }
 
     /// Ends the scan of a source with one block, whose result is known.
@@ -142,14 +186,22 @@ impl<'a> Scan<'a> {
 
     /// The blocks, one after another on this thread.
     pub fn into_blocks(self) -> impl Iterator<Item = io::Result<Arc<Block>>> + Send + 'a {
-        let (numbers, mut spares, mut scan) =
-            (std::sync::atomic::AtomicU64::new(0), blocks::Spares::default(), Some(self));
+        let (numbers, mut spares, mut scan) = (
+            std::sync::atomic::AtomicU64::new(0),
+            blocks::Spares::default(),
+            Some(self),
+        );
         let mut is_done = false;
         std::iter::from_fn(move || {
             if is_done {
                 return scan.take()?.feed.outcome().err().map(Err);
             }
-            let Self { feed, first_block, profile, .. } = scan.as_ref()?;
+            let Self {
+                feed,
+                first_block,
+                profile,
+                ..
+            } = scan.as_ref()?;
             let block = match scan.as_ref()?.only_block() {
                 Some(only) => Ok(Arc::clone(only)),
                 None => feed.next(&numbers, *first_block, profile, &mut spares)?.1,
@@ -163,7 +215,10 @@ impl<'a> Scan<'a> {
 /// Up to `length` bytes from the start of `store`.
 fn read_head(store: &Store, length: usize) -> io::Result<Arc<Block>> {
     let bytes = store.read(0, store.size().min(length as u64) as usize)?;
-    Ok(Arc::new(Block { is_last: bytes.len() < length, ..Block::whole(bytes) }))
+    Ok(Arc::new(Block {
+        is_last: bytes.len() < length,
+        ..Block::whole(bytes)
+    }))
 }
 
 #[cfg(test)]

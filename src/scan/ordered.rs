@@ -51,7 +51,12 @@ pub fn in_order<S: Default, T: Send>(
     sink: impl FnMut(T) -> Flow + Send,
 ) -> io::Result<()> {
     let shared = Shared {
-        queue: Mutex::new(Queue { ready: BTreeMap::new(), due: 0, outcome: None, sleepers: 0 }),
+        queue: Mutex::new(Queue {
+            ready: BTreeMap::new(),
+            due: 0,
+            outcome: None,
+            sleepers: 0,
+        }),
         progress: Condvar::new(),
     };
     let sink = Mutex::new(sink);
@@ -62,7 +67,9 @@ pub fn in_order<S: Default, T: Send>(
             queue.ready.insert(turn, result);
             while queue.outcome.is_none() {
                 let due = queue.due;
-                let Some(result) = queue.ready.remove(&due) else { break };
+                let Some(result) = queue.ready.remove(&due) else {
+                    break;
+                };
                 drop(queue);
                 let flow = sink.lock().unwrap_or_else(PoisonError::into_inner)(result);
                 queue = shared.lock();
@@ -76,7 +83,10 @@ pub fn in_order<S: Default, T: Send>(
             }
             while queue.outcome.is_none() && queue.ready.len() >= backlog {
                 queue.sleepers += 1;
-                queue = shared.progress.wait(queue).unwrap_or_else(PoisonError::into_inner);
+                queue = shared
+                    .progress
+                    .wait(queue)
+                    .unwrap_or_else(PoisonError::into_inner);
                 queue.sleepers -= 1;
             }
             if queue.outcome.is_some() {

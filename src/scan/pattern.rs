@@ -21,8 +21,14 @@ pub enum Pattern {
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::ChunkEdges => write!(f, "all lie at multiples of {CHUNK} bytes: the text was handled chunk by chunk"),
-            Self::FieldLength(length) => write!(f, "all end a field of {length} bytes: a byte limit cut a character"),
+            Self::ChunkEdges => write!(
+                f,
+                "all lie at multiples of {CHUNK} bytes: the text was handled chunk by chunk"
+            ),
+            Self::FieldLength(length) => write!(
+                f,
+                "all end a field of {length} bytes: a byte limit cut a character"
+            ),
             Self::Column(name) => write!(f, "all lie in {name}"),
         }
     }
@@ -51,7 +57,10 @@ pub struct Watch {
 impl Watch {
     /// A watch that looks for nothing.
     pub fn closed() -> Self {
-        Self { count: 1, ..Self::default() }
+        Self {
+            count: 1,
+            ..Self::default()
+        }
     }
 
     pub fn is_live(&self) -> bool {
@@ -60,14 +69,19 @@ impl Watch {
 
     pub fn see(&mut self, sighting: Sighting) {
         let column = sighting.field.map(|field| match field {
-            FieldName::Cell { name: Some(name), .. } => format!("column \"{name}\""),
+            FieldName::Cell {
+                name: Some(name), ..
+            } => format!("column \"{name}\""),
             FieldName::Cell { column, .. } => format!("column {column}"),
             FieldName::Key(_) => field.to_string(),
         });
         let is_cut = matches!(sighting.cause.code(), Code::Malformed | Code::LostData);
         if self.count == 0 {
-            (self.edges, self.lengths, self.column) =
-                (is_cut.then_some(0), is_cut.then_some((usize::MAX, 0)), column.clone());
+            (self.edges, self.lengths, self.column) = (
+                is_cut.then_some(0),
+                is_cut.then_some((usize::MAX, 0)),
+                column.clone(),
+            );
         }
         // Distances are used, not offsets, because each U+FFFD moves all that follows.
         let gap = sighting.offsets.start.saturating_sub(self.previous_end);
@@ -81,15 +95,25 @@ impl Watch {
             .zip(sighting.field_length)
             .map(|((least, most), length)| (least.min(length), most.max(length)));
         self.lengths = widened.filter(|(least, most)| most - least <= 2);
-        self.column = self.column.take().filter(|known| Some(known) == column.as_ref());
+        self.column = self
+            .column
+            .take()
+            .filter(|known| Some(known) == column.as_ref());
         (self.count, self.previous_end) = (self.count + 1, sighting.offsets.end);
     }
 
     pub fn patterns(&self) -> Vec<Pattern> {
         let all = [
-            self.edges.filter(|&edges| edges >= 2).map(|_| Pattern::ChunkEdges),
-            self.lengths.filter(|_| self.count >= LEAST_FAULTS).map(|(least, _)| Pattern::FieldLength(least)),
-            self.column.clone().filter(|_| self.count >= LEAST_FAULTS).map(Pattern::Column),
+            self.edges
+                .filter(|&edges| edges >= 2)
+                .map(|_| Pattern::ChunkEdges),
+            self.lengths
+                .filter(|_| self.count >= LEAST_FAULTS)
+                .map(|(least, _)| Pattern::FieldLength(least)),
+            self.column
+                .clone()
+                .filter(|_| self.count >= LEAST_FAULTS)
+                .map(Pattern::Column),
         ];
         all.into_iter().flatten().collect()
     }

@@ -35,31 +35,56 @@ impl Position {
     }
 
     pub fn place(self) -> Place {
-        Place { line: self.lines + 1, column: self.columns + 1 }
+        Place {
+            line: self.lines + 1,
+            column: self.columns + 1,
+        }
     }
 }
 
 impl Extent {
     pub fn of(decoded: &Decoded, profile: &Profile) -> Self {
         let (text, line_end) = (decoded.text(), profile.line_end());
-        let lines = if line_end == b'\n' { decoded.survey.line_feeds } else { bytecount::count(text, line_end) };
+        let lines = if line_end == b'\n' {
+            decoded.survey.line_feeds
+        } else {
+            bytecount::count(text, line_end)
+        };
         Self::with_lines(text, lines, line_end)
     }
 
     /// As [`Self::of`], and with what the record numbers of later blocks need.
     pub fn with_records(decoded: &Decoded, profile: &Profile) -> Self {
-        let quoted_breaks = if decoded.block.is_last { 0 } else { quoted_breaks(decoded, profile).len() as u64 };
-        Self(Position { quoted_breaks, ..Self::of(decoded, profile).0 })
+        let quoted_breaks = if decoded.block.is_last {
+            0
+        } else {
+            quoted_breaks(decoded, profile).len() as u64
+        };
+        Self(Position {
+            quoted_breaks,
+            ..Self::of(decoded, profile).0
+        })
     }
 
     fn with_lines(text: &[u8], lines: usize, line_end: u8) -> Self {
-        let last_line = if lines == 0 { 0 } else { memchr::memrchr(line_end, text).map_or(0, |end| end + 1) };
-        Self(Position { lines: lines as u64, columns: utf8::count(&text[last_line..]) as u64, quoted_breaks: 0 })
+        let last_line = if lines == 0 {
+            0
+        } else {
+            memchr::memrchr(line_end, text).map_or(0, |end| end + 1)
+        };
+        Self(Position {
+            lines: lines as u64,
+            columns: utf8::count(&text[last_line..]) as u64,
+            quoted_breaks: 0,
+        })
     }
 }
 
 fn starts_inside_quotes(decoded: &Decoded, profile: &Profile) -> bool {
-    decoded.block.offset > 0 && profile.table().is_some_and(|table| table.starts_inside_quotes(decoded.text()))
+    decoded.block.offset > 0
+        && profile
+            .table()
+            .is_some_and(|table| table.starts_inside_quotes(decoded.text()))
 }
 
 fn quoted_breaks(decoded: &Decoded, profile: &Profile) -> Vec<usize> {
@@ -83,7 +108,11 @@ pub enum FieldName {
 impl fmt::Display for FieldName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Cell { record, name: Some(name), .. } => write!(f, "record {record}, column \"{name}\""),
+            Self::Cell {
+                record,
+                name: Some(name),
+                ..
+            } => write!(f, "record {record}, column \"{name}\""),
             Self::Cell { record, column, .. } => write!(f, "record {record}, column {column}"),
             Self::Key(key) => write!(f, "key \"{key}\""),
         }
@@ -116,24 +145,46 @@ struct KeyWalk {
 
 impl<'a> Placer<'a> {
     pub fn new(decoded: &'a Decoded, profile: &'a Profile, start: Position) -> Self {
-        Self { decoded, profile, start, reached: (0, start), table: None, keys: KeyWalk::default() }
+        Self {
+            decoded,
+            profile,
+            start,
+            reached: (0, start),
+            table: None,
+            keys: KeyWalk::default(),
+        }
     }
 
     pub fn place(&mut self, at: usize) -> Place {
-        let (from, mut position) = if at < self.reached.0 { (0, self.start) } else { self.reached };
+        let (from, mut position) = if at < self.reached.0 {
+            (0, self.start)
+        } else {
+            self.reached
+        };
         let (text, line_end) = (&self.decoded.text()[from..at], self.profile.line_end());
-        position.advance(Extent::with_lines(text, bytecount::count(text, line_end), line_end));
+        position.advance(Extent::with_lines(
+            text,
+            bytecount::count(text, line_end),
+            line_end,
+        ));
         self.reached = (at, position);
         position.place()
     }
 
     /// The place in the text of `wanted`, or of the end of its line if that is shorter.
     pub fn find(&self, wanted: Place) -> usize {
-        let (text, line_end, start) = (self.decoded.text(), self.profile.line_end(), self.start.place());
+        let (text, line_end, start) = (
+            self.decoded.text(),
+            self.profile.line_end(),
+            self.start.place(),
+        );
         let (mut at, column) = match wanted.line.checked_sub(start.line + 1) {
-            Some(skipped) => {
-                (memchr::memchr_iter(line_end, text).nth(skipped as usize).map_or(text.len(), |end| end + 1), 1)
-            }
+            Some(skipped) => (
+                memchr::memchr_iter(line_end, text)
+                    .nth(skipped as usize)
+                    .map_or(text.len(), |end| end + 1),
+                1,
+            ),
             None => (0, start.column),
         };
         for _ in column..wanted.column {
@@ -154,7 +205,8 @@ impl<'a> Placer<'a> {
         };
         let walk = self.table.get_or_insert_with(|| {
             let inside_quotes = starts_inside_quotes(decoded, profile);
-            let fields: Box<dyn Iterator<Item = Field>> = Box::new(table.fields(decoded.text(), inside_quotes));
+            let fields: Box<dyn Iterator<Item = Field>> =
+                Box::new(table.fields(decoded.text(), inside_quotes));
             TableWalk {
                 fields: fields.peekable(),
                 breaks: quoted_breaks(decoded, profile),
@@ -164,12 +216,24 @@ impl<'a> Placer<'a> {
         while let Some(passed) = walk.fields.next_if(|field| field.range.end <= at) {
             walk.knows_columns |= passed.ends_record;
         }
-        let field = walk.fields.peek().filter(|field| walk.knows_columns && field.range.start <= at)?;
-        let record = line - self.start.quoted_breaks - walk.breaks.partition_point(|&end| end < at) as u64;
-        let name = table.header.get(field.column).filter(|name| !name.is_empty()).cloned();
+        let field = walk
+            .fields
+            .peek()
+            .filter(|field| walk.knows_columns && field.range.start <= at)?;
+        let record =
+            line - self.start.quoted_breaks - walk.breaks.partition_point(|&end| end < at) as u64;
+        let name = table
+            .header
+            .get(field.column)
+            .filter(|name| !name.is_empty())
+            .cloned();
         let opening_quote = usize::from(decoded.text()[field.range.start] == b'"');
         Some((
-            FieldName::Cell { record, column: field.column + 1, name },
+            FieldName::Cell {
+                record,
+                column: field.column + 1,
+                name,
+            },
             (at - field.range.start).saturating_sub(opening_quote),
         ))
     }
@@ -180,8 +244,8 @@ impl<'a> Placer<'a> {
         if walk.at == 0 && self.start.columns > 0 {
             walk.at = memchr::memchr(b'\n', text).unwrap_or(text.len());
         }
-        while let Some(open) =
-            memchr::memchr(b'"', text.get(walk.at..=at).unwrap_or_default()).map(|distance| walk.at + distance)
+        while let Some(open) = memchr::memchr(b'"', text.get(walk.at..=at).unwrap_or_default())
+            .map(|distance| walk.at + distance)
         {
             let mut close = open + 1;
             while let Some(&byte) = text.get(close).filter(|byte| !b"\"\n".contains(byte)) {
@@ -193,7 +257,8 @@ impl<'a> Placer<'a> {
             }
         }
         let key = walk.key.clone()?;
-        let name = String::from_utf8_lossy(&text[key.start..key.end.min(key.start + 64)]).into_owned();
+        let name =
+            String::from_utf8_lossy(&text[key.start..key.end.min(key.start + 64)]).into_owned();
         Some((FieldName::Key(name), at.saturating_sub(key.end)))
     }
 }

@@ -61,12 +61,21 @@ impl Reader {
     /// A reader that has read only what one screen needs.
     pub fn glimpse(pages: Pages, settings: Settings) -> io::Result<Self> {
         let profile = Arc::new(Profile::new(read_head(pages.store(), GLIMPSE)?, settings));
-        Ok(Self { pages, is_provisional: !profile.head().is_last, profile, recent: RefCell::default() })
+        Ok(Self {
+            pages,
+            is_provisional: !profile.head().is_last,
+            profile,
+            recent: RefCell::default(),
+        })
     }
 
     /// Reads the whole head, if that is still to do.
     pub fn settle(&mut self) -> io::Result<()> {
-        if self.is_provisional { self.reread(self.profile.settings.clone()) } else { Ok(()) }
+        if self.is_provisional {
+            self.reread(self.profile.settings.clone())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn reread(&mut self, settings: Settings) -> io::Result<()> {
@@ -85,7 +94,9 @@ impl Reader {
         if old_size <= HEAD as u64 || self.size() < old_size {
             self.reread(self.profile.settings.clone())?;
         }
-        self.recent.get_mut().retain(|inspected| !inspected.decoded().block.is_last);
+        self.recent
+            .get_mut()
+            .retain(|inspected| !inspected.decoded().block.is_last);
         Ok(true)
     }
 
@@ -99,10 +110,21 @@ impl Reader {
 
     pub fn block(&self, number: u64) -> Rc<Inspected> {
         let mut recent = self.recent.borrow_mut();
-        let kept = recent.iter().position(|kept| kept.number == number).and_then(|index| recent.remove(index));
+        let kept = recent
+            .iter()
+            .position(|kept| kept.number == number)
+            .and_then(|index| recent.remove(index));
         let inspected = kept.unwrap_or_else(|| {
-            let block = self.pages.or_note(block_at(self.pages.store(), self.size(), number, &self.profile));
-            Rc::new(Inspected { number, checked: Checked::new(&block, &self.profile) })
+            let block = self.pages.or_note(block_at(
+                self.pages.store(),
+                self.size(),
+                number,
+                &self.profile,
+            ));
+            Rc::new(Inspected {
+                number,
+                checked: Checked::new(&block, &self.profile),
+            })
         });
         recent.truncate(BLOCKS_KEPT - 1);
         recent.push_front(Rc::clone(&inspected));
@@ -118,8 +140,10 @@ impl Reader {
             return Rc::clone(kept);
         }
         if self.is_provisional && offset < GLIMPSE as u64 {
-            let glimpse =
-                Rc::new(Inspected { number: u64::MAX, checked: Checked::new(self.profile.head(), &self.profile) });
+            let glimpse = Rc::new(Inspected {
+                number: u64::MAX,
+                checked: Checked::new(self.profile.head(), &self.profile),
+            });
             self.recent.borrow_mut().push_back(Rc::clone(&glimpse));
             return glimpse;
         }
@@ -127,7 +151,9 @@ impl Reader {
         // A cut lies a little before or after its nominal place.
         match &later.decoded().block {
             block if offset < block.offset => self.block(later.number - 1),
-            block if offset >= block.end() && later.number < self.last_block() => self.block(later.number + 1),
+            block if offset >= block.end() && later.number < self.last_block() => {
+                self.block(later.number + 1)
+            }
             _ => later,
         }
     }
@@ -138,9 +164,10 @@ impl Reader {
         let Decoded { block, regions, .. } = inspected.decoded();
         let at = regions.partition_point(|region| block.offset + region.bytes.end as u64 <= offset);
         match regions.get(at) {
-            Some(region) => {
-                (block.offset + region.bytes.start as u64..block.offset + region.bytes.end as u64, region.encoding)
-            }
+            Some(region) => (
+                block.offset + region.bytes.start as u64..block.offset + region.bytes.end as u64,
+                region.encoding,
+            ),
             None => (offset..self.size(), Encoding::UTF_8),
         }
     }
@@ -153,15 +180,20 @@ impl Reader {
             // Looking back from fixed steps gives neighbouring offsets the same alignment.
             let step = encoding.lookback() as u64;
             let from = region.start + ((at - region.start) / step).saturating_sub(1) * step;
-            let bytes = self.pages.read(from..region.end.min(range.end + LONGEST_SEQUENCE as u64 + 1));
+            let bytes = self
+                .pages
+                .read(from..region.end.min(range.end + LONGEST_SEQUENCE as u64 + 1));
             if bytes.len() as u64 <= at - from {
                 break;
             }
             let boundary = encoding.boundary(&bytes, (at - from) as usize);
             assumed |= all.is_empty() && boundary.assumed && from > region.start;
-            let onward = sequences(&bytes[boundary.index..], encoding).starting_at(from + boundary.index as u64);
+            let onward = sequences(&bytes[boundary.index..], encoding)
+                .starting_at(from + boundary.index as u64);
             all.extend(
-                onward.skip_while(|sequence| sequence.end() <= at).take_while(|sequence| sequence.offset < range.end),
+                onward
+                    .skip_while(|sequence| sequence.end() <= at)
+                    .take_while(|sequence| sequence.offset < range.end),
             );
             at = region.end;
         }
@@ -181,8 +213,10 @@ impl Reader {
         let (line_end, mut end, mut step) = (char::from(self.profile.line_end()), range.end, 256);
         while end > range.start {
             let start = end.saturating_sub(step).max(range.start);
-            if let Some(last) =
-                self.sequences(start..end).iter().rfind(|sequence| sequence.is(line_end) && sequence.end() <= range.end)
+            if let Some(last) = self
+                .sequences(start..end)
+                .iter()
+                .rfind(|sequence| sequence.is(line_end) && sequence.end() <= range.end)
             {
                 return Some(last.end());
             }
@@ -217,7 +251,11 @@ impl Reader {
 /// `sequences` in groups, one for each grapheme.
 pub fn graphemes(sequences: &[Sequence]) -> Vec<&[Sequence]> {
     // A control stands for what is no character, since it joins nothing.
-    let chars = |sequence: &Sequence| sequence.chars().chain(sequence.char().is_none().then_some('\0'));
+    let chars = |sequence: &Sequence| {
+        sequence
+            .chars()
+            .chain(sequence.char().is_none().then_some('\0'))
+    };
     let text: String = sequences.iter().flat_map(chars).collect();
     let mut rest = sequences;
     let take = |cluster: &str| {

@@ -53,7 +53,11 @@ impl RegionMap {
         let part = |region: &Region| {
             let bytes = &block.bytes()[region.bytes.clone()];
             let is_utf8 = region.encoding == Encoding::UTF_8;
-            let encoding = if is_utf8 && bytes.is_ascii() { Encoding::ASCII } else { region.encoding };
+            let encoding = if is_utf8 && bytes.is_ascii() {
+                Encoding::ASCII
+            } else {
+                region.encoding
+            };
             let mut share = Share {
                 encoding,
                 basis: region.basis.clone(),
@@ -73,7 +77,11 @@ impl RegionMap {
                 share.malformed = kernel::survey(bytes, Depth::Validity).malformed.count() as u64;
             }
             Part {
-                span: Span { offset: block.offset + region.bytes.start as u64, length: bytes.len() as u64, encoding },
+                span: Span {
+                    offset: block.offset + region.bytes.start as u64,
+                    length: bytes.len() as u64,
+                    encoding,
+                },
                 share,
             }
         };
@@ -82,19 +90,29 @@ impl RegionMap {
 
     pub fn add(&mut self, parts: Vec<Part>) {
         for Part { span, share } in parts {
-            match self.shares.iter_mut().find(|known| known.encoding == share.encoding) {
+            match self
+                .shares
+                .iter_mut()
+                .find(|known| known.encoding == share.encoding)
+            {
                 Some(known) => {
-                    (known.continuations, known.malformed) =
-                        (known.continuations + share.continuations, known.malformed + share.malformed)
+                    (known.continuations, known.malformed) = (
+                        known.continuations + share.continuations,
+                        known.malformed + share.malformed,
+                    )
                 }
                 None => self.shares.push(share),
             }
             // ASCII fits any narrow encoding, so it joins its neighbour.
-            let joined = self.current.and_then(|current| match (current.encoding, span.encoding) {
-                (same, next) if same == next => Some(same),
-                (Encoding::ASCII, other) | (other, Encoding::ASCII) if !other.is_wide() => Some(other),
-                _ => None,
-            });
+            let joined = self
+                .current
+                .and_then(|current| match (current.encoding, span.encoding) {
+                    (same, next) if same == next => Some(same),
+                    (Encoding::ASCII, other) | (other, Encoding::ASCII) if !other.is_wide() => {
+                        Some(other)
+                    }
+                    _ => None,
+                });
             match (&mut self.current, joined) {
                 (Some(current), Some(encoding)) => {
                     (current.length, current.encoding) = (current.length + span.length, encoding)
@@ -109,11 +127,18 @@ impl RegionMap {
 
     /// Ends the last region.
     pub fn close(&mut self) {
-        let Some(span) = self.current.take() else { return };
-        if let Some(share) = self.shares.iter_mut().find(|share| share.encoding == span.encoding) {
+        let Some(span) = self.current.take() else {
+            return;
+        };
+        if let Some(share) = self
+            .shares
+            .iter_mut()
+            .find(|share| share.encoding == span.encoding)
+        {
             (share.bytes, share.regions) = (share.bytes + span.length, share.regions + 1);
         }
-        self.spans.extend((self.spans.len() < MOST_SPANS).then_some(span));
+        self.spans
+            .extend((self.spans.len() < MOST_SPANS).then_some(span));
     }
 
     pub fn spans(&self) -> &[Span] {
@@ -137,20 +162,33 @@ impl RegionMap {
 impl Share {
     /// Bytes that show how its readings differ.
     pub fn sample(&self) -> &[u8] {
-        if let Basis::Ranked(page) = &self.basis { page.telling_part() } else { &self.sample }
+        if let Basis::Ranked(page) = &self.basis {
+            page.telling_part()
+        } else {
+            &self.sample
+        }
     }
 
     /// The chance that its encoding is right, and the runners-up with theirs.
     pub fn confidence(&self) -> (f32, Vec<(Reading, f32)>) {
         let ranking = match &self.basis {
             Basis::Ranked(page) => page.ranking.clone(),
-            _ if self.encoding == Encoding::UTF_8 && self.continuations < SURE_CONTINUATIONS as u64 => {
+            _ if self.encoding == Encoding::UTF_8
+                && self.continuations < SURE_CONTINUATIONS as u64 =>
+            {
                 Ranking::all(&self.sample, self.encoding)
             }
             _ => return (1.0, Vec::new()),
         };
-        let rated = ranking.readings().iter().map(|reading| (*reading, ranking.confidence(reading)));
-        let (own, others): (Vec<_>, Vec<_>) = rated.partition(|(reading, _)| reading.encoding == self.encoding);
-        (own.first().map_or(0.0, |(_, confidence)| *confidence), others.into_iter().take(3).collect())
+        let rated = ranking
+            .readings()
+            .iter()
+            .map(|reading| (*reading, ranking.confidence(reading)));
+        let (own, others): (Vec<_>, Vec<_>) =
+            rated.partition(|(reading, _)| reading.encoding == self.encoding);
+        (
+            own.first().map_or(0.0, |(_, confidence)| *confidence),
+            others.into_iter().take(3).collect(),
+        )
     }
 }

@@ -53,10 +53,21 @@ pub struct Hit {
 
 /// The code points that `text` spells as `U+00E9` or `\N{NAME}`, one or several, if it has that form.
 pub fn code_points(text: &str) -> Option<Result<String, String>> {
-    let is_notation =
-        |word: &str| word.len() > 2 && word.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("U+"));
-    if let Some(name) = text.strip_prefix("\\N{").and_then(|rest| rest.strip_suffix('}')) {
-        return Some(names::character(name).map(String::from).ok_or_else(|| format!("no character is named `{name}`")));
+    let is_notation = |word: &str| {
+        word.len() > 2
+            && word
+                .get(..2)
+                .is_some_and(|start| start.eq_ignore_ascii_case("U+"))
+    };
+    if let Some(name) = text
+        .strip_prefix("\\N{")
+        .and_then(|rest| rest.strip_suffix('}'))
+    {
+        return Some(
+            names::character(name)
+                .map(String::from)
+                .ok_or_else(|| format!("no character is named `{name}`")),
+        );
     }
     let one = |word: &str| {
         u32::from_str_radix(&word[2..], 16)
@@ -73,15 +84,32 @@ impl FromStr for Query {
 
     fn from_str(query: &str) -> Result<Self, String> {
         let (pattern, kind) = if let Some(hex) = query.strip_prefix("hex:") {
-            (parse_hex(hex)?.iter().map(|byte| format!("(?-u:\\x{byte:02x})")).collect(), Kind::Bytes)
-        } else if let Some(property) = query.strip_prefix("\\p{").and_then(|rest| rest.strip_suffix('}')) {
+            (
+                parse_hex(hex)?
+                    .iter()
+                    .map(|byte| format!("(?-u:\\x{byte:02x})"))
+                    .collect(),
+                Kind::Bytes,
+            )
+        } else if let Some(property) = query
+            .strip_prefix("\\p{")
+            .and_then(|rest| rest.strip_suffix('}'))
+        {
             let ranges = properties::members(property)
                 .ok_or_else(|| format!("`{property}` is no general category, script or block"))?;
-            let scalars = ranges
-                .iter()
-                .filter_map(|range| Some((char::from_u32(*range.start())?, char::from_u32(*range.end())?)));
+            let scalars = ranges.iter().filter_map(|range| {
+                Some((
+                    char::from_u32(*range.start())?,
+                    char::from_u32(*range.end())?,
+                ))
+            });
             let class = scalars.fold(String::new(), |mut class, (first, last)| {
-                let _ = write!(class, "\\x{{{:x}}}-\\x{{{:x}}}", u32::from(first), u32::from(last));
+                let _ = write!(
+                    class,
+                    "\\x{{{:x}}}-\\x{{{:x}}}",
+                    u32::from(first),
+                    u32::from(last)
+                );
                 class
             });
             (format!("[{class}]"), Kind::CodePoints)
@@ -93,7 +121,9 @@ impl FromStr for Query {
         if pattern.is_empty() || query.len() > LONGEST_QUERY {
             return Err(format!("a query has from 1 to {LONGEST_QUERY} bytes"));
         }
-        let pattern = RegexBuilder::new(&pattern).build().map_err(|_| format!("`{query}` matches no character"))?;
+        let pattern = RegexBuilder::new(&pattern)
+            .build()
+            .map_err(|_| format!("`{query}` matches no character"))?;
         Ok(Self {
             pattern,
             anchor: (kind == Kind::Text).then(|| anchor(query)).flatten(),
@@ -109,49 +139,90 @@ fn anchor(query: &str) -> Option<Anchor> {
     struct LeadsAreCommon;
     impl HeuristicFrequencyRank for LeadsAreCommon {
         fn rank(&self, byte: u8) -> u8 {
-            if utf8::is_continuation(byte) { 0 } else { byte.max(0x80) }
+            if utf8::is_continuation(byte) {
+                0
+            } else {
+                byte.max(0x80)
+            }
         }
     }
     let has_spellings = |c: char| Form::Nfd.change(c).is_some() || properties::is_mark(c);
     let graphemes: Vec<&str> = query.graphemes(true).collect();
-    let stretches =
-        graphemes.split(|grapheme| grapheme.contains(has_spellings) || Form::Nfc.apply(grapheme) != *grapheme);
+    let stretches = graphemes.split(|grapheme| {
+        grapheme.contains(has_spellings) || Form::Nfc.apply(grapheme) != *grapheme
+    });
     let longest = stretches
         .map(<[&str]>::concat)
         .max_by_key(String::len)
         .filter(|longest| longest.len() >= 4 && !longest.is_ascii())?;
-    let part = FinderBuilder::new().build_forward_with_ranker(LeadsAreCommon, &longest).into_owned();
-    Some(Anchor { part, typed: query.into(), lead: query.find(&longest)? })
+    let part = FinderBuilder::new()
+        .build_forward_with_ranker(LeadsAreCommon, &longest)
+        .into_owned();
+    Some(Anchor {
+        part,
+        typed: query.into(),
+        lead: query.find(&longest)?,
+    })
 }
 
 /// A pattern for one grapheme as typed, composed or decomposed.
 fn spellings(grapheme: &str) -> String {
-    let mut forms = vec![grapheme.into(), Form::Nfc.apply(grapheme), Form::Nfd.apply(grapheme)];
+    let mut forms = vec![
+        grapheme.into(),
+        Form::Nfc.apply(grapheme),
+        Form::Nfd.apply(grapheme),
+    ];
     forms.sort();
     forms.dedup();
-    format!("(?:{})", forms.iter().map(|form| regex::escape(form)).collect::<Vec<_>>().join("|"))
+    format!(
+        "(?:{})",
+        forms
+            .iter()
+            .map(|form| regex::escape(form))
+            .collect::<Vec<_>>()
+            .join("|")
+    )
 }
 
 impl Query {
     fn haystack<'a>(&self, decoded: &'a Decoded) -> &'a [u8] {
-        if self.kind == Kind::Bytes { decoded.block.bytes() } else { decoded.text() }
+        if self.kind == Kind::Bytes {
+            decoded.block.bytes()
+        } else {
+            decoded.text()
+        }
     }
 
     fn pattern_at(&self, haystack: &[u8], from: usize) -> Option<Range<usize>> {
-        let Some(anchor) = &self.anchor else { return self.pattern.find_at(haystack, from).map(|found| found.range()) };
-        anchor.part.find_iter(&haystack[from..]).find_map(|distance| {
-            let start = distance.checked_sub(anchor.lead).map(|distance| from + distance);
-            if let Some(start) = start.filter(|&start| haystack[start..].starts_with(anchor.typed.as_bytes())) {
-                return Some(start..start + anchor.typed.len());
-            }
-            let nearby = &haystack[..haystack.len().min(from + distance + self.reach)];
-            self.pattern.find_at(nearby, from + distance.saturating_sub(self.reach)).map(|found| found.range())
-        })
+        let Some(anchor) = &self.anchor else {
+            return self
+                .pattern
+                .find_at(haystack, from)
+                .map(|found| found.range());
+        };
+        anchor
+            .part
+            .find_iter(&haystack[from..])
+            .find_map(|distance| {
+                let start = distance
+                    .checked_sub(anchor.lead)
+                    .map(|distance| from + distance);
+                if let Some(start) =
+                    start.filter(|&start| haystack[start..].starts_with(anchor.typed.as_bytes()))
+                {
+                    return Some(start..start + anchor.typed.len());
+                }
+                let nearby = &haystack[..haystack.len().min(from + distance + self.reach)];
+                self.pattern
+                    .find_at(nearby, from + distance.saturating_sub(self.reach))
+                    .map(|found| found.range())
+            })
     }
 
     fn find_at(&self, haystack: &[u8], mut from: usize) -> Option<Range<usize>> {
         loop {
-            let found = self.pattern_at(haystack, Some(from).filter(|&from| from <= haystack.len())?)?;
+            let found =
+                self.pattern_at(haystack, Some(from).filter(|&from| from <= haystack.len())?)?;
             if self.kind != Kind::Text || !ends_inside_a_letter(haystack, found.end) {
                 return Some(found);
             }
@@ -161,7 +232,11 @@ impl Query {
 
     /// Whether [`Self::matches`] can keep to each line's first, as ranges of the text.
     pub fn gives_one_match_a_line(&self, decoded: &Decoded) -> bool {
-        self.kind != Kind::Bytes || decoded.regions.iter().all(|region| region.encoding == Encoding::UTF_8)
+        self.kind != Kind::Bytes
+            || decoded
+                .regions
+                .iter()
+                .all(|region| region.encoding == Encoding::UTF_8)
     }
 
     /// The matches in a block, as ranges of what this query searches. With `line_end`, only each line's first.
@@ -171,7 +246,8 @@ impl Query {
         std::iter::from_fn(|| {
             let found = self.find_at(haystack, from)?;
             let next_line = line_end.map(|end| {
-                memchr::memchr(end, &haystack[found.start..]).map_or(haystack.len(), |length| found.start + length + 1)
+                memchr::memchr(end, &haystack[found.start..])
+                    .map_or(haystack.len(), |length| found.start + length + 1)
             });
             from = next_line.unwrap_or(found.end);
             Some(found)
@@ -187,10 +263,17 @@ impl Query {
         let mut cursor = decoded.cursor();
         matches.into_iter().map(move |found| match self.kind {
             Kind::Bytes => {
-                let offsets = decoded.block.offset + found.start as u64..decoded.block.offset + found.end as u64;
-                Hit { text: cursor.place(offsets.start)..cursor.clone().place(offsets.end), offsets }
+                let offsets = decoded.block.offset + found.start as u64
+                    ..decoded.block.offset + found.end as u64;
+                Hit {
+                    text: cursor.place(offsets.start)..cursor.clone().place(offsets.end),
+                    offsets,
+                }
             }
-            _ => Hit { offsets: cursor.offsets(found.clone()), text: found },
+            _ => Hit {
+                offsets: cursor.offsets(found.clone()),
+                text: found,
+            },
         })
     }
 
@@ -200,11 +283,20 @@ impl Query {
         let tail = before.len().saturating_sub(self.reach);
         let joint = [&before[tail..], &after[..after.len().min(self.reach + 4)]].concat();
         let (edge, mut from) = (before.len() - tail, 0);
-        let found = std::iter::from_fn(|| self.find_at(&joint, from).inspect(|found| from = found.end))
-            .find(|found| found.end > edge)?;
-        let first = self.hits(left, (found.start < edge).then_some(tail + found.start..before.len())).next()?;
+        let found =
+            std::iter::from_fn(|| self.find_at(&joint, from).inspect(|found| from = found.end))
+                .find(|found| found.end > edge)?;
+        let first = self
+            .hits(
+                left,
+                (found.start < edge).then_some(tail + found.start..before.len()),
+            )
+            .next()?;
         let last = self.hits(right, Some(0..found.end - edge)).next()?;
-        Some(Hit { text: first.text, offsets: first.offsets.start..last.offsets.end })
+        Some(Hit {
+            text: first.text,
+            offsets: first.offsets.start..last.offsets.end,
+        })
     }
 }
 
@@ -215,5 +307,6 @@ fn ends_inside_a_letter(text: &[u8], end: usize) -> bool {
     };
     let before: Vec<char> = utf8::chars_before(text, end).take(3).collect();
     let before: String = before.into_iter().rev().collect();
-    Form::Nfc.apply(&format!("{before}{next}")).chars().count() == Form::Nfc.apply(&before).chars().count()
+    Form::Nfc.apply(&format!("{before}{next}")).chars().count()
+        == Form::Nfc.apply(&before).chars().count()
 }

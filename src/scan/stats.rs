@@ -51,7 +51,12 @@ thread_local! {
     static TALLY: RefCell<Vec<u32>> = RefCell::new(vec![0; char::MAX as usize + 1]);
 }
 
-const JOININGS: [Joining; 4] = [Joining::Alone, Joining::Mark, Joining::Control, Joining::Contextual];
+const JOININGS: [Joining; 4] = [
+    Joining::Alone,
+    Joining::Mark,
+    Joining::Control,
+    Joining::Contextual,
+];
 
 impl Stats {
     pub fn of(decoded: &Decoded, profile: &Profile) -> Self {
@@ -62,15 +67,27 @@ impl Stats {
     pub fn within(decoded: &Decoded, offsets: Range<u64>, profile: &Profile) -> Self {
         let part = decoded.place_of(offsets.start)..decoded.place_of(offsets.end);
         let bytes = decoded.source(offsets.clone()).len() as u64;
-        let mut stats = Self { bytes, ..Self::of_text(&decoded.text()[part.clone()], profile.line_end()) };
-        for region in decoded.regions.iter().filter(|region| region.encoding != Encoding::UTF_8) {
+        let mut stats = Self {
+            bytes,
+            ..Self::of_text(&decoded.text()[part.clone()], profile.line_end())
+        };
+        for region in decoded
+            .regions
+            .iter()
+            .filter(|region| region.encoding != Encoding::UTF_8)
+        {
             let text = decoded
                 .text()
                 .get(region.text.start.max(part.start)..region.text.end.min(part.end))
                 .unwrap_or_default();
             let at_least = |least: u8| count_where(text, |byte| (least..0xf8).contains(&byte));
             let (two, three, four) = (at_least(0xc0), at_least(0xe0), at_least(0xf0));
-            let as_utf8 = [count_where(text, |byte| byte < 0x80), two - three, three - four, four];
+            let as_utf8 = [
+                count_where(text, |byte| byte < 0x80),
+                two - three,
+                three - four,
+                four,
+            ];
             let all = as_utf8.iter().sum();
             let lengths = match region.encoding.unit() {
                 4 => [0, 0, 0, all],
@@ -78,7 +95,9 @@ impl Stats {
                 _ if region.encoding.is_single_byte() => [all, 0, 0, 0],
                 _ => decoded
                     .sequences(region)
-                    .filter(|sequence| sequence.char().is_some() && offsets.contains(&sequence.offset))
+                    .filter(|sequence| {
+                        sequence.char().is_some() && offsets.contains(&sequence.offset)
+                    })
                     .fold([0; 4], |mut lengths, sequence| {
                         lengths[sequence.bytes().len().min(4) - 1] += 1;
                         lengths
@@ -138,7 +157,10 @@ impl Stats {
             }
             at += length;
         }
-        self.others.extend(seen.into_iter().map(|c| (c, u64::from(std::mem::take(&mut tally[c as usize]) / 4))));
+        self.others.extend(
+            seen.into_iter()
+                .map(|c| (c, u64::from(std::mem::take(&mut tally[c as usize]) / 4))),
+        );
     }
 
     /// Counts the joins from `at` to the next character that stands alone, and gives the place after that one.
@@ -149,16 +171,28 @@ impl Stats {
                 Joining::of(*c) != Joining::Control
                     && !std::mem::replace(&mut found_base, Joining::of(*c) == Joining::Alone)
             };
-            chars.take_while(|c| related(c)).map(char::len_utf8).sum::<usize>()
+            chars
+                .take_while(|c| related(c))
+                .map(char::len_utf8)
+                .sum::<usize>()
         };
-        let (start, end) = (at - reach(&mut utf8::chars_before(text, at)), at + reach(&mut utf8::chars_from(text, at)));
-        let joins = |bytes| str::from_utf8(bytes).map_or(0, |text| text.chars().count() - grapheme::count(text));
+        let (start, end) = (
+            at - reach(&mut utf8::chars_before(text, at)),
+            at + reach(&mut utf8::chars_from(text, at)),
+        );
+        let joins = |bytes| {
+            str::from_utf8(bytes).map_or(0, |text| text.chars().count() - grapheme::count(text))
+        };
         self.joins += (joins(&text[start..end]) - joins(&text[start..at])) as u64;
         end
     }
 
     pub fn merge(&mut self, later: Self) {
-        self.ends_open = if later.bytes == 0 { self.ends_open } else { later.ends_open };
+        self.ends_open = if later.bytes == 0 {
+            self.ends_open
+        } else {
+            later.ends_open
+        };
         self.bytes += later.bytes;
         self.malformed += later.malformed;
         self.ascii += later.ascii;
@@ -168,13 +202,18 @@ impl Stats {
         self.endings.merge(later.endings);
         add(&mut self.foreign_lengths, later.foreign_lengths);
         add(&mut self.foreign_as_utf8, later.foreign_as_utf8);
-        later.others.into_iter().for_each(|(c, count)| *self.others.entry(c).or_default() += count);
+        later
+            .others
+            .into_iter()
+            .for_each(|(c, count)| *self.others.entry(c).or_default() += count);
     }
 
     pub fn census(&self) -> Census {
         let mut lengths = [self.ascii, 0, 0, 0];
-        let mut scripts =
-            BTreeMap::from([(Script::Latin, self.ascii_letters), (Script::Common, self.ascii - self.ascii_letters)]);
+        let mut scripts = BTreeMap::from([
+            (Script::Latin, self.ascii_letters),
+            (Script::Common, self.ascii - self.ascii_letters),
+        ]);
         for (&c, &count) in &self.others {
             lengths[c.len_utf8() - 1] += count;
             *scripts.entry(script(c)).or_default() += count;
@@ -195,18 +234,25 @@ impl Stats {
                 .collect(),
             characters: self.others.iter().map(|(&c, &count)| (c, count)).collect(),
         };
-        census.scripts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        census.characters.sort_unstable_by_key(|&(c, count)| (std::cmp::Reverse(count), c));
+        census
+            .scripts
+            .sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        census
+            .characters
+            .sort_unstable_by_key(|&(c, count)| (std::cmp::Reverse(count), c));
         census
     }
 }
 
 fn follows_a_base(text: &[u8], at: usize, tally: &[u32]) -> bool {
-    utf8::chars_before(text, at)
-        .next()
-        .is_some_and(|c| !c.is_ascii_control() && JOININGS[tally[c as usize] as usize % 4] != Joining::Control)
+    utf8::chars_before(text, at).next().is_some_and(|c| {
+        !c.is_ascii_control() && JOININGS[tally[c as usize] as usize % 4] != Joining::Control
+    })
 }
 
 fn add(totals: &mut [u64; 4], more: [u64; 4]) {
-    totals.iter_mut().zip(more).for_each(|(total, more)| *total += more);
+    totals
+        .iter_mut()
+        .zip(more)
+        .for_each(|(total, more)| *total += more);
 }

@@ -15,7 +15,12 @@ pub struct Block {
 impl Block {
     /// All of a source.
     pub fn whole(bytes: Vec<u8>) -> Self {
-        Self { offset: 0, range: 0..bytes.len(), buffer: bytes, is_last: true }
+        Self {
+            offset: 0,
+            range: 0..bytes.len(),
+            buffer: bytes,
+            is_last: true,
+        }
     }
 
     #[inline]

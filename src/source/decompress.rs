@@ -35,12 +35,18 @@ pub enum Compression {
 type Stream = Box<dyn Read + Send>;
 
 fn agrees(magic: &[u8], start: &[u8]) -> bool {
-    magic.iter().zip(start).all(|(&wanted, &got)| wanted == b'?' || wanted == got)
+    magic
+        .iter()
+        .zip(start)
+        .all(|(&wanted, &got)| wanted == b'?' || wanted == got)
 }
 
 impl Compression {
     pub fn of(start: &[u8]) -> Option<Self> {
-        MAGICS.iter().find(|(magic, _)| start.len() >= magic.len() && agrees(magic, start)).map(|&(_, format)| format)
+        MAGICS
+            .iter()
+            .find(|(magic, _)| start.len() >= magic.len() && agrees(magic, start))
+            .map(|&(_, format)| format)
     }
 
     pub fn name(self) -> &'static str {
@@ -51,7 +57,11 @@ impl Compression {
         match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(archive)),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(archive)),
-            Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(archive, true, (WINDOW_LIMIT >> 10) as u32)),
+            Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(
+                archive,
+                true,
+                (WINDOW_LIMIT >> 10) as u32,
+            )),
             Self::Zstd => Box::new(ZstdFrames::new(archive)),
         }
     }
@@ -69,23 +79,36 @@ pub struct Unpacking {
 
 impl Unpacking {
     pub fn new(stream: Stream, format: Arc<OnceLock<Compression>>) -> Self {
-        Self { stream, looked: false, format, taken: Arc::default(), given: 0, bomb_size: BOMB_SIZE }
+        Self {
+            stream,
+            looked: false,
+            format,
+            taken: Arc::default(),
+            given: 0,
+            bomb_size: BOMB_SIZE,
+        }
     }
 
     fn look(&mut self) -> io::Result<()> {
         let mut start = Vec::new();
         // Stop as soon as no magic can match, so that a slow pipe shows its first byte at once.
-        while MAGICS.iter().any(|(magic, _)| start.len() < magic.len() && agrees(magic, &start)) {
+        while MAGICS
+            .iter()
+            .any(|(magic, _)| start.len() < magic.len() && agrees(magic, &start))
+        {
             if self.stream.by_ref().take(1).read_to_end(&mut start)? == 0 {
                 break;
             }
         }
         let format = Compression::of(&start);
-        let whole = Cursor::new(start).chain(std::mem::replace(&mut self.stream, Box::new(io::empty())));
+        let whole =
+            Cursor::new(start).chain(std::mem::replace(&mut self.stream, Box::new(io::empty())));
         self.stream = match format {
             Some(format) => {
-                let archive =
-                    Counted { reader: BufReader::with_capacity(1 << 16, whole), taken: Arc::clone(&self.taken) };
+                let archive = Counted {
+                    reader: BufReader::with_capacity(1 << 16, whole),
+                    taken: Arc::clone(&self.taken),
+                };
                 self.format.get_or_init(|| format).decoder(archive)
             }
             None => Box::new(whole),
@@ -101,7 +124,9 @@ impl Read for Unpacking {
             self.look()?;
         }
         let result = self.stream.read(buffer);
-        let Some(format) = self.format.get().map(|format| format.name()) else { return result };
+        let Some(format) = self.format.get().map(|format| format.name()) else {
+            return result;
+        };
         let (taken, given) = (self.taken.load(Ordering::Relaxed), self.given);
         let count = result.map_err(|cause| {
             io::Error::other(format!(
@@ -158,9 +183,14 @@ impl<R: BufRead> ZstdFrames<R> {
 
     fn next_frame(&mut self) -> io::Result<()> {
         match self.frame.reset(&mut self.archive) {
-            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame { length, .. })) => {
-                io::copy(&mut self.archive.by_ref().take(length.into()), &mut io::sink()).map(drop)
-            }
+            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
+                length,
+                ..
+            })) => io::copy(
+                &mut self.archive.by_ref().take(length.into()),
+                &mut io::sink(),
+            )
+            .map(drop),
             result => result.map_err(io::Error::other),
         }
     }
@@ -171,7 +201,9 @@ impl<R: BufRead> Read for ZstdFrames<R> {
         while self.frame.can_collect() == 0 {
             if !self.frame.is_finished() {
                 let strategy = BlockDecodingStrategy::UptoBlocks(1);
-                self.frame.decode_blocks(&mut self.archive, strategy).map_err(io::Error::other)?;
+                self.frame
+                    .decode_blocks(&mut self.archive, strategy)
+                    .map_err(io::Error::other)?;
             } else if self
                 .frame
                 .get_checksum_from_data()
@@ -197,18 +229,22 @@ mod tests {
     fn pack(format: Compression, contents: &[u8]) -> Vec<u8> {
         let mut archive = Vec::new();
         match format {
-            Compression::Gzip => {
-                drop(flate2::read::GzEncoder::new(contents, Default::default()).read_to_end(&mut archive))
-            }
-            Compression::Bzip2 => {
-                drop(bzip2::read::BzEncoder::new(contents, Default::default()).read_to_end(&mut archive))
-            }
-            Compression::Zstd => {
-                ruzstd::encoding::compress(contents, &mut archive, ruzstd::encoding::CompressionLevel::Fastest)
-            }
+            Compression::Gzip => drop(
+                flate2::read::GzEncoder::new(contents, Default::default())
+                    .read_to_end(&mut archive),
+            ),
+            Compression::Bzip2 => drop(
+                bzip2::read::BzEncoder::new(contents, Default::default()).read_to_end(&mut archive),
+            ),
+            Compression::Zstd => ruzstd::encoding::compress(
+                contents,
+                &mut archive,
+                ruzstd::encoding::CompressionLevel::Fastest,
+            ),
             Compression::Xz => {
                 let mut writer =
-                    lzma_rust2::XzWriter::new(&mut archive, lzma_rust2::XzOptions::with_preset(1)).unwrap();
+                    lzma_rust2::XzWriter::new(&mut archive, lzma_rust2::XzOptions::with_preset(1))
+                        .unwrap();
                 writer.write_all(contents).unwrap();
                 writer.finish().unwrap();
             }
@@ -220,13 +256,22 @@ mod tests {
         Unpacking::new(Box::new(Cursor::new(archive.to_vec())), Arc::default())
     }
 
-    const FORMATS: [Compression; 4] = [Compression::Gzip, Compression::Zstd, Compression::Xz, Compression::Bzip2];
+    const FORMATS: [Compression; 4] = [
+        Compression::Gzip,
+        Compression::Zstd,
+        Compression::Xz,
+        Compression::Bzip2,
+    ];
 
     #[test]
     fn every_member_is_read() {
         for format in FORMATS {
             let archive = [pack(format, b"one\n"), pack(format, b"two\n")].concat();
-            assert_eq!(io::read_to_string(unpacking(&archive)).unwrap(), "one\ntwo\n", "{format:?}");
+            assert_eq!(
+                io::read_to_string(unpacking(&archive)).unwrap(),
+                "one\ntwo\n",
+                "{format:?}"
+            );
         }
     }
 
@@ -235,8 +280,15 @@ mod tests {
         for format in FORMATS {
             let archive = [pack(format, b"one\n"), pack(format, b"two and some more\n")].concat();
             let mut contents = Vec::new();
-            let error = unpacking(&archive[..archive.len() - 12]).read_to_end(&mut contents).unwrap_err();
-            assert!(error.to_string().contains(&format!("the {} data breaks at its byte", format.name())), "{error}");
+            let error = unpacking(&archive[..archive.len() - 12])
+                .read_to_end(&mut contents)
+                .unwrap_err();
+            assert!(
+                error
+                    .to_string()
+                    .contains(&format!("the {} data breaks at its byte", format.name())),
+                "{error}"
+            );
             assert!(contents.starts_with(b"one\n"), "{format:?}");
         }
     }
@@ -244,13 +296,24 @@ mod tests {
     #[test]
     fn text_that_starts_like_an_archive_is_text() {
         for text in ["", "B", "BZh is not enough", "(x)"] {
-            assert_eq!(io::read_to_string(unpacking(text.as_bytes())).unwrap(), text);
+            assert_eq!(
+                io::read_to_string(unpacking(text.as_bytes())).unwrap(),
+                text
+            );
         }
     }
 
     #[test]
     fn a_bomb_is_refused() {
-        let mut bomb = Unpacking { bomb_size: 1 << 20, ..unpacking(&pack(Compression::Gzip, &vec![0; 4 << 20])) };
-        assert!(io::copy(&mut bomb, &mut io::sink()).unwrap_err().to_string().contains("decompression bomb"));
+        let mut bomb = Unpacking {
+            bomb_size: 1 << 20,
+            ..unpacking(&pack(Compression::Gzip, &vec![0; 4 << 20]))
+        };
+        assert!(
+            io::copy(&mut bomb, &mut io::sink())
+                .unwrap_err()
+                .to_string()
+                .contains("decompression bomb")
+        );
     }
 }

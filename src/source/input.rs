@@ -22,7 +22,10 @@ pub enum Body {
 
 impl Input {
     fn new(body: Body) -> Self {
-        Self { body, compression: Arc::default() }
+        Self {
+            body,
+            compression: Arc::default(),
+        }
     }
 
     pub fn from_bytes(bytes: impl Into<Arc<[u8]>>) -> Self {
@@ -40,10 +43,16 @@ impl Input {
     pub fn open(path: &Path) -> io::Result<Self> {
         let metadata = fs::metadata(path)?;
         if metadata.is_dir() {
-            return Err(io::Error::new(io::ErrorKind::IsADirectory, "is a folder; `mojiscope check` walks folders"));
+            return Err(io::Error::new(
+                io::ErrorKind::IsADirectory,
+                "is a folder; `mojiscope check` walks folders",
+            ));
         }
         if is_fifo(&metadata) {
-            return Ok(Self::from_reader(Fifo { path: path.into(), file: None }));
+            return Ok(Self::from_reader(Fifo {
+                path: path.into(),
+                file: None,
+            }));
         }
         Ok(Self::from_file(File::open(path)?))
     }
@@ -63,12 +72,19 @@ impl Input {
         #[cfg(unix)]
         let file = File::from(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?);
         #[cfg(windows)]
-        let file = File::from(std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?);
-        let unread = file.metadata().is_ok_and(|metadata| metadata.is_file()) && (&file).stream_position()? == 0;
+        let file = File::from(
+            std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?,
+        );
+        let unread = file.metadata().is_ok_and(|metadata| metadata.is_file())
+            && (&file).stream_position()? == 0;
         // A larger pipe lets its writer and this program each work for longer without waking the other.
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
-        Ok(if unread { Self::from_file(file) } else { Self::from_reader(file) })
+        Ok(if unread {
+            Self::from_file(file)
+        } else {
+            Self::from_reader(file)
+        })
     }
 
     fn from_file(mut file: File) -> Self {
@@ -82,11 +98,16 @@ impl Input {
     /// Reads the contents instead, if this is a gzip, zstd, xz or bzip2 archive.
     pub fn unpacked(self) -> io::Result<Self> {
         let stream: Box<dyn Read + Send> = match self.body {
-            Body::Store(ref store) if Compression::of(&store.read(0, LONGEST_MAGIC)?).is_none() => return Ok(self),
+            Body::Store(ref store) if Compression::of(&store.read(0, LONGEST_MAGIC)?).is_none() => {
+                return Ok(self);
+            }
             Body::Store(store) => Box::new(store.reader(0)),
             Body::Stream(stream) => stream,
         };
-        let body = Body::Stream(Box::new(Unpacking::new(stream, Arc::clone(&self.compression))));
+        let body = Body::Stream(Box::new(Unpacking::new(
+            stream,
+            Arc::clone(&self.compression),
+        )));
         Ok(Self { body, ..self })
     }
 
@@ -96,7 +117,11 @@ impl Input {
     }
 
     pub fn size(&self) -> Option<u64> {
-        if let Body::Store(store) = &self.body { Some(store.size()) } else { None }
+        if let Body::Store(store) = &self.body {
+            Some(store.size())
+        } else {
+            None
+        }
     }
 
     /// A store that can be read at once; a stream goes on arriving into it.

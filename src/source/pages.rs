@@ -25,7 +25,13 @@ impl Pages {
     }
 
     pub fn with_page_size(store: Store, page_size: usize) -> Self {
-        Self { size: store.size(), store, page_size, cache: RefCell::default(), failure: RefCell::default() }
+        Self {
+            size: store.size(),
+            store,
+            page_size,
+            cache: RefCell::default(),
+            failure: RefCell::default(),
+        }
     }
 
     pub fn store(&self) -> &Store {
@@ -53,7 +59,8 @@ impl Pages {
 
     /// What `read` gave, or nothing, with its error kept for [`Self::check`].
     pub fn or_note<T: Default>(&self, read: io::Result<T>) -> T {
-        read.map_err(|error| self.failure.replace(Some(error))).unwrap_or_default()
+        read.map_err(|error| self.failure.replace(Some(error)))
+            .unwrap_or_default()
     }
 
     /// The bytes of `range`, fewer if the store ends or fails first.
@@ -61,11 +68,19 @@ impl Pages {
         let (mut bytes, mut at, end) = (Vec::new(), range.start, range.end.min(self.size));
         let mut cache = self.cache.borrow_mut();
         while at < end {
-            let (number, skip) = (at / self.page_size as u64, (at % self.page_size as u64) as usize);
-            let cached = cache.iter().position(|(cached, _)| *cached == number).and_then(|index| cache.remove(index));
+            let (number, skip) = (
+                at / self.page_size as u64,
+                (at % self.page_size as u64) as usize,
+            );
+            let cached = cache
+                .iter()
+                .position(|(cached, _)| *cached == number)
+                .and_then(|index| cache.remove(index));
             cache.truncate(PAGE_COUNT - 1);
             cache.push_front(cached.unwrap_or_else(|| (number, self.load(number))));
-            let Some(part) = cache[0].1.get(skip..).filter(|part| !part.is_empty()) else { break };
+            let Some(part) = cache[0].1.get(skip..).filter(|part| !part.is_empty()) else {
+                break;
+            };
             bytes.extend_from_slice(&part[..(end - at).min(part.len() as u64) as usize]);
             at += part.len() as u64;
         }
@@ -73,7 +88,10 @@ impl Pages {
     }
 
     fn load(&self, number: u64) -> Vec<u8> {
-        self.or_note(self.store.read(number * self.page_size as u64, self.page_size))
+        self.or_note(
+            self.store
+                .read(number * self.page_size as u64, self.page_size),
+        )
     }
 }
 
@@ -89,7 +107,10 @@ mod tests {
         for _ in 0..500 {
             let start = random.usize(..2000);
             let end = start + random.usize(..40);
-            assert_eq!(pages.read(start as u64..end as u64), bytes[start..end.min(2000)]);
+            assert_eq!(
+                pages.read(start as u64..end as u64),
+                bytes[start..end.min(2000)]
+            );
         }
         assert_eq!(pages.cache.borrow().len(), PAGE_COUNT);
     }

@@ -19,7 +19,12 @@ pub struct Spool {
 impl Spool {
     fn new() -> io::Result<Arc<Self>> {
         let limit = LIMIT.min(fs4::available_space(env::temp_dir()).unwrap_or(u64::MAX) / 2);
-        Ok(Arc::new(Self { file: tempfile::tempfile()?, limit, size: AtomicU64::new(0), ended: OnceLock::new() }))
+        Ok(Arc::new(Self {
+            file: tempfile::tempfile()?,
+            limit,
+            size: AtomicU64::new(0),
+            ended: OnceLock::new(),
+        }))
     }
 
     /// Starts copying in the background. The copy stops when the spool is dropped.
@@ -69,7 +74,11 @@ impl Spool {
     #[cfg(windows)]
     fn append(&self, bytes: &[u8]) -> io::Result<()> {
         let written = std::os::windows::fs::FileExt::seek_write(&self.file, bytes, self.size())?;
-        if written == bytes.len() { Ok(()) } else { Err(io::ErrorKind::WriteZero.into()) }
+        if written == bytes.len() {
+            Ok(())
+        } else {
+            Err(io::ErrorKind::WriteZero.into())
+        }
     }
 
     pub fn file(&self) -> &File {
@@ -95,8 +104,17 @@ mod tests {
 
     #[test]
     fn an_endless_stream_is_refused_at_the_limit() {
-        let spool = Spool { limit: 1 << 20, ..Arc::into_inner(Spool::new().unwrap()).unwrap() };
-        assert!(spool.copy(&mut io::repeat(b'y'), || true).unwrap_err().to_string().contains("spool limit of 1 MiB"));
+        let spool = Spool {
+            limit: 1 << 20,
+            ..Arc::into_inner(Spool::new().unwrap()).unwrap()
+        };
+        assert!(
+            spool
+                .copy(&mut io::repeat(b'y'), || true)
+                .unwrap_err()
+                .to_string()
+                .contains("spool limit of 1 MiB")
+        );
         assert_eq!(spool.size(), 1 << 20);
     }
 }

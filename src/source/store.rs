@@ -37,7 +37,11 @@ impl Store {
 
     /// Why a pipe or an archive stopped early.
     pub fn failure(&self) -> Option<&str> {
-        if let Self::Spool(spool) = self { spool.failure() } else { None }
+        if let Self::Spool(spool) = self {
+            spool.failure()
+        } else {
+            None
+        }
     }
 
     /// Fills `buffer` from `offset`, and gives the count, which is short only at the end.
@@ -57,12 +61,22 @@ impl Store {
     pub fn copy_to(&self, range: std::ops::Range<u64>, out: &mut File) -> io::Result<()> {
         let length = range.end - range.start;
         let capacity = length.min(256 << 10) as usize;
-        let copied = io::copy(&mut io::BufReader::with_capacity(capacity, self.reader(range.start).take(length)), out);
-        if copied? == length { Ok(()) } else { Err(super::shrank()) }
+        let copied = io::copy(
+            &mut io::BufReader::with_capacity(capacity, self.reader(range.start).take(length)),
+            out,
+        );
+        if copied? == length {
+            Ok(())
+        } else {
+            Err(super::shrank())
+        }
     }
 
     pub fn reader(&self, offset: u64) -> StoreReader {
-        StoreReader { store: self.clone(), offset }
+        StoreReader {
+            store: self.clone(),
+            offset,
+        }
     }
 }
 
@@ -76,7 +90,9 @@ impl Read for StoreReader {
         let count = match &self.store {
             Store::File(file) => read_at(file, buffer, self.offset)?,
             Store::Spool(spool) => read_at(spool.file(), buffer, self.offset)?,
-            Store::Memory(bytes) => (&bytes[self.offset.min(bytes.len() as u64) as usize..]).read(buffer)?,
+            Store::Memory(bytes) => {
+                (&bytes[self.offset.min(bytes.len() as u64) as usize..]).read(buffer)?
+            }
         };
         self.offset += count as u64;
         Ok(count)

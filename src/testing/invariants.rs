@@ -13,13 +13,20 @@ use crate::source::Input;
 
 /// Sequences tile the input in every encoding, the vector pass agrees with them, and all that is shown is inert.
 pub fn decoding(bytes: &[u8]) {
-    let encoding =
-        Encoding::all().nth(usize::from(bytes.first().map_or(0, |first| first % 64))).unwrap_or(Encoding::UTF_8);
+    let encoding = Encoding::all()
+        .nth(usize::from(bytes.first().map_or(0, |first| first % 64)))
+        .unwrap_or(Encoding::UTF_8);
     for encoding in [Encoding::UTF_8, encoding] {
         let mut end = 0;
         for sequence in sequences(bytes, encoding) {
-            assert_eq!((sequence.offset, sequence.bytes()), (end, &bytes[end as usize..sequence.end() as usize]));
-            assert_eq!(encoding.start_of(bytes, sequence.end() as usize - 1) as u64, end);
+            assert_eq!(
+                (sequence.offset, sequence.bytes()),
+                (end, &bytes[end as usize..sequence.end() as usize])
+            );
+            assert_eq!(
+                encoding.start_of(bytes, sequence.end() as usize - 1) as u64,
+                end
+            );
             end = sequence.end();
             card::headline(&sequence, 80)
                 .iter()
@@ -28,25 +35,41 @@ pub fn decoding(bytes: &[u8]) {
         }
         assert_eq!(end, bytes.len() as u64);
     }
-    let malformed = sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
-    assert!(survey(bytes, Depth::Suspects).malformed.iter().eq(malformed.map(|sequence| sequence.offset as usize)));
+    let malformed =
+        sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
+    assert!(
+        survey(bytes, Depth::Suspects)
+            .malformed
+            .iter()
+            .eq(malformed.map(|sequence| sequence.offset as usize))
+    );
     assert_inert(&excerpt::text(bytes).to_string());
 }
 
 pub fn assert_inert(shown: &str) {
     let acts = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
     };
     assert!(!shown.contains(acts), "{shown:?}");
 }
 
 pub fn findings(scan: Scan, detail: Detail) -> Vec<Finding> {
-    let (profile, mut collector, mut all) = (Arc::clone(&scan.profile), Collector::new(detail), Vec::new());
+    let (profile, mut collector, mut all) = (
+        Arc::clone(&scan.profile),
+        Collector::new(detail),
+        Vec::new(),
+    );
     let mut keep = |finding| {
         all.push(finding);
         Ok(())
     };
-    scan.run(Checked::new, |checked| collector.push(&checked, &profile, &mut keep).map(ControlFlow::Continue)).unwrap();
+    scan.run(Checked::new, |checked| {
+        collector
+            .push(&checked, &profile, &mut keep)
+            .map(ControlFlow::Continue)
+    })
+    .unwrap();
     collector.finish(&mut keep).unwrap();
     all
 }
@@ -57,24 +80,43 @@ pub fn scan_of(bytes: &[u8], settings: Settings) -> Scan<'static> {
 
 pub fn fixed(bytes: &[u8], plan: &Plan) -> (Vec<u8>, u64) {
     let mut out = Vec::new();
-    let outcome = repair(scan_of(bytes, Settings::default()), plan, Mode::Write(&mut out)).unwrap();
+    let outcome = repair(
+        scan_of(bytes, Settings::default()),
+        plan,
+        Mode::Write(&mut out),
+    )
+    .unwrap();
     (out, outcome.remaining_errors())
 }
 
 /// Findings lie in the input; `fix` changes only what a repair was reported for; and once it leaves no error, a
 /// second run changes nothing.
 pub fn repairing(bytes: &[u8]) {
-    let found = findings(scan_of(bytes, Settings::default()), Detail::Examples([u64::MAX; _]));
+    let found = findings(
+        scan_of(bytes, Settings::default()),
+        Detail::Examples([u64::MAX; _]),
+    );
     for finding in &found {
-        assert!(finding.offset + finding.length <= bytes.len() as u64, "{finding:?}");
+        assert!(
+            finding.offset + finding.length <= bytes.len() as u64,
+            "{finding:?}"
+        );
         let excerpt = finding.excerpt.as_ref().unwrap();
-        assert_inert(&excerpt::marked(&excerpt.text, &excerpt.marked, Default::default(), 40).0.to_string());
+        assert_inert(
+            &excerpt::marked(&excerpt.text, &excerpt.marked, Default::default(), 40)
+                .0
+                .to_string(),
+        );
     }
     let (once, remaining) = fixed(bytes, &Plan::default());
     // A true declaration follows its file into UTF-8 without being a finding.
-    let may_declare = scan_of(bytes, Settings::default()).profile.declaration().is_some();
-    let repairs =
-        found.iter().filter(|finding| finding.repair.is_some() && Codes::REPAIRED_BY_DEFAULT.has(finding.code()));
+    let may_declare = scan_of(bytes, Settings::default())
+        .profile
+        .declaration()
+        .is_some();
+    let repairs = found.iter().filter(|finding| {
+        finding.repair.is_some() && Codes::REPAIRED_BY_DEFAULT.has(finding.code())
+    });
     let (mut kept_from, mut rest) = (0, &once[..]);
     for span in repairs
         .map(|finding| finding.offset as usize..(finding.offset + finding.length) as usize)
@@ -82,7 +124,8 @@ pub fn repairing(bytes: &[u8]) {
         .filter(|_| !may_declare)
     {
         let kept = bytes.get(kept_from..span.start).unwrap_or_default();
-        let at = memchr::memmem::find(rest, kept).unwrap_or_else(|| panic!("{kept:x?} was changed in {bytes:x?}"));
+        let at = memchr::memmem::find(rest, kept)
+            .unwrap_or_else(|| panic!("{kept:x?} was changed in {bytes:x?}"));
         (kept_from, rest) = (kept_from.max(span.end), &rest[at + kept.len()..]);
     }
     if remaining == 0 {
@@ -90,17 +133,38 @@ pub fn repairing(bytes: &[u8]) {
         assert_eq!(fixed(&once, &Plan::default()).0, once, "{bytes:x?}");
     }
 
-    let everything = Plan { codes: Codes::ALL, invalid: Invalid::Replace, ..Plan::default() };
+    let everything = Plan {
+        codes: Codes::ALL,
+        invalid: Invalid::Replace,
+        ..Plan::default()
+    };
     let (all_repaired, remaining) = fixed(bytes, &everything);
-    assert!(str::from_utf8(&all_repaired).is_ok() || remaining > 0, "{bytes:x?}");
+    assert!(
+        str::from_utf8(&all_repaired).is_ok() || remaining > 0,
+        "{bytes:x?}"
+    );
     let (mut sound, mut damaged) = (Vec::new(), Vec::new());
-    repair(scan_of(bytes, Settings::default()), &Plan::default(), Mode::Sort(&mut sound, &mut damaged)).unwrap();
+    repair(
+        scan_of(bytes, Settings::default()),
+        &Plan::default(),
+        Mode::Sort(&mut sound, &mut damaged),
+    )
+    .unwrap();
     assert_eq!(sound.len() + damaged.len(), once.len());
-    repair(scan_of(bytes, Settings::default()), &everything, Mode::Preview(&mut |_| Ok(()))).unwrap();
+    repair(
+        scan_of(bytes, Settings::default()),
+        &everything,
+        Mode::Preview(&mut |_| Ok(())),
+    )
+    .unwrap();
 
-    let listing =
-        Settings { assumption: Assumption::Exactly(Encoding::UTF_8), codes: Code::Malformed.into(), undo: Vec::new() };
-    let malformed = sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
+    let listing = Settings {
+        assumption: Assumption::Exactly(Encoding::UTF_8),
+        codes: Code::Malformed.into(),
+        undo: Vec::new(),
+    };
+    let malformed =
+        sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
     assert!(
         findings(scan_of(bytes, listing), Detail::All)
             .iter()
@@ -111,11 +175,21 @@ pub fn repairing(bytes: &[u8]) {
 
 /// No argument makes a parser panic.
 pub fn parsing(text: &str) {
-    let _ = <crate::cli::Arguments as clap::Parser>::try_parse_from(["mojiscope"].into_iter().chain(text.split('\n')));
-    let _ =
-        (text.parse::<Assumption>(), text.parse::<crate::scan::Target>(), text.parse::<crate::scan::search::Query>());
-    let _ = (text.parse::<crate::diagnose::mojibake::Chain>(), crate::unicode::names::character(text));
-    crate::unicode::escape::Syntax::ALL.iter().for_each(|syntax| drop(syntax.read_all(text.as_bytes())));
+    let _ = <crate::cli::Arguments as clap::Parser>::try_parse_from(
+        ["mojiscope"].into_iter().chain(text.split('\n')),
+    );
+    let _ = (
+        text.parse::<Assumption>(),
+        text.parse::<crate::scan::Target>(),
+        text.parse::<crate::scan::search::Query>(),
+    );
+    let _ = (
+        text.parse::<crate::diagnose::mojibake::Chain>(),
+        crate::unicode::names::character(text),
+    );
+    crate::unicode::escape::Syntax::ALL
+        .iter()
+        .for_each(|syntax| drop(syntax.read_all(text.as_bytes())));
 }
 
 #[cfg(test)]
@@ -135,7 +209,8 @@ mod tests {
 
     #[test]
     fn repairing_holds_on_spliced_cases() {
-        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
+        let folder =
+            std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
         let mut cases: Vec<Vec<u8>> = folder
             .map(|entry| entry.unwrap().path())
             .filter(|path| path.extension().is_some_and(|end| end == "in"))
@@ -154,11 +229,15 @@ mod tests {
     #[test]
     fn parsing_holds_on_awkward_arguments() {
         let words = [
-            "\n", "find", "--at", "--undo", "U+", "\\N{", "\\p{", "\\u{", "&#x", "}", ";", "hex:", "0x", "-", ":", "%",
-            "1", "d8", "é", "utf-8", "+", ",",
+            "\n", "find", "--at", "--undo", "U+", "\\N{", "\\p{", "\\u{", "&#x", "}", ";", "hex:",
+            "0x", "-", ":", "%", "1", "d8", "é", "utf-8", "+", ",",
         ];
         seeded(400, |random| {
-            parsing(&(0..random.usize(..6)).map(|_| words[random.usize(..words.len())]).collect::<String>())
+            parsing(
+                &(0..random.usize(..6))
+                    .map(|_| words[random.usize(..words.len())])
+                    .collect::<String>(),
+            )
         });
     }
 }

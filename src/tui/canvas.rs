@@ -18,7 +18,11 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(size: Size, has_colour: bool) -> Self {
-        Self { buffer: Buffer::empty(Rect::from((Position::ORIGIN, size))), caret: None, has_colour }
+        Self {
+            buffer: Buffer::empty(Rect::from((Position::ORIGIN, size))),
+            caret: None,
+            has_colour,
+        }
     }
 
     pub fn area(&self) -> Rect {
@@ -29,15 +33,26 @@ impl Canvas {
         let own = tone.style();
         let has = |effect| own.get_effects().contains(effect);
         let modifiers = [
-            (has(anstyle::Effects::BOLD) || emphasis == Emphasis::Cursor, Modifier::BOLD),
-            (has(anstyle::Effects::DIMMED) && emphasis == Emphasis::None, Modifier::DIM),
-            (matches!(emphasis, Emphasis::Cursor | Emphasis::Selected), Modifier::REVERSED),
+            (
+                has(anstyle::Effects::BOLD) || emphasis == Emphasis::Cursor,
+                Modifier::BOLD,
+            ),
+            (
+                has(anstyle::Effects::DIMMED) && emphasis == Emphasis::None,
+                Modifier::DIM,
+            ),
+            (
+                matches!(emphasis, Emphasis::Cursor | Emphasis::Selected),
+                Modifier::REVERSED,
+            ),
             (emphasis == Emphasis::Underline, Modifier::UNDERLINED),
         ];
         let style = modifiers
             .into_iter()
             .filter(|(is_set, _)| *is_set)
-            .fold(Style::new(), |style, (_, modifier)| style.add_modifier(modifier));
+            .fold(Style::new(), |style, (_, modifier)| {
+                style.add_modifier(modifier)
+            });
         match own.get_fg_color().filter(|_| self.has_colour) {
             Some(anstyle::Color::Ansi(colour)) => style.fg(Color::Indexed(colour as u8)),
             _ => style,
@@ -51,45 +66,83 @@ impl Canvas {
         }
         for x in at.x..at.x + width {
             self.buffer[(x, at.y)].reset();
-            self.buffer[(x, at.y)].set_symbol(if x == at.x { symbol } else { "" }).set_style(style);
+            self.buffer[(x, at.y)]
+                .set_symbol(if x == at.x { symbol } else { "" })
+                .set_style(style);
         }
     }
 
     pub fn glyph(&mut self, at: Position, glyph: Glyph, tone: Tone, emphasis: Emphasis) {
-        self.put(at, u16::MAX, glyph.as_str(), glyph.width.into(), self.style(tone, emphasis));
+        self.put(
+            at,
+            u16::MAX,
+            glyph.as_str(),
+            glyph.width.into(),
+            self.style(tone, emphasis),
+        );
     }
 
     /// Puts printable ASCII, which needs no [`Line`]. Any other byte shows as a question mark.
     pub fn ascii(&mut self, at: Position, text: &[u8], tone: Tone, emphasis: Emphasis) {
         let style = self.style(tone, emphasis);
         for (x, &byte) in (at.x..=u16::MAX).zip(text) {
-            let c = if matches!(byte, b' '..=b'~') { char::from(byte) } else { '?' };
-            self.put(Position { x, ..at }, u16::MAX, c.encode_utf8(&mut [0; 4]), 1, style);
+            let c = if matches!(byte, b' '..=b'~') {
+                char::from(byte)
+            } else {
+                '?'
+            };
+            self.put(
+                Position { x, ..at },
+                u16::MAX,
+                c.encode_utf8(&mut [0; 4]),
+                1,
+                style,
+            );
         }
     }
 
     /// Draws `line` on the first row of `area`, cut to fit.
     pub fn line(&mut self, area: Rect, line: &Line) {
-        let clipped = (line.width() > area.width.into()).then(|| line.clone().clipped(area.width.into()));
+        let clipped =
+            (line.width() > area.width.into()).then(|| line.clone().clipped(area.width.into()));
         let mut x = area.x;
-        for span in clipped.as_ref().unwrap_or(line).spans().iter().filter(|_| !area.is_empty()) {
+        for span in clipped
+            .as_ref()
+            .unwrap_or(line)
+            .spans()
+            .iter()
+            .filter(|_| !area.is_empty())
+        {
             let style = self.style(span.tone, span.emphasis);
             for cluster in span.text().graphemes(true) {
                 let width = cluster.width() as u16;
-                self.put(Position { x, y: area.y }, area.right(), cluster, width, style);
+                self.put(
+                    Position { x, y: area.y },
+                    area.right(),
+                    cluster,
+                    width,
+                    style,
+                );
                 x = x.saturating_add(width);
             }
         }
     }
 
     pub fn lines<'a>(&mut self, area: Rect, lines: impl IntoIterator<Item = &'a Line>) {
-        area.rows().zip(lines).for_each(|(row, line)| self.line(row, line));
+        area.rows()
+            .zip(lines)
+            .for_each(|(row, line)| self.line(row, line));
     }
 
     /// A line across the first row of `area`, with a title in it.
     pub fn rule(&mut self, area: Rect, title: Line) {
-        let start =
-            if title.width() == 0 { title } else { Line::new("─ ", Tone::Faint).then(title).with(" ", Tone::Plain) };
+        let start = if title.width() == 0 {
+            title
+        } else {
+            Line::new("─ ", Tone::Faint)
+                .then(title)
+                .with(" ", Tone::Plain)
+        };
         let rest = "─".repeat(usize::from(area.width).saturating_sub(start.width()));
         self.line(area, &start.with(rest, Tone::Faint));
     }
@@ -97,8 +150,15 @@ impl Canvas {
     /// The frame as text, a row to a line.
     #[cfg(test)]
     pub fn text(&self) -> String {
-        let row = |row: Rect| row.columns().map(|cell| self.buffer[cell.as_position()].symbol()).collect::<String>();
-        self.area().rows().map(|area| row(area).trim_end().to_owned() + "\n").collect()
+        let row = |row: Rect| {
+            row.columns()
+                .map(|cell| self.buffer[cell.as_position()].symbol())
+                .collect::<String>()
+        };
+        self.area()
+            .rows()
+            .map(|area| row(area).trim_end().to_owned() + "\n")
+            .collect()
     }
 }
 
@@ -117,5 +177,12 @@ pub fn header_body_footer(area: Rect) -> [Rect; 3] {
 /// The first `count` rows of `area`, or as many as it has, and the rest.
 pub fn top_rows(area: Rect, count: u16) -> (Rect, Rect) {
     let height = count.min(area.height);
-    (Rect { height, ..area }, Rect { y: area.y + height, height: area.height - height, ..area })
+    (
+        Rect { height, ..area },
+        Rect {
+            y: area.y + height,
+            height: area.height - height,
+            ..area
+        },
+    )
 }

@@ -28,7 +28,12 @@ impl Scroll {
     }
 
     /// Draws a titled page over all of the canvas.
-    pub fn draw(&mut self, canvas: &mut Canvas, title: Line, content: impl FnOnce(usize) -> Vec<Line>) {
+    pub fn draw(
+        &mut self,
+        canvas: &mut Canvas,
+        title: Line,
+        content: impl FnOnce(usize) -> Vec<Line>,
+    ) {
         let [header, body, foot]: [Rect; 3] = header_body_footer(canvas.area());
         let (lines, height) = (content(inset(body).width.into()), usize::from(body.height));
         self.extent = (lines.len().saturating_sub(height) + 1, height);
@@ -36,14 +41,26 @@ impl Scroll {
         canvas.rule(header, title);
         canvas.lines(inset(body), &lines[self.top..]);
         let more = (self.top + height < lines.len()).then_some((Browse::Rows(1), "more"));
-        let hints = BROWSE.hints(&more.into_iter().chain([(Browse::Back, "back")]).collect::<Vec<_>>());
+        let hints = BROWSE.hints(
+            &more
+                .into_iter()
+                .chain([(Browse::Back, "back")])
+                .collect::<Vec<_>>(),
+        );
         canvas.line(inset(foot), &footer(&hints, foot.width.into()));
     }
 }
 
 impl Page {
-    pub fn open(title: impl Into<String>, content: impl Fn(usize) -> Vec<Line> + 'static) -> Request {
-        Request::Open(Box::new(Self { title: title.into(), content: Box::new(content), scroll: Scroll::default() }))
+    pub fn open(
+        title: impl Into<String>,
+        content: impl Fn(usize) -> Vec<Line> + 'static,
+    ) -> Request {
+        Request::Open(Box::new(Self {
+            title: title.into(),
+            content: Box::new(content),
+            scroll: Scroll::default(),
+        }))
     }
 
     /// Help: `groups` in as many columns as fit.
@@ -57,16 +74,31 @@ fn in_columns(groups: &[Vec<Line>], width: usize) -> Vec<Line> {
     let mut columns = vec![Vec::new(); ((width + 2) / column_width).max(1)];
     for group in groups {
         if let Some(shortest) = columns.iter_mut().min_by_key(|column| column.len()) {
-            shortest.extend((!shortest.is_empty()).then(Line::default).into_iter().chain(group.iter().cloned()));
+            shortest.extend(
+                (!shortest.is_empty())
+                    .then(Line::default)
+                    .into_iter()
+                    .chain(group.iter().cloned()),
+            );
         }
     }
     let row = |index: usize| {
-        let cells = columns.iter().map(|column| column.get(index).cloned().unwrap_or_default());
-        (0..).zip(cells).fold(Line::default(), |row, (number, cell)| {
-            if cell.width() == 0 { row } else { row.padded(number * column_width).then(cell) }
-        })
+        let cells = columns
+            .iter()
+            .map(|column| column.get(index).cloned().unwrap_or_default());
+        (0..)
+            .zip(cells)
+            .fold(Line::default(), |row, (number, cell)| {
+                if cell.width() == 0 {
+                    row
+                } else {
+                    row.padded(number * column_width).then(cell)
+                }
+            })
     };
-    (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(row).collect()
+    (0..columns.iter().map(Vec::len).max().unwrap_or(0))
+        .map(row)
+        .collect()
 }
 
 impl Screen for Page {
@@ -80,6 +112,7 @@ impl Screen for Page {
     }
 
     fn draw(&mut self, canvas: &mut Canvas) {
-        self.scroll.draw(canvas, Line::new(&self.title, Tone::Strong), &self.content);
+        self.scroll
+            .draw(canvas, Line::new(&self.title, Tone::Strong), &self.content);
     }
 }

@@ -15,7 +15,11 @@ impl Progress {
     /// Notes the offset reached. An error means that the work is no longer wanted.
     pub fn reach(&self, offset: u64) -> io::Result<()> {
         self.reached.store(offset, Ordering::Relaxed);
-        if self.is_cancelled.load(Ordering::Relaxed) { Err(io::Error::other("cancelled")) } else { Ok(()) }
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            Err(io::Error::other("cancelled"))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -28,7 +32,10 @@ impl<T: Send + 'static> Job<T> {
     pub fn start(work: impl FnOnce(&Progress) -> io::Result<T> + Send + 'static) -> Self {
         let progress = Arc::new(Progress::default());
         let shared = Arc::clone(&progress);
-        Self { progress, thread: Some(thread::spawn(move || work(&shared))) }
+        Self {
+            progress,
+            thread: Some(thread::spawn(move || work(&shared))),
+        }
     }
 
     /// The result, once, when there is one.
@@ -44,7 +51,12 @@ impl<T: Send + 'static> Job<T> {
     /// As [`Self::poll`], after a moment's wait, so that quick work shows in the same frame as its key.
     pub fn poll_soon(&mut self) -> Option<io::Result<T>> {
         let started = std::time::Instant::now();
-        while self.thread.as_ref().is_some_and(|thread| !thread.is_finished()) && started.elapsed().as_millis() < 2 {
+        while self
+            .thread
+            .as_ref()
+            .is_some_and(|thread| !thread.is_finished())
+            && started.elapsed().as_millis() < 2
+        {
             thread::yield_now();
         }
         self.poll()

@@ -11,10 +11,14 @@ pub struct Keymap<A: 'static>(pub &'static [(&'static str, &'static [Binding<A>]
 
 /// The name of the key that `event` presses: `j`, `↓`, `PgDn`, `Ctrl-f`.
 pub fn key_name(event: &Event) -> Option<String> {
-    let key = event.as_key_event().filter(|key| key.kind != KeyEventKind::Release)?;
+    let key = event
+        .as_key_event()
+        .filter(|key| key.kind != KeyEventKind::Release)?;
     let name = match key.code {
         KeyCode::Char(' ') => "Space",
-        KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => return Some(format!("Ctrl-{c}")),
+        KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => {
+            return Some(format!("Ctrl-{c}"));
+        }
         KeyCode::Char(c) => return Some(c.into()),
         KeyCode::Left => "←",
         KeyCode::Right => "→",
@@ -43,7 +47,9 @@ impl<A: Copy + PartialEq> Keymap<A> {
 
     pub fn action(&self, event: &Event) -> Option<A> {
         let name = key_name(event)?;
-        self.bindings().find(|(keys, ..)| keys.split(' ').any(|key| key == name)).map(|(_, action, _)| *action)
+        self.bindings()
+            .find(|(keys, ..)| keys.split(' ').any(|key| key == name))
+            .map(|(_, action, _)| *action)
     }
 
     /// The first key for `action`.
@@ -55,16 +61,30 @@ impl<A: Copy + PartialEq> Keymap<A> {
     }
 
     pub fn hints(&self, actions: &[(A, &'static str)]) -> Vec<Hint> {
-        actions.iter().map(|&(action, label)| (self.key(action), label)).collect()
+        actions
+            .iter()
+            .map(|&(action, label)| (self.key(action), label))
+            .collect()
     }
 
     /// Each group of bindings, as lines.
     pub fn help(&self) -> Vec<Vec<Line>> {
         let group = |(title, bindings): &(&str, &[Binding<A>])| {
-            let width = bindings.iter().map(|(keys, ..)| keys.chars().count()).max().unwrap_or(0) + 2;
-            let row =
-                |(keys, _, help): &Binding<A>| Line::new(keys, Tone::Accent).padded(width).with(help, Tone::Plain);
-            [Line::new(title, Tone::Strong)].into_iter().chain(bindings.iter().map(row)).collect()
+            let width = bindings
+                .iter()
+                .map(|(keys, ..)| keys.chars().count())
+                .max()
+                .unwrap_or(0)
+                + 2;
+            let row = |(keys, _, help): &Binding<A>| {
+                Line::new(keys, Tone::Accent)
+                    .padded(width)
+                    .with(help, Tone::Plain)
+            };
+            [Line::new(title, Tone::Strong)]
+                .into_iter()
+                .chain(bindings.iter().map(row))
+                .collect()
         };
         self.0.iter().map(group).collect()
     }
@@ -75,12 +95,23 @@ pub type Hint = (&'static str, &'static str);
 
 /// As many of `hints` as fit, in order. The last one, which is the way out or to help, always shows.
 pub fn footer(hints: &[Hint], width: usize) -> Line {
-    let shown = |(key, label): &Hint| Line::new(key, Tone::Accent).with(format!(" {label}"), Tone::Plain);
-    let Some((last, others)) = hints.split_last() else { return Line::default() };
+    let shown =
+        |(key, label): &Hint| Line::new(key, Tone::Accent).with(format!(" {label}"), Tone::Plain);
+    let Some((last, others)) = hints.split_last() else {
+        return Line::default();
+    };
     let room = width.saturating_sub(shown(last).width());
-    let fitting = others.iter().map(|hint| shown(hint).with("  ", Tone::Plain));
+    let fitting = others
+        .iter()
+        .map(|hint| shown(hint).with("  ", Tone::Plain));
     fitting
-        .fold(Line::default(), |line, hint| if line.width() + hint.width() <= room { line.then(hint) } else { line })
+        .fold(Line::default(), |line, hint| {
+            if line.width() + hint.width() <= room {
+                line.then(hint)
+            } else {
+                line
+            }
+        })
         .then(shown(last))
 }
 
@@ -133,8 +164,11 @@ impl Browse {
 
 #[cfg(test)]
 pub fn assert_no_key_is_bound_twice<A: Copy + PartialEq>(keymaps: &[&Keymap<A>]) {
-    let mut keys: Vec<&str> =
-        keymaps.iter().flat_map(|keymap| keymap.bindings()).flat_map(|(keys, ..)| keys.split(' ')).collect();
+    let mut keys: Vec<&str> = keymaps
+        .iter()
+        .flat_map(|keymap| keymap.bindings())
+        .flat_map(|(keys, ..)| keys.split(' '))
+        .collect();
     keys.sort_unstable();
     assert_eq!(keys.windows(2).find(|pair| pair[0] == pair[1]), None);
 }

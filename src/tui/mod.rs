@@ -66,7 +66,10 @@ impl Stack {
 
     fn draw(&mut self, size: Size, has_colour: bool) -> Option<Canvas> {
         let mut canvas = Canvas::new(size, has_colour);
-        self.0.last_mut().map(|screen| screen.draw(&mut canvas)).map(|()| canvas)
+        self.0
+            .last_mut()
+            .map(|screen| screen.draw(&mut canvas))
+            .map(|()| canvas)
     }
 
     fn tick(&mut self) -> bool {
@@ -74,8 +77,16 @@ impl Stack {
     }
 }
 
-pub fn inspect(subject: Subject, settings: Settings, at: Option<Target>, has_colour: bool) -> io::Result<()> {
-    run(Box::new(Inspector::open(subject, settings, at)?), has_colour)
+pub fn inspect(
+    subject: Subject,
+    settings: Settings,
+    at: Option<Target>,
+    has_colour: bool,
+) -> io::Result<()> {
+    run(
+        Box::new(Inspector::open(subject, settings, at)?),
+        has_colour,
+    )
 }
 
 /// `lesson` counts from 1.
@@ -91,7 +102,9 @@ fn run(first: Box<dyn Screen>, has_colour: bool) -> io::Result<()> {
         terminal.show(canvas)?;
         for input in terminal.inputs(patience) {
             match input {
-                Input::Event(event) => stack.handle(&event).map_or(Ok(()), |text| terminal.copy(&text))?,
+                Input::Event(event) => stack
+                    .handle(&event)
+                    .map_or(Ok(()), |text| terminal.copy(&text))?,
                 Input::Suspend => terminal.suspend()?,
                 Input::End(signal) => return terminal.end(signal),
             }

@@ -22,18 +22,27 @@ impl Painter {
     }
 
     pub fn paint(&mut self, canvas: Canvas, terminal: &mut impl Write) -> io::Result<()> {
-        let shown = self.shown.take().filter(|shown| shown.area() == canvas.area());
+        let shown = self
+            .shown
+            .take()
+            .filter(|shown| shown.area() == canvas.area());
         let mut out = Vec::new();
         for y in 0..canvas.area().height {
-            if shown.as_ref().is_none_or(|shown| row(&shown.buffer, y) != row(&canvas.buffer, y)) {
+            if shown
+                .as_ref()
+                .is_none_or(|shown| row(&shown.buffer, y) != row(&canvas.buffer, y))
+            {
                 write_row(row(&canvas.buffer, y), y, &mut out)?;
             }
         }
         if !out.is_empty() || shown.is_none_or(|shown| shown.caret != canvas.caret) {
-            let caret =
-                canvas.caret.map_or("\x1b[?25l".into(), |at| format!("\x1b[{};{}H\x1b[?25h", at.y + 1, at.x + 1));
+            let caret = canvas.caret.map_or("\x1b[?25l".into(), |at| {
+                format!("\x1b[{};{}H\x1b[?25h", at.y + 1, at.x + 1)
+            });
             // Between these two marks a terminal that can holds the old frame until the new one is whole.
-            terminal.write_all(&[b"\x1b[?2026h", &out[..], caret.as_bytes(), b"\x1b[?2026l"].concat())?;
+            terminal.write_all(
+                &[b"\x1b[?2026h", &out[..], caret.as_bytes(), b"\x1b[?2026l"].concat(),
+            )?;
             terminal.flush()?;
         }
         self.shown = Some(canvas);
@@ -47,18 +56,35 @@ fn row(buffer: &Buffer, y: u16) -> &[Cell] {
 }
 
 fn write_row(cells: &[Cell], y: u16, out: &mut Vec<u8>) -> io::Result<()> {
-    let used = cells.iter().rposition(|cell| *cell != Cell::EMPTY).map_or(0, |last| last + 1);
+    let used = cells
+        .iter()
+        .rposition(|cell| *cell != Cell::EMPTY)
+        .map_or(0, |last| last + 1);
     write!(out, "\x1b[{};1H\x1b[2K", y + 1)?;
     let mut pen = (Color::Reset, Modifier::empty());
-    for (x, cell) in cells[..used].iter().enumerate().filter(|(_, cell)| !cell.symbol().is_empty()) {
+    for (x, cell) in cells[..used]
+        .iter()
+        .enumerate()
+        .filter(|(_, cell)| !cell.symbol().is_empty())
+    {
         if pen != (cell.fg, cell.modifier) {
             pen = (cell.fg, cell.modifier);
             write_pen(pen, out);
         }
         out.extend(cell.symbol().bytes());
         // Box drawing and the middle dot are one cell wide wherever the rest of the screen holds together.
-        if !cell.symbol().is_ascii() && !cell.symbol().chars().all(|c| matches!(c, '·' | '\u{2500}'..='\u{259f}')) {
-            let next = x + 1 + cells[x + 1..].iter().take_while(|covered| covered.symbol().is_empty()).count();
+        if !cell.symbol().is_ascii()
+            && !cell
+                .symbol()
+                .chars()
+                .all(|c| matches!(c, '·' | '\u{2500}'..='\u{259f}'))
+        {
+            let next = x
+                + 1
+                + cells[x + 1..]
+                    .iter()
+                    .take_while(|covered| covered.symbol().is_empty())
+                    .count();
             out.extend(b"\x1b[");
             out.extend(itoa::Buffer::new().format(next + 1).bytes().chain(*b"G"));
         }
@@ -69,10 +95,17 @@ fn write_row(cells: &[Cell], y: u16, out: &mut Vec<u8>) -> io::Result<()> {
 /// The colours go out as the eight that every terminal has.
 fn write_pen((colour, modifier): (Color, Modifier), out: &mut Vec<u8>) {
     out.extend(b"\x1b[0");
-    for (flag, code) in
-        [(Modifier::BOLD, b";1"), (Modifier::DIM, b";2"), (Modifier::UNDERLINED, b";4"), (Modifier::REVERSED, b";7")]
-    {
-        out.extend(if modifier.contains(flag) { &code[..] } else { &[] });
+    for (flag, code) in [
+        (Modifier::BOLD, b";1"),
+        (Modifier::DIM, b";2"),
+        (Modifier::UNDERLINED, b";4"),
+        (Modifier::REVERSED, b";7"),
+    ] {
+        out.extend(if modifier.contains(flag) {
+            &code[..]
+        } else {
+            &[]
+        });
     }
     if let Color::Indexed(index) = colour {
         out.extend([b';', b'3', b'0' + index % 8]);

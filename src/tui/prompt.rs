@@ -26,11 +26,18 @@ pub enum Reply {
 
 impl Prompt {
     pub fn new(label: &'static str, example: &'static str) -> Self {
-        Self { label, example, input: Input::default() }
+        Self {
+            label,
+            example,
+            input: Input::default(),
+        }
     }
 
     pub fn filled_with(self, text: String) -> Self {
-        Self { input: Input::new(text), ..self }
+        Self {
+            input: Input::new(text),
+            ..self
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -55,10 +62,15 @@ impl Prompt {
         let label = Line::new(self.label, Tone::Accent).with(" ", Tone::Plain);
         let chars: Vec<char> = self.text().chars().collect();
         let shown = |range: std::ops::Range<usize>| Line::plain(String::from_iter(&chars[range]));
-        let (caret, room) = (self.input.cursor(), usize::from(area.width).saturating_sub(label.width() + 1));
-        let start =
-            (caret.saturating_sub(room)..caret).find(|&start| shown(start..caret).width() <= room).unwrap_or(caret);
-        let x = area.x + (label.width() + shown(start..caret).width()).min(area.width.into()) as u16;
+        let (caret, room) = (
+            self.input.cursor(),
+            usize::from(area.width).saturating_sub(label.width() + 1),
+        );
+        let start = (caret.saturating_sub(room)..caret)
+            .find(|&start| shown(start..caret).width() <= room)
+            .unwrap_or(caret);
+        let x =
+            area.x + (label.width() + shown(start..caret).width()).min(area.width.into()) as u16;
         canvas.line(
             area,
             &label.then(if chars.is_empty() {

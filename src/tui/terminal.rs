@@ -7,9 +7,12 @@ use std::{panic, thread};
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{
-    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event, MouseEventKind,
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+    Event, MouseEventKind,
 };
-use crossterm::terminal::{self, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::terminal::{
+    self, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
+};
 use crossterm::{cursor, execute, style::Print};
 use ratatui::layout::Size;
 
@@ -70,7 +73,10 @@ impl Terminal {
             report(panic);
             std::process::exit(101);
         }));
-        let terminal = Self { painter: Painter::default(), inputs };
+        let terminal = Self {
+            painter: Painter::default(),
+            inputs,
+        };
         take_over()?;
         thread::spawn(move || forward_events(&sender));
         Ok(terminal)
@@ -86,9 +92,16 @@ impl Terminal {
 
     /// What has come in, after waiting up to `patience` for the first. Keys that pile up share one frame.
     pub fn inputs(&mut self, patience: Duration) -> Vec<Input> {
-        let inputs: Vec<Input> =
-            self.inputs.recv_timeout(patience).into_iter().chain(self.inputs.try_iter().take(64)).collect();
-        if inputs.iter().any(|input| matches!(input, Input::Event(Event::Resize(..)))) {
+        let inputs: Vec<Input> = self
+            .inputs
+            .recv_timeout(patience)
+            .into_iter()
+            .chain(self.inputs.try_iter().take(64))
+            .collect();
+        if inputs
+            .iter()
+            .any(|input| matches!(input, Input::Event(Event::Resize(..))))
+        {
             self.painter.forget();
         }
         inputs
@@ -110,7 +123,9 @@ impl Terminal {
     pub fn end(self, signal: Option<i32>) -> io::Result<()> {
         drop(self);
         #[cfg(unix)]
-        signal.map(signal_hook::low_level::emulate_default_handler).transpose()?;
+        signal
+            .map(signal_hook::low_level::emulate_default_handler)
+            .transpose()?;
         #[cfg(not(unix))]
         let _ = signal;
         Ok(())
@@ -144,8 +159,20 @@ fn forward_events(sender: &Sender<Input>) {
 #[cfg(unix)]
 fn forward_signals(sender: Sender<Input>) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
-    let input = |signal| if signal == SIGTSTP { Input::Suspend } else { Input::End(Some(signal)) };
-    thread::spawn(move || signals.forever().try_for_each(|signal| sender.send(input(signal))).is_ok());
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
+    let input = |signal| {
+        if signal == SIGTSTP {
+            Input::Suspend
+        } else {
+            Input::End(Some(signal))
+        }
+    };
+    thread::spawn(move || {
+        signals
+            .forever()
+            .try_for_each(|signal| sender.send(input(signal)))
+            .is_ok()
+    });
     Ok(())
 }

@@ -34,8 +34,15 @@ fn key(name: &str) -> Event {
         KeyCode::Char(' '),
     ];
     let typed = || {
-        let modifiers = if name.starts_with("Ctrl-") { KeyModifiers::CONTROL } else { KeyModifiers::NONE };
-        Event::Key(KeyEvent::new(KeyCode::Char(name.chars().next_back().unwrap()), modifiers))
+        let modifiers = if name.starts_with("Ctrl-") {
+            KeyModifiers::CONTROL
+        } else {
+            KeyModifiers::NONE
+        };
+        Event::Key(KeyEvent::new(
+            KeyCode::Char(name.chars().next_back().unwrap()),
+            modifiers,
+        ))
     };
     named
         .map(|code| Event::Key(code.into()))
@@ -46,7 +53,11 @@ fn key(name: &str) -> Event {
 
 impl Driver {
     pub fn of(screen: impl Screen + 'static) -> Self {
-        Self { stack: Stack(vec![Box::new(screen)]), size: Size::new(80, 24), copied: None }
+        Self {
+            stack: Stack(vec![Box::new(screen)]),
+            size: Size::new(80, 24),
+            copied: None,
+        }
     }
 
     fn on(subject: Subject) -> Self {
@@ -58,7 +69,10 @@ impl Driver {
     }
 
     fn sized(self, width: u16, height: u16) -> Self {
-        Self { size: Size { width, height }, ..self }
+        Self {
+            size: Size { width, height },
+            ..self
+        }
     }
 
     fn send(&mut self, event: &Event) -> &mut Self {
@@ -69,7 +83,9 @@ impl Driver {
 
     /// Presses the keys with these space-separated names.
     pub fn press(&mut self, names: &str) -> &mut Self {
-        names.split_whitespace().fold(self, |driver, name| driver.send(&key(name)))
+        names
+            .split_whitespace()
+            .fold(self, |driver, name| driver.send(&key(name)))
     }
 
     pub fn enter(&mut self, text: &str) -> &mut Self {
@@ -77,7 +93,12 @@ impl Driver {
     }
 
     fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
-        self.send(&Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
+        self.send(&Event::Mouse(MouseEvent {
+            kind,
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }))
     }
 
     /// The screen, once all background work is done.
@@ -85,13 +106,19 @@ impl Driver {
         while self.stack.tick() {
             std::thread::yield_now();
         }
-        self.stack.draw(self.size, true).map(|canvas| canvas.text()).unwrap_or_default()
+        self.stack
+            .draw(self.size, true)
+            .map(|canvas| canvas.text())
+            .unwrap_or_default()
     }
 
     #[track_caller]
     pub fn shows(&mut self, text: &str) -> &mut Self {
         let screen = self.screen();
-        assert!(screen.contains(text), "{text:?} is not on the screen:\n{screen}");
+        assert!(
+            screen.contains(text),
+            "{text:?} is not on the screen:\n{screen}"
+        );
         self
     }
 }
@@ -113,8 +140,20 @@ fn the_inspector_at_80_by_24() {
     ] {
         assert_snapshot!(name, Driver::on(Subject::sample()).press(keys).screen());
     }
-    assert_snapshot!("wide", Driver::on(Subject::sample()).sized(160, 30).press("} } } } } }").screen());
-    assert_snapshot!("tiny", Driver::on(Subject::sample()).sized(30, 8).press("}").screen());
+    assert_snapshot!(
+        "wide",
+        Driver::on(Subject::sample())
+            .sized(160, 30)
+            .press("} } } } } }")
+            .screen()
+    );
+    assert_snapshot!(
+        "tiny",
+        Driver::on(Subject::sample())
+            .sized(30, 8)
+            .press("}")
+            .screen()
+    );
 }
 
 #[test]
@@ -122,7 +161,10 @@ fn each_pane_of_the_playground() {
     let mut driver = Driver::of(playground::Playground::new("é🐄".as_bytes()));
     driver.press("w w");
     for pane in playground::Pane::ALL {
-        assert_snapshot!(format!("playground_{}", pane.name()), driver.press("j j j j j").screen());
+        assert_snapshot!(
+            format!("playground_{}", pane.name()),
+            driver.press("j j j j j").screen()
+        );
         driver.press("Tab");
     }
 }
@@ -130,7 +172,11 @@ fn each_pane_of_the_playground() {
 #[test]
 fn the_playground_edits_a_copy_and_undoes() {
     let mut driver = Driver::inspecting("é".as_bytes());
-    driver.press("p w l l Space").shows("LATIN CAPITAL LETTER E WITH ACUTE").press("d").shows("truncated");
+    driver
+        .press("p w l l Space")
+        .shows("LATIN CAPITAL LETTER E WITH ACUTE")
+        .press("d")
+        .shows("truncated");
     driver
         .press("u u")
         .shows("SMALL LETTER E")
@@ -139,7 +185,13 @@ fn the_playground_edits_a_copy_and_undoes() {
         .shows("COW")
         .press("g")
         .shows("SMALL LETTER ETH");
-    driver.press("G").shows("COW").press("x Backspace Backspace Esc").shows("COW").press("q").shows("c3-a9");
+    driver
+        .press("G")
+        .shows("COW")
+        .press("x Backspace Backspace Esc")
+        .shows("COW")
+        .press("q")
+        .shows("c3-a9");
 }
 
 #[test]
@@ -164,12 +216,36 @@ fn movement_goes_by_byte_sequence_and_grapheme() {
 
 #[test]
 fn going_to_a_place_and_searching() {
-    let text = "a line of text\n".repeat(60_000) + "le café\n" + &"more\n".repeat(60_000) + "cafe\u{301}";
+    let text =
+        "a line of text\n".repeat(60_000) + "le café\n" + &"more\n".repeat(60_000) + "cafe\u{301}";
     let mut driver = Driver::inspecting(text.as_bytes());
-    driver.press(":").enter("60001:7").shows("E WITH ACUTE").press(":").enter("0x10").shows("line 2, column 2");
-    driver.press(":").enter("50%").shows("offset 600,007").press(":").enter("9GiB").shows("past the end");
-    driver.press("/").enter("café").shows("line 60,001, column 4").press("n").shows("line 120,002, column 1");
-    driver.press("n").shows("line 60,001").press("N").shows("line 120,002").press("{").shows("line 60,001, column 7");
+    driver
+        .press(":")
+        .enter("60001:7")
+        .shows("E WITH ACUTE")
+        .press(":")
+        .enter("0x10")
+        .shows("line 2, column 2");
+    driver
+        .press(":")
+        .enter("50%")
+        .shows("offset 600,007")
+        .press(":")
+        .enter("9GiB")
+        .shows("past the end");
+    driver
+        .press("/")
+        .enter("café")
+        .shows("line 60,001, column 4")
+        .press("n")
+        .shows("line 120,002, column 1");
+    driver
+        .press("n")
+        .shows("line 60,001")
+        .press("N")
+        .shows("line 120,002")
+        .press("{")
+        .shows("line 60,001, column 7");
     driver
         .press("/")
         .enter("tea")
@@ -182,7 +258,13 @@ fn going_to_a_place_and_searching() {
 
 #[test]
 fn the_list_of_findings_holds_only_a_screenful_of_very_many() {
-    let mut driver = Driver::inspecting(&"привет ".bytes().chain([0xff, b'\n']).collect::<Vec<_>>().repeat(100_000));
+    let mut driver = Driver::inspecting(
+        &"привет "
+            .bytes()
+            .chain([0xff, b'\n'])
+            .collect::<Vec<_>>()
+            .repeat(100_000),
+    );
     driver
         .shows("100,000 errors")
         .press("f G k Enter")
@@ -194,8 +276,13 @@ fn the_list_of_findings_holds_only_a_screenful_of_very_many() {
 #[test]
 fn the_mouse_clicks_drags_and_scrolls() {
     let mut driver = Driver::inspecting(&b"0123456789abcdef".repeat(100));
-    driver.mouse(MouseEventKind::Down(MouseButton::Left), 17, 2).shows("offset 18 ");
-    driver.mouse(MouseEventKind::Drag(MouseButton::Left), 66, 2).shows("selected 4 bytes").press("y h");
+    driver
+        .mouse(MouseEventKind::Down(MouseButton::Left), 17, 2)
+        .shows("offset 18 ");
+    driver
+        .mouse(MouseEventKind::Drag(MouseButton::Left), 66, 2)
+        .shows("selected 4 bytes")
+        .press("y h");
     assert_eq!(driver.copied.as_deref(), Some("32 33 34 35"));
     driver
         .mouse(MouseEventKind::ScrollDown, 0, 2)
@@ -206,8 +293,21 @@ fn the_mouse_clicks_drags_and_scrolls() {
 
 #[test]
 fn copying_in_each_form() {
-    for (form, expected) in [("t", "é"), ("h", "c3 a9"), ("c", "U+00E9"), ("j", "\\u00E9"), ("u", "%C3%A9")] {
-        assert_eq!(Driver::inspecting("é".as_bytes()).press("y").press(form).copied.as_deref(), Some(expected));
+    for (form, expected) in [
+        ("t", "é"),
+        ("h", "c3 a9"),
+        ("c", "U+00E9"),
+        ("j", "\\u00E9"),
+        ("u", "%C3%A9"),
+    ] {
+        assert_eq!(
+            Driver::inspecting("é".as_bytes())
+                .press("y")
+                .press(form)
+                .copied
+                .as_deref(),
+            Some(expected)
+        );
     }
 }
 
@@ -215,18 +315,33 @@ fn copying_in_each_form() {
 fn chosen_readings_and_repairs_are_what_is_written() {
     let folder = tempfile::tempdir().unwrap();
     let write = |driver: &mut Driver, name: &str| {
-        driver.press("w Ctrl-u").enter(folder.path().join(name).to_str().unwrap()).shows("Wrote");
+        driver
+            .press("w Ctrl-u")
+            .enter(folder.path().join(name).to_str().unwrap())
+            .shows("Wrote");
         std::fs::read_to_string(folder.path().join(name)).unwrap()
     };
     let text = "un cafÃ©\na\u{200b}b\nc\u{200b}d\n";
-    assert_eq!(write(Driver::inspecting(text.as_bytes()).press("r"), "default"), "un café\na\u{200b}b\nc\u{200b}d\n");
     assert_eq!(
-        write(Driver::inspecting(text.as_bytes()).press("r Space j a j Space"), "chosen"),
+        write(Driver::inspecting(text.as_bytes()).press("r"), "default"),
+        "un café\na\u{200b}b\nc\u{200b}d\n"
+    );
+    assert_eq!(
+        write(
+            Driver::inspecting(text.as_bytes()).press("r Space j a j Space"),
+            "chosen"
+        ),
         "un cafÃ©\nab\nc\u{200b}d\n"
     );
     let mut driver = Driver::inspecting("Ïèñüìî èç äîìà\n".as_bytes());
-    assert_eq!(write(driver.shows("clean").press("e Enter r"), "doubtful"), "Письмо из дома\n");
-    driver.press("r w Ctrl-u").enter(folder.path().join("default").to_str().unwrap()).shows("that file exists");
+    assert_eq!(
+        write(driver.shows("clean").press("e Enter r"), "doubtful"),
+        "Письмо из дома\n"
+    );
+    driver
+        .press("r w Ctrl-u")
+        .enter(folder.path().join("default").to_str().unwrap())
+        .shows("that file exists");
     Driver::inspecting(b"Gr\xfc\xdfe aus K\xf6ln")
         .press("e j Enter")
         .shows("(chosen)")
@@ -239,10 +354,14 @@ fn a_file_that_shrinks_or_grows_is_followed() {
     let mut file = tempfile::tempfile().unwrap();
     std::io::Write::write_all(&mut file, &b"line\n".repeat(300_000)).unwrap();
     let store = Store::File(file.try_clone().unwrap().into());
-    let mut driver = Driver::on(Subject::new("log".into(), None, Input::from_store(store)).unwrap());
+    let mut driver =
+        Driver::on(Subject::new("log".into(), None, Input::from_store(store)).unwrap());
     driver.press("G").shows("line 300,000");
     std::io::Write::write_all(&mut file, "é\u{200b}".as_bytes()).unwrap();
-    driver.press("G").shows("line 300,001, column 2").shows("1 warning");
+    driver
+        .press("G")
+        .shows("line 300,001, column 2")
+        .shows("1 warning");
     file.set_len(7).unwrap();
     driver.shows("7 bytes").shows("line 2, column 2");
     file.set_len(0).unwrap();
@@ -253,7 +372,9 @@ fn a_file_that_shrinks_or_grows_is_followed() {
 fn hard_inputs_work_in_every_view() {
     let marks = format!("e{}", "\u{301}".repeat(1_000_000));
     for bytes in [marks.as_bytes(), &b"x".repeat(3 << 20), &[0; 1 << 20]] {
-        Driver::inspecting(bytes).press("G k w b Tab k PgUp g j w Enter q Tab G k Tab").shows("offset");
+        Driver::inspecting(bytes)
+            .press("G k w b Tab k PgUp g j w Enter q Tab G k Tab")
+            .shows("offset");
     }
 }
 
@@ -266,9 +387,14 @@ fn random_keys_at_random_sizes_break_nothing() {
         for _ in 0..60 {
             match (random.u8(..12), random.u16(..100), random.u16(..30)) {
                 (0, width, height) => driver.size = Size::new(width * random.u16(..3), height),
-                (1, column, row) => _ = driver.mouse(MouseEventKind::Drag(MouseButton::Left), column, row),
+                (1, column, row) => {
+                    _ = driver.mouse(MouseEventKind::Drag(MouseButton::Left), column, row)
+                }
                 // Accepting the name that is offered would write a file.
-                _ if driver.screen().contains("Repairs") || driver.size.height < 2 || driver.size.width < 12 => {
+                _ if driver.screen().contains("Repairs")
+                    || driver.size.height < 2
+                    || driver.size.width < 12 =>
+                {
                     _ = driver.press("j Space Esc")
                 }
                 _ => _ = driver.press(names[random.usize(..names.len())]),
@@ -289,9 +415,16 @@ fn columns_stay_aligned_whatever_the_script() {
         let canvas = driver.stack.draw(driver.size, true).unwrap();
         for row in canvas.buffer.content.chunks(80) {
             // Each glyph is followed by exactly the empty cells that it covers.
-            let covered = |x: usize| row[x + 1..].iter().take_while(|cell| cell.symbol().is_empty()).count();
+            let covered = |x: usize| {
+                row[x + 1..]
+                    .iter()
+                    .take_while(|cell| cell.symbol().is_empty())
+                    .count()
+            };
             assert!(
-                (0..80).filter(|&x| !row[x].symbol().is_empty()).all(|x| row[x].symbol().width() == 1 + covered(x)),
+                (0..80)
+                    .filter(|&x| !row[x].symbol().is_empty())
+                    .all(|x| row[x].symbol().width() == 1 + covered(x)),
                 "{}",
                 canvas.text()
             );

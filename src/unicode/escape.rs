@@ -36,7 +36,15 @@ impl Unescaped {
 }
 
 impl Syntax {
-    pub const ALL: [Self; 7] = [Self::Xml, Self::Js, Self::Json, Self::Python, Self::Rust, Self::C, Self::Url];
+    pub const ALL: [Self; 7] = [
+        Self::Xml,
+        Self::Js,
+        Self::Json,
+        Self::Python,
+        Self::Rust,
+        Self::C,
+        Self::Url,
+    ];
 
     /// The byte that starts every escape.
     pub fn introducer(self) -> u8 {
@@ -49,20 +57,32 @@ impl Syntax {
 
     pub fn write(self, c: char, out: &mut String) {
         let code = u32::from(c);
-        let short =
-            [('\n', 'n'), ('\r', 'r'), ('\t', 't'), ('\\', '\\'), ('"', '"')].iter().find(|(plain, _)| *plain == c);
+        let short = [
+            ('\n', 'n'),
+            ('\r', 'r'),
+            ('\t', 't'),
+            ('\\', '\\'),
+            ('"', '"'),
+        ]
+        .iter()
+        .find(|(plain, _)| *plain == c);
         let _ = match (self, short) {
             (Self::Xml, _) => write!(out, "&#x{code:04X};"),
-            (Self::Url, _) => c.encode_utf8(&mut [0; 4]).bytes().try_for_each(|byte| write!(out, "%{byte:02X}")),
+            (Self::Url, _) => c
+                .encode_utf8(&mut [0; 4])
+                .bytes()
+                .try_for_each(|byte| write!(out, "%{byte:02X}")),
             (_, Some((_, letter))) => write!(out, "\\{letter}"),
-            (Self::Js | Self::Json, _) => {
-                c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04X}"))
-            }
+            (Self::Js | Self::Json, _) => c
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .try_for_each(|unit| write!(out, "\\u{unit:04X}")),
             (Self::Rust, _) => write!(out, "\\u{{{code:X}}}"),
             // C forbids `\u` below U+00A0, and its `\x` would swallow a digit that follows.
-            (Self::C, _) if code < 0xa0 => {
-                c.encode_utf8(&mut [0; 4]).bytes().try_for_each(|byte| write!(out, "\\{byte:03o}"))
-            }
+            (Self::C, _) if code < 0xa0 => c
+                .encode_utf8(&mut [0; 4])
+                .bytes()
+                .try_for_each(|byte| write!(out, "\\{byte:03o}")),
             _ if code > 0xffff => write!(out, "\\U{code:08X}"),
             _ => write!(out, "\\u{code:04X}"),
         };
@@ -101,26 +121,43 @@ impl Syntax {
 
     fn read_backslash(self, bytes: &[u8]) -> Option<(Unescaped, usize)> {
         use Syntax::{C, Js, Json, Python, Rust};
-        let scalar = |code: u32, length: usize| Some((Unescaped::Text(char::from_u32(code)?.into()), length));
+        let scalar = |code: u32, length: usize| {
+            Some((Unescaped::Text(char::from_u32(code)?.into()), length))
+        };
         let braced = || memchr::memchr(b'}', bytes).filter(|_| bytes.get(2) == Some(&b'{'));
         match (*bytes.get(1)?, self) {
-            (b'u', Js | Rust) if braced().is_some() => scalar(number(&bytes[3..braced()?], 16)?, braced()? + 1),
+            (b'u', Js | Rust) if braced().is_some() => {
+                scalar(number(&bytes[3..braced()?], 16)?, braced()? + 1)
+            }
             (b'u', Js | Json) => {
-                let unit = |at: usize| number(bytes.get(at..at + 6)?.strip_prefix(b"\\u")?, 16).map(|unit| unit as u16);
-                let c = char::decode_utf16([unit(0)?].into_iter().chain(unit(6))).next()?.ok()?;
+                let unit = |at: usize| {
+                    number(bytes.get(at..at + 6)?.strip_prefix(b"\\u")?, 16).map(|unit| unit as u16)
+                };
+                let c = char::decode_utf16([unit(0)?].into_iter().chain(unit(6)))
+                    .next()?
+                    .ok()?;
                 scalar(c.into(), 6 * c.len_utf16())
             }
             (b'u', Python | C) => scalar(number(bytes.get(2..6)?, 16)?, 6),
             (b'U', Python | C) => scalar(number(bytes.get(2..10)?, 16)?, 10),
-            (b'N', Python) => {
-                scalar(names::character(str::from_utf8(&bytes[3..braced()?]).ok()?)?.into(), braced()? + 1)
-            }
+            (b'N', Python) => scalar(
+                names::character(str::from_utf8(&bytes[3..braced()?]).ok()?)?.into(),
+                braced()? + 1,
+            ),
             (b'x', C) => Some((Unescaped::Byte(number(bytes.get(2..4)?, 16)? as u8), 4)),
             (b'x', Js | Python | Rust) => scalar(number(bytes.get(2..4)?, 16)?, 4),
             (b'0'..=b'7', Python | C) => {
-                let length = 1 + bytes[1..].iter().take(3).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
+                let length = 1 + bytes[1..]
+                    .iter()
+                    .take(3)
+                    .take_while(|byte| (b'0'..=b'7').contains(byte))
+                    .count();
                 let code = number(&bytes[1..length], 8)?;
-                if self == C { Some((Unescaped::Byte(code.try_into().ok()?), length)) } else { scalar(code, length) }
+                if self == C {
+                    Some((Unescaped::Byte(code.try_into().ok()?), length))
+                } else {
+                    scalar(code, length)
+                }
             }
             (b'0', Js | Rust) => scalar(0, 2),
             (b'n', _) => scalar(0x0a, 2),
@@ -130,9 +167,9 @@ impl Syntax {
             (b'b', Js | Json | Python | C) => scalar(0x08, 2),
             (b'f', Js | Json | Python | C) => scalar(0x0c, 2),
             (b'v', Js | Python | C) => scalar(0x0b, 2),
-            (same @ (b'\\' | b'"'), _) | (same @ b'\'', Js | Python | Rust | C) | (same @ b'/', Js | Json) => {
-                scalar(same.into(), 2)
-            }
+            (same @ (b'\\' | b'"'), _)
+            | (same @ b'\'', Js | Python | Rust | C)
+            | (same @ b'/', Js | Json) => scalar(same.into(), 2),
             _ => None,
         }
     }
@@ -150,7 +187,13 @@ fn read_entity(bytes: &[u8]) -> Option<(Unescaped, usize)> {
 }
 
 fn number(digits: &[u8], radix: u32) -> Option<u32> {
-    u32::from_str_radix(str::from_utf8(digits).ok().filter(|digits| !digits.starts_with('+'))?, radix).ok()
+    u32::from_str_radix(
+        str::from_utf8(digits)
+            .ok()
+            .filter(|digits| !digits.starts_with('+'))?,
+        radix,
+    )
+    .ok()
 }
 
 /// Bytes as lower-case hex with spaces: `c3 a9`.
@@ -167,17 +210,27 @@ pub fn hex(bytes: &[u8]) -> String {
 #[inline]
 pub fn hex_digits(byte: u8) -> [u8; 2] {
     const DIGITS: &[u8; 16] = b"0123456789abcdef";
-    [DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]
+    [
+        DIGITS[usize::from(byte >> 4)],
+        DIGITS[usize::from(byte & 15)],
+    ]
 }
 
 /// Hex as people paste it: `c3 a9`, `c3a9`, `0xC3,0xA9`, `\xc3\xa9` or `%C3%A9`.
 pub fn parse_hex(text: &str) -> Result<Vec<u8>, String> {
-    let plain = text.to_ascii_lowercase().replace("0x", " ").replace("\\x", " ").replace([',', '%', '-', ':'], " ");
+    let plain = text
+        .to_ascii_lowercase()
+        .replace("0x", " ")
+        .replace("\\x", " ")
+        .replace([',', '%', '-', ':'], " ");
     let mut bytes = Vec::new();
     for group in plain.split_whitespace() {
         for pair in group.as_bytes().chunks(2) {
             let byte = number(pair, 16).filter(|_| pair.len() == 2);
-            bytes.push(byte.ok_or_else(|| format!("`{group}` is not pairs of hex digits, as in `c3 a9`"))? as u8);
+            bytes.push(
+                byte.ok_or_else(|| format!("`{group}` is not pairs of hex digits, as in `c3 a9`"))?
+                    as u8,
+            );
         }
     }
     Ok(bytes)
@@ -190,16 +243,26 @@ mod tests {
     #[test]
     fn each_syntax_spells_a_cow() {
         let spelt = Syntax::ALL.map(|syntax| syntax.spell("🐄"));
-        let expected =
-            ["&#x1F404;", r"\uD83D\uDC04", r"\uD83D\uDC04", r"\U0001F404", r"\u{1F404}", r"\U0001F404", "%F0%9F%90%84"];
+        let expected = [
+            "&#x1F404;",
+            r"\uD83D\uDC04",
+            r"\uD83D\uDC04",
+            r"\U0001F404",
+            r"\u{1F404}",
+            r"\U0001F404",
+            "%F0%9F%90%84",
+        ];
         assert_eq!(spelt, expected);
     }
 
     #[test]
     fn what_is_not_an_escape_is_refused() {
-        for (syntax, text) in
-            [(Syntax::Json, r"\ud83d!"), (Syntax::Xml, "&nope;"), (Syntax::Url, "%+1"), (Syntax::Rust, r"\u{}")]
-        {
+        for (syntax, text) in [
+            (Syntax::Json, r"\ud83d!"),
+            (Syntax::Xml, "&nope;"),
+            (Syntax::Url, "%+1"),
+            (Syntax::Rust, r"\u{}"),
+        ] {
             assert_eq!(syntax.read(text.as_bytes()), None, "{text}");
         }
     }

@@ -11,7 +11,11 @@ pub fn emoji_name(cluster: &str) -> Option<&'static str> {
 
 /// The cells that `text` fills. Widths do not add up within a cluster, so each is measured whole.
 pub fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.graphemes(true).map(UnicodeWidthStr::width).sum()
+    }
 }
 
 /// How a character bears on the cluster boundaries around it.

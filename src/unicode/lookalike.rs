@@ -6,12 +6,16 @@ use super::properties::script;
 
 /// Letters that common fonts draw the same, as (Latin, other script). The confusables of UTS #39 are much wider
 /// (`г` for `r`, `α` for `a`), which suits a list of look-alikes but not a repair.
-const TWINS: [(&str, &str); 2] =
-    [("aceijopsxyABCEHIJKMOPSTXY", "асеіјорѕхуАВСЕНІЈКМОРЅТХУ"), ("oABEHIKMNOPTXYZ", "οΑΒΕΗΙΚΜΝΟΡΤΧΥΖ")];
+const TWINS: [(&str, &str); 2] = [
+    ("aceijopsxyABCEHIJKMOPSTXY", "асеіјорѕхуАВСЕНІЈКМОРЅТХУ"),
+    ("oABEHIKMNOPTXYZ", "οΑΒΕΗΙΚΜΝΟΡΤΧΥΖ"),
+];
 
 /// The letter of `target` that is drawn like `c`.
 pub fn twin(c: char, target: Script) -> Option<char> {
-    let mut pairs = TWINS.iter().flat_map(|(latin, other)| latin.chars().zip(other.chars()));
+    let mut pairs = TWINS
+        .iter()
+        .flat_map(|(latin, other)| latin.chars().zip(other.chars()));
     pairs.find_map(|(latin, other)| match target {
         Script::Latin => (other == c).then_some(latin),
         _ => (latin == c && script(other) == target).then_some(other),
@@ -26,9 +30,13 @@ pub fn skeleton(text: &str) -> String {
 /// The characters in everyday blocks that a reader may take for `c`.
 pub fn lookalikes(c: char) -> Vec<char> {
     let wanted = skeleton(&c.to_string());
-    let everyday =
-        ('!'..'\u{700}').chain('\u{1d00}'..'\u{2800}').chain('\u{3000}'..'\u{3100}').chain('\u{ff00}'..'\u{fff0}');
-    let alike = |other: &char| unicode_security::skeleton(other.encode_utf8(&mut [0; 4])).eq(wanted.chars());
+    let everyday = ('!'..'\u{700}')
+        .chain('\u{1d00}'..'\u{2800}')
+        .chain('\u{3000}'..'\u{3100}')
+        .chain('\u{ff00}'..'\u{fff0}');
+    let alike = |other: &char| {
+        unicode_security::skeleton(other.encode_utf8(&mut [0; 4])).eq(wanted.chars())
+    };
     everyday.filter(|&other| other != c).filter(alike).collect()
 }
 

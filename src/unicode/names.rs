@@ -24,7 +24,9 @@ fn write_name(c: char, out: &mut String) {
     let _ = match category(c) {
         GeneralCategory::PrivateUse => write!(out, "<private-use-{code:04X}>"),
         GeneralCategory::Control => write!(out, "{}", aliases(c).next().unwrap_or("<control>")),
-        _ if CodePointSetData::new::<NoncharacterCodePoint>().contains(c) => write!(out, "<noncharacter-{code:04X}>"),
+        _ if CodePointSetData::new::<NoncharacterCodePoint>().contains(c) => {
+            write!(out, "<noncharacter-{code:04X}>")
+        }
         _ => match unicode_names2::name(c) {
             Some(name) => write!(out, "{name}"),
             None => match NAMES.get(c).next() {
@@ -43,7 +45,9 @@ pub fn aliases(c: char) -> impl Iterator<Item = &'static str> {
 
 /// The usual short form, such as `ZWSP`.
 pub fn abbreviation(c: char) -> Option<&'static str> {
-    ALIASES.get(c).find_map(|row| row.strip_suffix(";abbreviation"))
+    ALIASES
+        .get(c)
+        .find_map(|row| row.strip_suffix(";abbreviation"))
 }
 
 /// The character with exactly this name or alias, in any case.
@@ -59,7 +63,10 @@ pub fn character(wanted: &str) -> Option<char> {
         (name(c) == wanted).then_some(c)
     };
     // `unicode_names2` overflows on a name that starts with a hyphen.
-    let standard = wanted.starts_with(char::is_alphabetic).then(|| unicode_names2::character(&wanted)).flatten();
+    let standard = wanted
+        .starts_with(char::is_alphabetic)
+        .then(|| unicode_names2::character(&wanted))
+        .flatten();
     standard.or_else(listed).or_else(numbered)
 }
 
@@ -112,7 +119,9 @@ mod tests {
 
     #[test]
     fn only_unassigned_code_points_are_called_so() {
-        let misnamed = |&c: &char| category(c) != GeneralCategory::Unassigned && name(c).starts_with("<unassigned");
+        let misnamed = |&c: &char| {
+            category(c) != GeneralCategory::Unassigned && name(c).starts_with("<unassigned")
+        };
         assert_eq!(('\0'..=char::MAX).find(misnamed), None);
     }
 

@@ -6,7 +6,9 @@ use icu_properties::props::{
     BidiClass, Block, DefaultIgnorableCodePoint, Deprecated, ExtendedPictographic, GeneralCategory,
     GeneralCategoryGroup, Script,
 };
-use icu_properties::{CodePointMapData, CodePointSetData, PropertyNamesLong, PropertyNamesShort, PropertyParser};
+use icu_properties::{
+    CodePointMapData, CodePointSetData, PropertyNamesLong, PropertyNamesShort, PropertyParser,
+};
 
 use super::table::Table;
 
@@ -36,7 +38,8 @@ pub fn is_ignorable(c: char) -> bool {
 
 pub fn is_pictograph(c: char) -> bool {
     // The faces and people that most joined emoji are made of need no search.
-    matches!(c, '\u{1f400}'..='\u{1f53d}') || CodePointSetData::new::<ExtendedPictographic>().contains(c)
+    matches!(c, '\u{1f400}'..='\u{1f53d}')
+        || CodePointSetData::new::<ExtendedPictographic>().contains(c)
 }
 
 pub fn is_deprecated(c: char) -> bool {
@@ -44,7 +47,10 @@ pub fn is_deprecated(c: char) -> bool {
 }
 
 pub fn is_right_to_left(c: char) -> bool {
-    matches!(bidi_class(c), BidiClass::RightToLeft | BidiClass::ArabicLetter) && !is_ignorable(c)
+    matches!(
+        bidi_class(c),
+        BidiClass::RightToLeft | BidiClass::ArabicLetter
+    ) && !is_ignorable(c)
 }
 
 fn bidi_class(c: char) -> BidiClass {
@@ -57,7 +63,9 @@ fn spaced(name: Option<&str>) -> String {
 
 /// The two-letter general category, such as `Ll`.
 pub fn category_code(c: char) -> &'static str {
-    PropertyNamesShort::<GeneralCategory>::new().get(category(c)).unwrap_or("Cn")
+    PropertyNamesShort::<GeneralCategory>::new()
+        .get(category(c))
+        .unwrap_or("Cn")
 }
 
 pub fn category_name(c: char) -> String {
@@ -70,7 +78,9 @@ pub fn script_name(script: Script) -> String {
 
 pub fn block_name(c: char) -> String {
     // ICU's names have lost their hyphens and their small words.
-    unicode_blocks::find_unicode_block(c).map_or("No Block", |block| block.name()).into()
+    unicode_blocks::find_unicode_block(c)
+        .map_or("No Block", |block| block.name())
+        .into()
 }
 
 pub fn bidi_name(c: char) -> String {
@@ -99,10 +109,18 @@ pub fn age(c: char) -> Option<&'static str> {
 /// The code points of a general category (`Cf`, `Letter`), a script (`Greek`) or a block (`Box Drawing`).
 pub fn members(property: &str) -> Option<Vec<RangeInclusive<u32>>> {
     if let Some(group) = PropertyParser::<GeneralCategoryGroup>::new().get_loose(property) {
-        return Some(CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(group).collect());
+        return Some(
+            CodePointMapData::<GeneralCategory>::new()
+                .iter_ranges_for_group(group)
+                .collect(),
+        );
     }
     match PropertyParser::<Script>::new().get_loose(property) {
-        Some(script) => Some(CodePointMapData::<Script>::new().iter_ranges_for_value(script).collect()),
+        Some(script) => Some(
+            CodePointMapData::<Script>::new()
+                .iter_ranges_for_value(script)
+                .collect(),
+        ),
         None => block(property),
     }
 }
@@ -110,7 +128,11 @@ pub fn members(property: &str) -> Option<Vec<RangeInclusive<u32>>> {
 /// The code points of the block with this name.
 pub fn block(name: &str) -> Option<Vec<RangeInclusive<u32>>> {
     let block = PropertyParser::<Block>::new().get_loose(name)?;
-    Some(CodePointMapData::<Block>::new().iter_ranges_for_value(block).collect())
+    Some(
+        CodePointMapData::<Block>::new()
+            .iter_ranges_for_value(block)
+            .collect(),
+    )
 }
 
 #[cfg(test)]
@@ -119,8 +141,14 @@ mod tests {
 
     #[test]
     fn describes_a_character() {
-        assert_eq!((category_code('€'), age('€'), plane('🐄').0), ("Sc", Some("2.1"), 1));
-        assert_eq!((script_name(script('ж')), block_name('─')), ("Cyrillic".into(), "Box Drawing".into()));
+        assert_eq!(
+            (category_code('€'), age('€'), plane('🐄').0),
+            ("Sc", Some("2.1"), 1)
+        );
+        assert_eq!(
+            (script_name(script('ж')), block_name('─')),
+            ("Cyrillic".into(), "Box Drawing".into())
+        );
         assert_eq!(block("box drawing"), Some(vec![0x2500..=0x257f]));
         assert!(is_deprecated('ŉ') && is_right_to_left('א') && !is_right_to_left('\u{200f}'));
     }

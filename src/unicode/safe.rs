@@ -18,7 +18,10 @@ pub const SEAT: char = '◌';
 /// Whether `c` would show as nothing, as a plain space, or not at all.
 pub fn is_hidden(c: char) -> bool {
     match category(c) {
-        Category::Control | Category::Format | Category::LineSeparator | Category::ParagraphSeparator => true,
+        Category::Control
+        | Category::Format
+        | Category::LineSeparator
+        | Category::ParagraphSeparator => true,
         Category::Unassigned => true,
         Category::SpaceSeparator => c != ' ',
         // The other ignorable characters are all marks, or Hangul's fillers.
@@ -51,10 +54,15 @@ pub fn cluster(cluster: &str) -> Shown<'_> {
     }
     let base = cluster.chars().next().unwrap_or(' ');
     let shaping = |c: char| {
-        !base.is_ascii() && !is_hidden(base) && matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}')
+        !base.is_ascii()
+            && !is_hidden(base)
+            && matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}')
     };
     let needs_seat = !is_hidden(base) && (is_mark(base) || cluster.width() == 0);
-    let plain = cluster.chars().enumerate().all(|(at, c)| at < LONGEST_CLUSTER && (!is_hidden(c) || shaping(c)));
+    let plain = cluster
+        .chars()
+        .enumerate()
+        .all(|(at, c)| at < LONGEST_CLUSTER && (!is_hidden(c) || shaping(c)));
     if plain && !needs_seat || cluster.len() < 64 && grapheme::emoji_name(cluster).is_some() {
         return Shown::Plain(cluster);
     }
@@ -63,7 +71,11 @@ pub fn cluster(cluster: &str) -> Shown<'_> {
         match control_picture(c) {
             Some(picture) => shown.push(picture),
             None if is_hidden(c) => {
-                let _ = write!(shown, "‹{}›", names::abbreviation(c).map_or_else(|| notation(c), str::to_owned));
+                let _ = write!(
+                    shown,
+                    "‹{}›",
+                    names::abbreviation(c).map_or_else(|| notation(c), str::to_owned)
+                );
             }
             None => shown.push(c),
         }
@@ -86,7 +98,10 @@ pub fn text(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(text.graphemes(true).fold(String::new(), |shown, next| shown + cluster(next).as_str()))
+    Cow::Owned(
+        text.graphemes(true)
+            .fold(String::new(), |shown, next| shown + cluster(next).as_str()),
+    )
 }
 
 /// The mark for a byte that is not text, as in `‹fc›`.
@@ -110,7 +125,10 @@ mod tests {
 
     #[test]
     fn hidden_characters_become_marks() {
-        assert_eq!(text("a\u{200b}b\x1b[2J\r\n\u{202e}\u{9b}"), "a‹ZWSP›b␛[2J␍␊‹RLO›‹CSI›");
+        assert_eq!(
+            text("a\u{200b}b\x1b[2J\r\n\u{202e}\u{9b}"),
+            "a‹ZWSP›b␛[2J␍␊‹RLO›‹CSI›"
+        );
         assert_eq!(text("a\u{200d}b \u{e0041}"), "a‹ZWJ›b ‹U+E0041›");
         assert_eq!(text("\u{301}"), "◌\u{301}");
         assert_eq!(bytes(b"D\xfcs"), "D‹fc›s");
@@ -127,7 +145,9 @@ mod tests {
     #[test]
     fn no_code_point_comes_out_as_a_control() {
         for c in ('\0'..'\u{3100}').chain('\u{fe00}'..'\u{10000}') {
-            let acts = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            let acts = |c: char| {
+                c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            };
             assert!(!text(&format!("{c}é{c}")).chars().any(acts), "{c:?}");
         }
     }

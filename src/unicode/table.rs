@@ -12,23 +12,33 @@ pub struct Table {
 
 impl Table {
     pub const fn new(text: &'static str) -> Self {
-        Self { text, rows: OnceLock::new() }
+        Self {
+            text,
+            rows: OnceLock::new(),
+        }
     }
 
     pub fn rows(&self) -> &[Row] {
-        self.rows.get_or_init(|| self.text.lines().filter_map(parse).collect())
+        self.rows
+            .get_or_init(|| self.text.lines().filter_map(parse).collect())
     }
 
     /// The values of every row that covers `c`.
     pub fn get(&self, c: char) -> impl Iterator<Item = &'static str> {
         let (rows, code) = (self.rows(), u32::from(c));
         let first = rows.partition_point(|(range, _)| *range.end() < code);
-        rows[first..].iter().take_while(move |(range, _)| range.contains(&code)).map(|(_, value)| *value)
+        rows[first..]
+            .iter()
+            .take_while(move |(range, _)| range.contains(&code))
+            .map(|(_, value)| *value)
     }
 }
 
 fn parse(line: &'static str) -> Option<Row> {
     let (first, rest) = line.split_once(';')?;
     let (last, value) = rest.split_once(';')?;
-    Some((u32::from_str_radix(first, 16).ok()?..=u32::from_str_radix(last, 16).ok()?, value))
+    Some((
+        u32::from_str_radix(first, 16).ok()?..=u32::from_str_radix(last, 16).ok()?,
+        value,
+    ))
 }

@@ -19,9 +19,16 @@ fn each_rule_names_its_place() {
         ("one\u{85}two\u{85}three", "1:4 line-ending"),
         ("a\rb\r\u{200b}", "3:1 invisible"),
         ("fÃ?r alle", "1:2 lost-data"),
-        ("<?xml version='1.0' encoding='latin1'?><a>é</a>", "1:31 declaration"),
+        (
+            "<?xml version='1.0' encoding='latin1'?><a>é</a>",
+            "1:31 declaration",
+        ),
     ] {
-        assert_eq!(findings("", input).first().map(String::as_str), Some(expected), "{input}");
+        assert_eq!(
+            findings("", input).first().map(String::as_str),
+            Some(expected),
+            "{input}"
+        );
     }
 }
 
@@ -47,23 +54,39 @@ fn correct_text_is_left_in_peace() {
 
 #[test]
 fn one_bad_byte_is_not_another_encoding() {
-    assert_eq!(findings("", ["Привет, ".as_bytes(), b"\xff", "мир\n".as_bytes()].concat()), ["1:9 malformed"]);
+    assert_eq!(
+        findings(
+            "",
+            ["Привет, ".as_bytes(), b"\xff", "мир\n".as_bytes()].concat()
+        ),
+        ["1:9 malformed"]
+    );
     assert_eq!(findings("", b"plain \xff text\n"), ["1:7 malformed"]);
-    assert_eq!(findings("", ["Grüße\n".as_bytes(), b"abc\x80def\n"].concat()), ["2:4 malformed"]);
+    assert_eq!(
+        findings("", ["Grüße\n".as_bytes(), b"abc\x80def\n"].concat()),
+        ["2:4 malformed"]
+    );
 }
 
 #[test]
 fn one_fault_is_one_finding_unless_every_sequence_is_asked_for() {
     let input = encoded("Grüße\nplain\nschön\n", "cp1252");
     assert_eq!(findings("", &input), ["1:3 wrong-encoding"]);
-    assert_eq!(findings("-e utf-8 --only malformed", &input), ["1:3 malformed", "1:4 malformed", "3:4 malformed"]);
+    assert_eq!(
+        findings("-e utf-8 --only malformed", &input),
+        ["1:3 malformed", "1:4 malformed", "3:4 malformed"]
+    );
     assert_eq!(findings("-e cp1252", &input), [""; 0]);
     assert_eq!(findings("", "ï¿½"), ["1:1 mojibake", "1:1 lost-data"]);
 }
 
 #[test]
 fn json_has_the_documented_fields() {
-    let rows = run("check --format json", "{\"a\": 1, \"name\": \"un cafÃ©\"}\n").rows();
+    let rows = run(
+        "check --format json",
+        "{\"a\": 1, \"name\": \"un cafÃ©\"}\n",
+    )
+    .rows();
     let finding = json!({
         "type": "finding", "path": "<stdin>", "offset": 24, "length": 4, "line": 1, "column": 25, "code": "mojibake", "severity": "error",
         "message": "UTF-8 read as windows-1252", "bytes": "c3 83 c2 a9", "repair": "café", "key": "name",
@@ -78,8 +101,12 @@ fn json_has_the_documented_fields() {
 #[test]
 fn text_and_github_formats() {
     let input = "id;city\n1;K\u{200b}öln\n";
-    let cause = "U+200B ZERO WIDTH SPACE is invisible, but breaks matches; in record 2, column \"city\"";
-    assert_eq!(run("check", input).text(), format!("<stdin>:2:4: warning[invisible]: {cause}\n"));
+    let cause =
+        "U+200B ZERO WIDTH SPACE is invisible, but breaks matches; in record 2, column \"city\"";
+    assert_eq!(
+        run("check", input).text(),
+        format!("<stdin>:2:4: warning[invisible]: {cause}\n")
+    );
     assert_eq!(
         run("check --format github", input).text(),
         format!("::warning file=<stdin>,line=2,col=4,title=invisible::{cause}\n")
@@ -97,15 +124,33 @@ fn flags_choose_what_is_listed_and_the_status() {
         ["-", "--max 2", "-q", "-l", "--only bom", "--ignore bom"].map(outcome),
         [(1, 3), (1, 2), (1, 0), (1, 1), (0, 1), (1, 2)]
     );
-    assert_eq!(run("check --summary", input).text(), "2 warnings, 1 note in 1 file\n  2 invisible\n  1 bom\n");
+    assert_eq!(
+        run("check --summary", input).text(),
+        "2 warnings, 1 note in 1 file\n  2 invisible\n  1 bom\n"
+    );
 }
 
 #[test]
 fn patterns_are_named() {
-    let chunked: String = "東京".repeat(5000).as_bytes().chunks(4096).map(String::from_utf8_lossy).collect();
-    assert!(run("check --summary", chunked).text().contains("all lie at multiples of 4096 bytes"));
+    let chunked: String = "東京"
+        .repeat(5000)
+        .as_bytes()
+        .chunks(4096)
+        .map(String::from_utf8_lossy)
+        .collect();
+    assert!(
+        run("check --summary", chunked)
+            .text()
+            .contains("all lie at multiples of 4096 bytes")
+    );
     let row = |text: &str| [b"7,", &text.as_bytes()[..11], b",x\n"].concat();
-    let cut = [b"id,title,end\n".to_vec(), row("привет мир"), row("до  свидания"), row("хорошая погода")].concat();
+    let cut = [
+        b"id,title,end\n".to_vec(),
+        row("привет мир"),
+        row("до  свидания"),
+        row("хорошая погода"),
+    ]
+    .concat();
     let summary = run("check --summary", cut);
     assert!(
         summary.text().contains("all end a field of 11 bytes")
@@ -127,18 +172,41 @@ fn folders_are_walked_and_what_is_left_out_is_counted() {
         (".git/config", bad),
     ];
     let folder = Folder::with(&files);
-    assert_eq!(folder.run("check -l .").text().replace('\\', "/"), "./.hidden\n./b/c.gz\n");
-    assert!(folder.run("check .").err.contains("1 binary file skipped; 1 path ignored"));
-    assert_eq!(folder.run("check -l --no-ignore .").text().lines().count(), 3);
-    assert!(folder.run("check logo.png").text().contains("error[binary]: this is a png file"));
+    assert_eq!(
+        folder.run("check -l .").text().replace('\\', "/"),
+        "./.hidden\n./b/c.gz\n"
+    );
+    assert!(
+        folder
+            .run("check .")
+            .err
+            .contains("1 binary file skipped; 1 path ignored")
+    );
+    assert_eq!(
+        folder.run("check -l --no-ignore .").text().lines().count(),
+        3
+    );
+    assert!(
+        folder
+            .run("check logo.png")
+            .text()
+            .contains("error[binary]: this is a png file")
+    );
     let run = folder.run("check missing .hidden");
     assert!(run.status == 2 && run.err.contains("missing") && run.text().contains(".hidden:1:2"));
 }
 
 #[test]
 fn a_cut_archive_reports_what_was_read_and_where_it_broke() {
-    let archive =
-        gzip(format!("a\u{200b}\n{}", (0..9000).map(|number| format!("{number}\n")).collect::<String>()).as_bytes());
+    let archive = gzip(
+        format!(
+            "a\u{200b}\n{}",
+            (0..9000)
+                .map(|number| format!("{number}\n"))
+                .collect::<String>()
+        )
+        .as_bytes(),
+    );
     let run = run("check", &archive[..archive.len() / 2]);
     assert!(
         run.status == 2
@@ -156,6 +224,21 @@ fn odd_things_in_a_folder_neither_stall_nor_act() {
     let script = r"mkfifo fifo; ln -s loop loop; ln -s . self; ln -s /dev/zero zero
         for name in $'\xff\e[2J' '::error::x' $'a\n##[group]'; do printf 'a\xe2\x80\x8b' > $name; done; mojiscope check . ::error::x";
     let run = folder.shell(&script.replace("> $name", "> \"$name\""));
-    let names: Vec<&str> = run.text().lines().filter_map(|line| line.split(":1:2").next()).collect();
-    assert_eq!((run.status, names), (1, vec!["./::error::x", r"./a␊#\#[group]", "./‹ff›␛[2J", r":\:error::x"]));
+    let names: Vec<&str> = run
+        .text()
+        .lines()
+        .filter_map(|line| line.split(":1:2").next())
+        .collect();
+    assert_eq!(
+        (run.status, names),
+        (
+            1,
+            vec![
+                "./::error::x",
+                r"./a␊#\#[group]",
+                "./‹ff›␛[2J",
+                r":\:error::x"
+            ]
+        )
+    );
 }

@@ -3,7 +3,11 @@
 use crate::{Folder, encoded, run, utf16le};
 
 fn misread(text: &str, label: &str) -> String {
-    encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().decode_without_bom_handling(text.as_bytes()).0.into()
+    encoding_rs::Encoding::for_label(label.as_bytes())
+        .unwrap()
+        .decode_without_bom_handling(text.as_bytes())
+        .0
+        .into()
 }
 
 #[test]
@@ -49,7 +53,10 @@ fn text_that_only_looks_garbled_is_kept() {
 
 #[test]
 fn a_doubtful_chain_is_undone_on_request() {
-    assert_eq!(run("fix --undo windows-1251:latin-1", "Ïèñüìî èç äîìà").text(), "Письмо из дома");
+    assert_eq!(
+        run("fix --undo windows-1251:latin-1", "Ïèñüìî èç äîìà").text(),
+        "Письмо из дома"
+    );
     assert_eq!(run("fix --undo cp1252", "MANHÃ…").text(), "MANHÅ");
 }
 
@@ -57,17 +64,27 @@ fn a_doubtful_chain_is_undone_on_request() {
 fn what_was_lost_is_not_invented() {
     let run = run("fix", "â€œquoted textâ€? and cafÃ©\n");
     assert_eq!((run.text(), run.status), ("“quoted textâ€? and café\n", 1));
-    assert_eq!(crate::run("fix", b"/..\xc0\xaf..\n").out, b"/..\xc0\xaf..\n");
+    assert_eq!(
+        crate::run("fix", b"/..\xc0\xaf..\n").out,
+        b"/..\xc0\xaf..\n"
+    );
 }
 
 #[test]
 fn a_field_that_was_cut_short_never_swallows_the_next_record() {
     let line = |text: &str, length: usize| [&text.as_bytes()[..length], b"\n"].concat();
-    let cut = [line("połączenie", 5), line("zmiany są", 9), line("włączona", 4), line("zapisane", 8)].concat();
+    let cut = [
+        line("połączenie", 5),
+        line("zmiany są", 9),
+        line("włączona", 4),
+        line("zapisane", 8),
+    ]
+    .concat();
     let with_a_survivor = [&cut[..], "Są dobre\n".as_bytes()].concat();
     assert_eq!(run("fix", &with_a_survivor).out, with_a_survivor);
-    let at_a_limit =
-        ["zmiany te są", "dane tu idą ", "one tak chcą"].map(|text| line(text, text.find('ą').unwrap() + 1)).concat();
+    let at_a_limit = ["zmiany te są", "dane tu idą ", "one tak chcą"]
+        .map(|text| line(text, text.find('ą').unwrap() + 1))
+        .concat();
     assert_eq!(run("fix", &at_a_limit).out, at_a_limit);
 }
 
@@ -80,9 +97,20 @@ fn fields_and_rows_keep_their_own_encodings() {
         &encoded("3,Düsseldorf,schön\n", "cp1252"),
     ]
     .concat();
-    assert_eq!(run("fix", input).text(), "1,Москва,Grüße aus Köln\n2,東京,ok\n3,Düsseldorf,schön\n");
-    let input = [b"before\n".to_vec(), utf16le("\u{feff}in the middle\r\n"), b"after it\n".to_vec()].concat();
-    assert_eq!(run("fix", input).text(), "before\nin the middle\r\nafter it\n");
+    assert_eq!(
+        run("fix", input).text(),
+        "1,Москва,Grüße aus Köln\n2,東京,ok\n3,Düsseldorf,schön\n"
+    );
+    let input = [
+        b"before\n".to_vec(),
+        utf16le("\u{feff}in the middle\r\n"),
+        b"after it\n".to_vec(),
+    ]
+    .concat();
+    assert_eq!(
+        run("fix", input).text(),
+        "before\nin the middle\r\nafter it\n"
+    );
 }
 
 #[test]
@@ -90,21 +118,37 @@ fn close_readings_are_offered_not_tossed_for() {
     let input = ["Grüße aus München und Köln\n".as_bytes(), b"parametr\xe8\n"].concat();
     let run = run("fix", &input);
     assert_eq!((run.status, &run.out), (1, &input));
-    let choices: Vec<&str> =
-        run.err.lines().filter_map(|line| line.split("mojiscope ").nth(1)?.split("   #").next()).collect();
+    let choices: Vec<&str> = run
+        .err
+        .lines()
+        .filter_map(|line| line.split("mojiscope ").nth(1)?.split("   #").next())
+        .collect();
     assert_eq!(choices.len(), 2, "{}", run.err);
-    let results: Vec<String> = choices.iter().map(|choice| crate::run(choice, &input).text().into()).collect();
+    let results: Vec<String> = choices
+        .iter()
+        .map(|choice| crate::run(choice, &input).text().into())
+        .collect();
     assert!(
-        results[0] != results[1] && results.iter().all(|text| text.starts_with("Grüße aus München und Köln\nparametr"))
+        results[0] != results[1]
+            && results
+                .iter()
+                .all(|text| text.starts_with("Grüße aus München und Köln\nparametr"))
     );
 }
 
 #[test]
 fn a_declaration_follows_the_transcoding() {
-    let xml = |label: &str| format!("<?xml version=\"1.0\" encoding=\"{label}\"?>\n<a>Привет, мир</a>\n");
-    assert_eq!(run("fix", encoded(&xml("KOI8-R"), "koi8-r")).text(), xml("UTF-8"));
+    let xml =
+        |label: &str| format!("<?xml version=\"1.0\" encoding=\"{label}\"?>\n<a>Привет, мир</a>\n");
+    assert_eq!(
+        run("fix", encoded(&xml("KOI8-R"), "koi8-r")).text(),
+        xml("UTF-8")
+    );
     assert_eq!(run("fix", utf16le(&xml("utf-16"))).text(), xml("utf-8"));
-    assert_eq!(run("convert -t cp1251", xml("utf-8")).out, encoded(&xml("windows-1251"), "cp1251"));
+    assert_eq!(
+        run("convert -t cp1251", xml("utf-8")).out,
+        encoded(&xml("windows-1251"), "cp1251")
+    );
 }
 
 #[test]
@@ -125,17 +169,26 @@ fn unrepairable_bytes_go_as_asked() {
 fn optional_repairs_are_made_only_on_request() {
     let input = "\u{feff}a\u{200b}b x=“y”\n";
     assert_eq!(run("fix", input).text(), input);
-    assert_eq!(run("fix --also invisible", input).text(), "\u{feff}ab x=“y”\n");
+    assert_eq!(
+        run("fix --also invisible", input).text(),
+        "\u{feff}ab x=“y”\n"
+    );
     assert_eq!(run("fix --all", input).text(), "ab x=\"y\"\n");
 }
 
 #[test]
 fn rejects_take_whole_records() {
-    let folder = Folder::with(&[("in.csv", "id,note\n1,\"two\nlines \u{fffd}\"\n2,un cafÃ©\n3,\u{fffd}".as_bytes())]);
+    let folder = Folder::with(&[(
+        "in.csv",
+        "id,note\n1,\"two\nlines \u{fffd}\"\n2,un cafÃ©\n3,\u{fffd}".as_bytes(),
+    )]);
     let run = folder.run("fix in.csv --rejects bad.csv");
     assert_eq!(
         (run.text(), folder.read("bad.csv")),
-        ("id,note\n2,un café\n", "1,\"two\nlines \u{fffd}\"\n3,\u{fffd}".into())
+        (
+            "id,note\n2,un café\n",
+            "1,\"two\nlines \u{fffd}\"\n3,\u{fffd}".into()
+        )
     );
     assert!(run.err.contains("2 records set aside in bad.csv"));
     assert_eq!(folder.run("fix in.csv --rejects ./in.csv").status, 2);
@@ -160,17 +213,34 @@ fn text_with_two_close_readings_is_not_dropped_as_invalid() {
 
 #[test]
 fn utf16_that_was_read_as_latin1_is_named_and_kept() {
-    let saved: String = utf16le("\u{feff}id,name\n1,Zoë\n").into_iter().map(char::from).collect();
+    let saved: String = utf16le("\u{feff}id,name\n1,Zoë\n")
+        .into_iter()
+        .map(char::from)
+        .collect();
     let fixed = run("fix", &saved);
     assert_eq!((fixed.text(), fixed.status), (saved.as_str(), 1));
-    assert!(fixed.err.contains("UTF-16 that was read as Latin-1"), "{}", fixed.err);
+    assert!(
+        fixed.err.contains("UTF-16 that was read as Latin-1"),
+        "{}",
+        fixed.err
+    );
 }
 
 #[test]
 fn binary_data_inside_a_text_is_kept() {
     let mut random = fastrand::Rng::with_seed(5);
-    let binary: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(100_000).collect();
+    let binary: Vec<u8> = std::iter::repeat_with(|| random.u8(..))
+        .take(100_000)
+        .collect();
     let filler = "a line of the log\n".repeat(1000);
-    let with = |first: &str| [first.as_bytes(), filler.as_bytes(), &binary, filler.as_bytes()].concat();
+    let with = |first: &str| {
+        [
+            first.as_bytes(),
+            filler.as_bytes(),
+            &binary,
+            filler.as_bytes(),
+        ]
+        .concat()
+    };
     assert!(run("fix", with("un cafÃ© crÃ¨me\n")).out == with("un café crème\n"));
 }

@@ -34,13 +34,20 @@ impl Run {
     }
 
     fn rows(&self) -> Vec<Value> {
-        self.text().lines().map(|row| serde_json::from_str(row).unwrap()).collect()
+        self.text()
+            .lines()
+            .map(|row| serde_json::from_str(row).unwrap())
+            .collect()
     }
 }
 
 fn run_program(program: &str, folder: &Path, arguments: &[&str], input: &[u8]) -> Run {
-    let output =
-        assert_cmd::Command::new(program).current_dir(folder).args(arguments).write_stdin(input).output().unwrap();
+    let output = assert_cmd::Command::new(program)
+        .current_dir(folder)
+        .args(arguments)
+        .write_stdin(input)
+        .output()
+        .unwrap();
     Run {
         status: output.status.code().unwrap_or(-1),
         out: output.stdout,
@@ -50,7 +57,12 @@ fn run_program(program: &str, folder: &Path, arguments: &[&str], input: &[u8]) -
 
 /// Runs the space-separated `arguments` on `input`.
 fn run(arguments: &str, input: impl AsRef<[u8]>) -> Run {
-    run_program(BINARY, Path::new("."), &arguments.split(' ').collect::<Vec<_>>(), input.as_ref())
+    run_program(
+        BINARY,
+        Path::new("."),
+        &arguments.split(' ').collect::<Vec<_>>(),
+        input.as_ref(),
+    )
 }
 
 /// A scratch folder to run commands in.
@@ -71,13 +83,21 @@ impl Folder {
     }
 
     fn run(&self, arguments: &str) -> Run {
-        run_program(BINARY, self.0.path(), &arguments.split(' ').collect::<Vec<_>>(), b"")
+        run_program(
+            BINARY,
+            self.0.path(),
+            &arguments.split(' ').collect::<Vec<_>>(),
+            b"",
+        )
     }
 
     /// Runs a script in which `mojiscope` is the binary under test.
     #[cfg(unix)]
     fn shell(&self, script: &str) -> Run {
-        let script = format!("PATH='{}':$PATH\n{script}", Path::new(BINARY).parent().unwrap().display());
+        let script = format!(
+            "PATH='{}':$PATH\n{script}",
+            Path::new(BINARY).parent().unwrap().display()
+        );
         run_program("bash", self.0.path(), &["-c", &script], b"")
     }
 
@@ -86,8 +106,13 @@ impl Folder {
     }
 
     fn names(&self) -> Vec<String> {
-        let mut names: Vec<String> =
-            self.0.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<String> = self
+            .0
+            .path()
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -97,11 +122,24 @@ impl Folder {
 fn findings(flags: &str, input: impl AsRef<[u8]>) -> Vec<String> {
     let rows = run(format!("check --format json {flags}").trim(), input).rows();
     let findings = rows.iter().filter(|row| row["type"] == "finding");
-    findings.map(|row| format!("{}:{} {}", row["line"], row["column"], row["code"].as_str().unwrap())).collect()
+    findings
+        .map(|row| {
+            format!(
+                "{}:{} {}",
+                row["line"],
+                row["column"],
+                row["code"].as_str().unwrap()
+            )
+        })
+        .collect()
 }
 
 fn encoded(text: &str, label: &str) -> Vec<u8> {
-    encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(text).0.into()
+    encoding_rs::Encoding::for_label(label.as_bytes())
+        .unwrap()
+        .encode(text)
+        .0
+        .into()
 }
 
 fn utf16le(text: &str) -> Vec<u8> {
@@ -110,6 +148,10 @@ fn utf16le(text: &str) -> Vec<u8> {
 
 fn gzip(contents: &[u8]) -> Vec<u8> {
     let mut archive = Vec::new();
-    std::io::Read::read_to_end(&mut flate2::read::GzEncoder::new(contents, Default::default()), &mut archive).unwrap();
+    std::io::Read::read_to_end(
+        &mut flate2::read::GzEncoder::new(contents, Default::default()),
+        &mut archive,
+    )
+    .unwrap();
     archive
 }

@@ -5,13 +5,21 @@ use std::fs;
 use crate::run;
 
 fn read(name: &str) -> Vec<u8> {
-    fs::read(format!("{}/{name}", std::env::var("MOJISCOPE_DATA").unwrap())).unwrap()
+    fs::read(format!(
+        "{}/{name}",
+        std::env::var("MOJISCOPE_DATA").unwrap()
+    ))
+    .unwrap()
 }
 
 #[test]
 #[ignore = "needs the public test files"]
 fn malformed_utf8_is_replaced_as_a_conforming_decoder_does() {
-    for name in ["utf8tests/utf8tests.bin", "kuhn/UTF-8-test.txt", "kuhn/UTF-8-demo.txt"] {
+    for name in [
+        "utf8tests/utf8tests.bin",
+        "kuhn/UTF-8-test.txt",
+        "kuhn/UTF-8-demo.txt",
+    ] {
         assert_eq!(
             run("convert -f utf-8 --invalid replace", read(name)).text(),
             String::from_utf8_lossy(&read(name)),
@@ -23,7 +31,13 @@ fn malformed_utf8_is_replaced_as_a_conforming_decoder_does() {
 #[test]
 #[ignore = "needs the public test files"]
 fn no_translation_of_the_udhr_has_an_error() {
-    let run = run(&format!("check --summary --format json {}/udhr", std::env::var("MOJISCOPE_DATA").unwrap()), "");
+    let run = run(
+        &format!(
+            "check --summary --format json {}/udhr",
+            std::env::var("MOJISCOPE_DATA").unwrap()
+        ),
+        "",
+    );
     let summary = &run.rows()[0];
     assert!(summary["files"].as_u64() > Some(500));
     assert!(

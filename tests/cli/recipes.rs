@@ -4,13 +4,26 @@ use crate::Folder;
 
 #[test]
 fn every_recipe_prints_what_the_page_shows() {
-    let (page, folder) = (std::fs::read_to_string("docs/recipes.md").unwrap(), Folder::with(&[]));
-    let sessions = page.split("```console\n").skip(1).map(|block| format!("\n{}", block.split("```").next().unwrap()));
+    let (page, folder) = (
+        std::fs::read_to_string("docs/recipes.md").unwrap(),
+        Folder::with(&[]),
+    );
+    let sessions = page
+        .split("```console\n")
+        .skip(1)
+        .map(|block| format!("\n{}", block.split("```").next().unwrap()));
     let mut count = 0;
     for session in sessions {
         for step in session.split("\n$ ").skip(1) {
             let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-            assert_eq!(folder.shell(&format!("exec 2>&1; {command}")).text().trim_end(), shown.trim_end(), "{command}");
+            assert_eq!(
+                folder
+                    .shell(&format!("exec 2>&1; {command}"))
+                    .text()
+                    .trim_end(),
+                shown.trim_end(),
+                "{command}"
+            );
             count += 1;
         }
     }

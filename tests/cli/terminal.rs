@@ -9,7 +9,13 @@ use crate::{BINARY, Folder};
 const SIZE: (u16, u16) = (80, 24);
 
 fn signal(name: &str, session: &Session) {
-    assert!(Command::new("bash").args(["-c", &format!("kill -{name} {}", session.id())]).status().unwrap().success());
+    assert!(
+        Command::new("bash")
+            .args(["-c", &format!("kill -{name} {}", session.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 #[track_caller]
@@ -56,7 +62,10 @@ fn ctrl_z_gives_the_terminal_back_until_the_program_goes_on() {
     let mut session = sample();
     session.send("\x1a");
     session.wait_for_bytes(b"\x1b[?25h");
-    while !std::fs::read_to_string(format!("/proc/{}/stat", session.id())).unwrap().contains(") T ") {
+    while !std::fs::read_to_string(format!("/proc/{}/stat", session.id()))
+        .unwrap()
+        .contains(") T ")
+    {
         std::thread::yield_now();
     }
     assert_restored(&mut session);
@@ -71,7 +80,10 @@ fn a_pipe_shows_as_it_arrives_while_keys_work() {
     let folder = Folder::with(&[]);
     folder.shell("mkfifo fifo");
     let fifo = folder.path("fifo");
-    for script in [format!("{BINARY} '{}'", fifo.display()), format!("cat '{}' | {BINARY}", fifo.display())] {
+    for script in [
+        format!("{BINARY} '{}'", fifo.display()),
+        format!("cat '{}' | {BINARY}", fifo.display()),
+    ] {
         let mut session = Session::start("bash", &["-c", &script], SIZE);
         session.wait_for("Waiting for the first byte");
         let mut writer = std::fs::File::options().write(true).open(&fifo).unwrap();
@@ -112,14 +124,22 @@ fn no_color_leaves_only_emphasis() {
     let mut session = Session::start("env", &["NO_COLOR=1", BINARY], SIZE);
     session.wait_for("5 errors");
     let screen = session.screen();
-    let cells = || (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
-    assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default) && cells().any(vt100::Cell::inverse));
+    let cells =
+        || (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
+    assert!(
+        cells().all(|cell| cell.fgcolor() == vt100::Color::Default)
+            && cells().any(vt100::Cell::inverse)
+    );
 }
 
 #[test]
 fn check_at_a_terminal_explains_a_few_and_counts_the_rest() {
     let folder = Folder::with(&[("a", "pass\u{200b}word\n".repeat(1000).as_bytes())]);
-    let mut session = Session::start(BINARY, &["check", folder.path("a").to_str().unwrap()], (200, 60));
+    let mut session = Session::start(
+        BINARY,
+        &["check", folder.path("a").to_str().unwrap()],
+        (200, 60),
+    );
     assert_eq!(session.finish().exit_code(), 1);
     let screen = session.screen().contents();
     for part in [

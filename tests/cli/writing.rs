@@ -11,16 +11,23 @@ const REPAIRED: &[u8] = "un café\n".as_bytes();
 #[test]
 fn in_place_keeps_the_mode_the_link_and_every_backup() {
     let folder = Folder::with(&[("a", GARBLED), ("a.orig", b"earlier"), ("clean", REPAIRED)]);
-    let run = folder.shell("chmod 640 a; ln -s a link; mojiscope fix --in-place link clean; stat -c '%a %F' a link");
+    let run = folder.shell(
+        "chmod 640 a; ln -s a link; mojiscope fix --in-place link clean; stat -c '%a %F' a link",
+    );
     assert_eq!(run.text(), "640 regular file\n777 symbolic link\n");
     assert_eq!(folder.names(), ["a", "a.orig", "a.orig.1", "clean", "link"]);
-    assert_eq!(["a", "a.orig", "a.orig.1"].map(|name| folder.read(name)), [REPAIRED, b"earlier", GARBLED]);
+    assert_eq!(
+        ["a", "a.orig", "a.orig.1"].map(|name| folder.read(name)),
+        [REPAIRED, b"earlier", GARBLED]
+    );
 }
 
 #[test]
 fn an_output_that_is_the_input_counts_as_in_place() {
     let folder = Folder::with(&[("a", GARBLED), ("b", GARBLED), ("c", GARBLED)]);
-    folder.shell("mojiscope fix a -o ./a; mojiscope fix -o b < b; mojiscope fix --in-place --no-backup c");
+    folder.shell(
+        "mojiscope fix a -o ./a; mojiscope fix -o b < b; mojiscope fix --in-place --no-backup c",
+    );
     assert_eq!(folder.names(), ["a", "a.orig", "b", "b.orig", "c"]);
     assert_eq!(["a", "b", "c"].map(|name| folder.read(name)), [REPAIRED; 3]);
 }
@@ -41,19 +48,40 @@ fn a_copy_of_a_private_file_is_private() {
 
 #[test]
 fn archives_and_binary_files_are_not_changed_in_place() {
-    let folder = Folder::with(&[("a.gz", &gzip(GARBLED)), ("b.png", b"\x89PNG\r\n\x1a\n\0\0")]);
+    let folder = Folder::with(&[
+        ("a.gz", &gzip(GARBLED)),
+        ("b.png", b"\x89PNG\r\n\x1a\n\0\0"),
+    ]);
     let run = folder.run("fix --in-place a.gz b.png");
-    assert!(run.status == 2 && run.err.contains("gzip archive") && run.err.contains("png file"), "{}", run.err);
-    assert_eq!((folder.names().len(), folder.read("a.gz")), (2, gzip(GARBLED)));
+    assert!(
+        run.status == 2 && run.err.contains("gzip archive") && run.err.contains("png file"),
+        "{}",
+        run.err
+    );
+    assert_eq!(
+        (folder.names().len(), folder.read("a.gz")),
+        (2, gzip(GARBLED))
+    );
 }
 
 #[test]
 fn a_write_that_fails_leaves_the_original_and_nothing_else() {
     let folder = Folder::with(&[("a", &GARBLED.repeat(50_000))]);
-    for command in ["fix --in-place a", "convert a -t utf-16 -o b", "split a --size 200k"] {
+    for command in [
+        "fix --in-place a",
+        "convert a -t utf-16 -o b",
+        "split a --size 200k",
+    ] {
         let run = folder.shell(&format!("trap '' XFSZ; ulimit -f 100; mojiscope {command}"));
-        assert!(run.status == 2 && run.err.contains("too large"), "{}", run.err);
-        assert_eq!((folder.names(), folder.read("a")), (vec!["a".into()], GARBLED.repeat(50_000)));
+        assert!(
+            run.status == 2 && run.err.contains("too large"),
+            "{}",
+            run.err
+        );
+        assert_eq!(
+            (folder.names(), folder.read("a")),
+            (vec!["a".into()], GARBLED.repeat(50_000))
+        );
     }
     assert_eq!(folder.shell("mojiscope fix a > /dev/full").status, 2);
 }
@@ -61,12 +89,24 @@ fn a_write_that_fails_leaves_the_original_and_nothing_else() {
 #[test]
 fn a_kill_during_a_write_leaves_the_old_output_and_nothing_else() {
     let folder = Folder::with(&[("out", b"old")]);
-    let mut child =
-        Command::new(BINARY).args(["fix", "-o"]).arg(folder.path("out")).stdin(Stdio::piped()).spawn().unwrap();
-    child.stdin.as_mut().unwrap().write_all(&REPAIRED.repeat(500_000)).unwrap();
+    let mut child = Command::new(BINARY)
+        .args(["fix", "-o"])
+        .arg(folder.path("out"))
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all(&REPAIRED.repeat(500_000))
+        .unwrap();
     child.kill().unwrap();
     child.wait().unwrap();
-    assert_eq!((folder.names(), folder.read("out")), (vec!["out".into()], b"old".into()));
+    assert_eq!(
+        (folder.names(), folder.read("out")),
+        (vec!["out".into()], b"old".into())
+    );
 }
 
 #[test]
@@ -77,15 +117,31 @@ fn a_file_that_changes_meanwhile_is_left_alone() {
         while ls -l /proc/$!/fd > /dev/null && ! ls -l /proc/$!/fd | grep -q \"$PWD\"; do sleep 0.01; done
         echo more >> a; timeout 30 cat rejects; wait $!";
     let run = folder.shell(script);
-    assert!(run.status == 2 && run.err.contains("changed while it was being read"), "{}", run.err);
+    assert!(
+        run.status == 2 && run.err.contains("changed while it was being read"),
+        "{}",
+        run.err
+    );
     assert_eq!(folder.read("a"), [GARBLED, b"more\n"].concat());
 }
 
 #[test]
 fn a_closed_pipe_ends_quietly_even_on_endless_input() {
-    for command in ["dump", "dump --chars", "fix", "convert -t utf-16", "find y", "check -e utf-8"] {
-        let run = Folder::with(&[])
-            .shell(&format!("yes $'y\\xe2\\x80\\x8b' | mojiscope {command} | head -c 1; exit ${{PIPESTATUS[1]}}"));
-        assert!(run.status <= 1 && !run.err.contains("mojiscope"), "{command}: {}", run.err);
+    for command in [
+        "dump",
+        "dump --chars",
+        "fix",
+        "convert -t utf-16",
+        "find y",
+        "check -e utf-8",
+    ] {
+        let run = Folder::with(&[]).shell(&format!(
+            "yes $'y\\xe2\\x80\\x8b' | mojiscope {command} | head -c 1; exit ${{PIPESTATUS[1]}}"
+        ));
+        assert!(
+            run.status <= 1 && !run.err.contains("mojiscope"),
+            "{command}: {}",
+            run.err
+        );
     }
 }

@@ -24,22 +24,43 @@ pub struct Session {
 
 impl Session {
     pub fn start(program: &str, arguments: &[&str], (cols, rows): (u16, u16)) -> Self {
-        let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        let pair = native_pty_system()
+            .openpty(PtySize {
+                rows,
+                cols,
+                ..PtySize::default()
+            })
+            .unwrap();
         let mut command = CommandBuilder::new(program);
         command.args(arguments);
         command.env("TERM", "xterm-256color");
         command.env_remove("NO_COLOR");
         command.cwd(std::env::current_dir().unwrap());
         let child = pair.slave.spawn_command(command).unwrap();
-        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
+        let (mut reader, (sender, output)) =
+            (pair.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
-            while reader.read(&mut buffer).is_ok_and(|count| count > 0 && sender.send(buffer[..count].to_vec()).is_ok())
+            while reader
+                .read(&mut buffer)
+                .is_ok_and(|count| count > 0 && sender.send(buffer[..count].to_vec()).is_ok())
             {
             }
         });
-        let (keys, parser) = (pair.master.take_writer().unwrap(), vt100::Parser::new(rows, cols, 0));
-        Self { terminal: pair.master, child, keys, output, written: Vec::new(), passed: 0, shown: 0, parser }
+        let (keys, parser) = (
+            pair.master.take_writer().unwrap(),
+            vt100::Parser::new(rows, cols, 0),
+        );
+        Self {
+            terminal: pair.master,
+            child,
+            keys,
+            output,
+            written: Vec::new(),
+            passed: 0,
+            shown: 0,
+            parser,
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -53,7 +74,13 @@ impl Session {
     pub fn resize(&mut self, cols: u16, rows: u16) {
         self.screen();
         self.parser.screen_mut().set_size(rows, cols);
-        self.terminal.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        self.terminal
+            .resize(PtySize {
+                rows,
+                cols,
+                ..PtySize::default()
+            })
+            .unwrap();
     }
 
     pub fn screen(&mut self) -> &vt100::Screen {
@@ -68,18 +95,31 @@ impl Session {
         self.passed = self.written.len();
     }
 
-    fn wait_until(&mut self, wanted: &str, patience: Duration, mut is_there: impl FnMut(&mut Self) -> bool) {
+    fn wait_until(
+        &mut self,
+        wanted: &str,
+        patience: Duration,
+        mut is_there: impl FnMut(&mut Self) -> bool,
+    ) {
         let deadline = Instant::now() + patience;
         while !is_there(self) {
-            match self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            match self
+                .output
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            {
                 Ok(more) => self.written.extend(more),
-                Err(_) => panic!("{wanted:?} never came; the screen is:\n{}", self.screen().contents()),
+                Err(_) => panic!(
+                    "{wanted:?} never came; the screen is:\n{}",
+                    self.screen().contents()
+                ),
             }
         }
     }
 
     pub fn wait_for(&mut self, text: &str) {
-        self.wait_until(text, PATIENCE, |session| session.screen().contents().contains(text));
+        self.wait_until(text, PATIENCE, |session| {
+            session.screen().contents().contains(text)
+        });
     }
 
     pub fn wait_for_bytes(&mut self, bytes: &[u8]) {

@@ -36,7 +36,12 @@ pub struct Arguments {
     #[arg(long, value_name = "CODES", value_delimiter = ',')]
     only: Vec<Code>,
     /// Do not report these codes
-    #[arg(long, value_name = "CODES", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "CODES",
+        value_delimiter = ',',
+        hide_possible_values = true
+    )]
     ignore: Vec<Code>,
     /// Print only the counts
     #[arg(long)]
@@ -78,9 +83,17 @@ struct Run<'a> {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let codes = if arguments.only.is_empty() { Codes::ALL } else { Codes::of(&arguments.only) }
-        .without(Codes::of(&arguments.ignore));
-    let settings = Settings { assumption: arguments.reading.assumption(), codes, undo: Vec::new() };
+    let codes = if arguments.only.is_empty() {
+        Codes::ALL
+    } else {
+        Codes::of(&arguments.only)
+    }
+    .without(Codes::of(&arguments.ignore));
+    let settings = Settings {
+        assumption: arguments.reading.assumption(),
+        codes,
+        undo: Vec::new(),
+    };
     let is_terse = arguments.quiet || arguments.files_with_findings;
     let detail = match arguments.max {
         _ if is_terse || arguments.summary => Detail::COUNTS_ONLY,
@@ -97,24 +110,39 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     };
     let walk = Walk::new(arguments.no_ignore);
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
-    let status = inputs::for_each(origins, (&arguments.reading, &settings), console, Checked::new, |job, console| {
-        run.check(job, console)
-    })?;
+    let status = inputs::for_each(
+        origins,
+        (&arguments.reading, &settings),
+        console,
+        Checked::new,
+        |job, console| run.check(job, console),
+    )?;
     run.summary.ignored = walk.ignored();
     match arguments.format {
         _ if is_terse => {}
         Format::Json => console.json(&run.summary)?,
         _ if arguments.summary => console.print_all(run.summary.lines(false))?,
         _ if run.summary.files == 0 && status == Status::Trouble => {}
-        _ => run.summary.lines(true).iter().for_each(|line| console.tell(line)),
+        _ => run
+            .summary
+            .lines(true)
+            .iter()
+            .for_each(|line| console.tell(line)),
     }
     Ok(status.max(Status::negative_if(run.summary.counts.problems() > 0)))
 }
 
 impl Run<'_> {
     fn check(&mut self, job: Job<Checked>, console: &mut Console) -> Result<ControlFlow<()>> {
-        let (origin, profile, arguments) = (job.origin.clone(), Arc::clone(&job.scan.profile), self.arguments);
-        if matches!((&origin, &profile.obstacle), (Origin::Walked(_), Some(Cause::Binary(_)))) {
+        let (origin, profile, arguments) = (
+            job.origin.clone(),
+            Arc::clone(&job.scan.profile),
+            self.arguments,
+        );
+        if matches!(
+            (&origin, &profile.obstacle),
+            (Origin::Walked(_), Some(Cause::Binary(_)))
+        ) {
             self.summary.binary += 1;
             return Ok(ControlFlow::Continue(()));
         }
@@ -129,9 +157,9 @@ impl Run<'_> {
                 return Ok(());
             }
             (*allowance, *listed) = (*allowance - 1, *listed + 1);
-            console.status_if_cut_off = console
-                .status_if_cut_off
-                .max(Status::negative_if(finding.severity() > crate::diagnose::Severity::Note));
+            console.status_if_cut_off = console.status_if_cut_off.max(Status::negative_if(
+                finding.severity() > crate::diagnose::Severity::Note,
+            ));
             print::finding(&finding, &origin, arguments, console)
         };
         let mut left = arguments.max.unwrap_or(u64::MAX);
@@ -141,7 +169,11 @@ impl Run<'_> {
                     || matches!(origin, Origin::Walked(_))
                     || !profile.settings.codes.has(Code::Malformed) =>
             {
-                collector.note(obstacle.clone(), job.scan.size.unwrap_or(profile.head().end()), &profile);
+                collector.note(
+                    obstacle.clone(),
+                    job.scan.size.unwrap_or(profile.head().end()),
+                    &profile,
+                );
                 Ok(())
             }
             _ => job.run(console, |checked, console| {
@@ -161,14 +193,25 @@ impl Run<'_> {
         };
         // What was read of a broken archive is reported before its error.
         collector.finish(&mut |finding| list(finding, console))?;
-        self.detail = if self.allowance == 0 { Detail::COUNTS_ONLY } else { collector.detail };
+        self.detail = if self.allowance == 0 {
+            Detail::COUNTS_ONLY
+        } else {
+            collector.detail
+        };
         self.summary.add(&origin, &collector);
         let has_problems = collector.counts.problems() > 0;
-        console.status_if_cut_off = console.status_if_cut_off.max(Status::negative_if(has_problems));
+        console.status_if_cut_off = console
+            .status_if_cut_off
+            .max(Status::negative_if(has_problems));
         if has_problems && arguments.files_with_findings && !arguments.quiet {
             console.print(&Line::plain(origin.name()))?;
         }
-        outcome
-            .map(|()| if has_problems && arguments.quiet { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        outcome.map(|()| {
+            if has_problems && arguments.quiet {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })
     }
 }

@@ -35,8 +35,14 @@ struct Record<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Field<'a> {
-    Cell { record: u64, field: usize, field_name: Option<&'a str> },
-    Key { key: &'a str },
+    Cell {
+        record: u64,
+        field: usize,
+        field_name: Option<&'a str>,
+    },
+    Key {
+        key: &'a str,
+    },
 }
 
 pub(super) fn finding(
@@ -49,7 +55,13 @@ pub(super) fn finding(
         (Format::Json, _) => console.json(&record(finding, origin)),
         (Format::Github, _) => writeln!(console.out, "{}", annotation(finding, origin)),
         (Format::Text, Some(excerpt)) => {
-            let lines = explained(finding, excerpt, origin, arguments.reading.assumption(), console.width());
+            let lines = explained(
+                finding,
+                excerpt,
+                origin,
+                arguments.reading.assumption(),
+                console.width(),
+            );
             console.print_all(lines)
         }
         (Format::Text, None) => console.print(&heading(finding, origin)),
@@ -57,14 +69,30 @@ pub(super) fn finding(
 }
 
 fn record<'a>(finding: &'a Finding, origin: &Origin) -> Record<'a> {
-    let Finding { offset, length, line, column, .. } = *finding;
+    let Finding {
+        offset,
+        length,
+        line,
+        column,
+        ..
+    } = *finding;
     let field = finding.field.as_ref().map(|field| match field {
-        FieldName::Cell { record, column, name } => {
-            Field::Cell { record: *record, field: *column, field_name: name.as_deref() }
-        }
+        FieldName::Cell {
+            record,
+            column,
+            name,
+        } => Field::Cell {
+            record: *record,
+            field: *column,
+            field_name: name.as_deref(),
+        },
         FieldName::Key(key) => Field::Key { key },
     });
-    let (code, severity, repair) = (finding.code().name(), finding.severity().name(), finding.repair.as_deref());
+    let (code, severity, repair) = (
+        finding.code().name(),
+        finding.severity().name(),
+        finding.repair.as_deref(),
+    );
     Record {
         path: origin.name(),
         offset,
@@ -82,7 +110,9 @@ fn record<'a>(finding: &'a Finding, origin: &Origin) -> Record<'a> {
 
 fn with_field(finding: &Finding) -> String {
     match &finding.field {
-        Some(field) if finding.spread.1 == finding.line => format!("{}; in {field}", finding.message()),
+        Some(field) if finding.spread.1 == finding.line => {
+            format!("{}; in {field}", finding.message())
+        }
         Some(field) => format!("{}; first in {field}", finding.message()),
         None => finding.message(),
     }
@@ -92,8 +122,14 @@ fn with_field(finding: &Finding) -> String {
 fn annotation(finding: &Finding, origin: &Origin) -> String {
     let data = |text: &str| defuse(safe::text(text).replace('%', "%25"));
     let name = origin.name();
-    let file = data(name.strip_prefix("./").unwrap_or(&name)).replace(':', "%3A").replace(',', "%2C");
-    let level = if finding.severity() == Severity::Note { "notice" } else { finding.severity().name() };
+    let file = data(name.strip_prefix("./").unwrap_or(&name))
+        .replace(':', "%3A")
+        .replace(',', "%2C");
+    let level = if finding.severity() == Severity::Note {
+        "notice"
+    } else {
+        finding.severity().name()
+    };
     format!(
         "::{level} file={file},line={},col={},title={}::{}",
         finding.line,
@@ -104,9 +140,15 @@ fn annotation(finding: &Finding, origin: &Origin) -> String {
 }
 
 fn title(finding: &Finding, origin: &Origin) -> Line {
-    Line::new(format!("{}:{}:{}: ", origin.name(), finding.line, finding.column), Tone::Strong)
-        .with(format!("{}[{}]", finding.severity().name(), finding.code()), Tone::of_severity(finding.severity()))
-        .with(": ", Tone::Plain)
+    Line::new(
+        format!("{}:{}:{}: ", origin.name(), finding.line, finding.column),
+        Tone::Strong,
+    )
+    .with(
+        format!("{}[{}]", finding.severity().name(), finding.code()),
+        Tone::of_severity(finding.severity()),
+    )
+    .with(": ", Tone::Plain)
 }
 
 /// `path:line:column: severity[code]: cause`.
@@ -114,9 +156,23 @@ pub fn heading(finding: &Finding, origin: &Origin) -> Line {
     title(finding, origin).with(with_field(finding), Tone::Plain)
 }
 
-fn explained(finding: &Finding, excerpt: &Excerpt, origin: &Origin, assumption: Assumption, width: usize) -> Vec<Line> {
-    let (number, tone) = (finding.line.to_string(), Tone::of_severity(finding.severity()));
-    let margin = |label: &str, mark: &str| Line::new(format!("{label:>0$} {mark} ", number.len() + 1), Tone::Faint);
+fn explained(
+    finding: &Finding,
+    excerpt: &Excerpt,
+    origin: &Origin,
+    assumption: Assumption,
+    width: usize,
+) -> Vec<Line> {
+    let (number, tone) = (
+        finding.line.to_string(),
+        Tone::of_severity(finding.severity()),
+    );
+    let margin = |label: &str, mark: &str| {
+        Line::new(
+            format!("{label:>0$} {mark} ", number.len() + 1),
+            Tone::Faint,
+        )
+    };
     let room = width.saturating_sub(number.len() + 4);
     let (text, cells) = excerpt::marked(&excerpt.text, &excerpt.marked, tone, room);
     let bytes = format!(
@@ -124,20 +180,40 @@ fn explained(finding: &Finding, excerpt: &Excerpt, origin: &Origin, assumption: 
         hex(&excerpt.bytes[..excerpt.bytes.len().min(8)]),
         if excerpt.bytes.len() > 8 { " …" } else { "" }
     );
-    let carets =
-        Line::new("^".repeat(cells.len().max(1)), tone).indented(cells.start).with(bytes, Tone::Faint).clipped(room);
-    let field = finding.field.as_ref().map(|field| format!(", {field}")).unwrap_or_default();
-    let mut notes = vec![("at", Line::plain(format!("offset {}{field}", finding.offset)))];
+    let carets = Line::new("^".repeat(cells.len().max(1)), tone)
+        .indented(cells.start)
+        .with(bytes, Tone::Faint)
+        .clipped(room);
+    let field = finding
+        .field
+        .as_ref()
+        .map(|field| format!(", {field}"))
+        .unwrap_or_default();
+    let mut notes = vec![(
+        "at",
+        Line::plain(format!("offset {}{field}", finding.offset)),
+    )];
     if let (Cause::Mojibake { chain, .. }, Some(repair)) = (&finding.cause, &finding.repair) {
         let first: String = repair.chars().filter(|c| !c.is_ascii()).take(1).collect();
-        notes
-            .extend(card::garbling(*chain, &first).into_iter().filter(|_| !first.is_empty()).map(|step| ("how", step)));
+        notes.extend(
+            card::garbling(*chain, &first)
+                .into_iter()
+                .filter(|_| !first.is_empty())
+                .map(|step| ("how", step)),
+        );
     }
     notes.extend(advice(finding, origin, assumption));
-    let mut lines = title(finding, origin).with(finding.message(), Tone::Plain).wrapped(width, number.len() + 4);
-    lines.extend([margin(&number, "│").then(text), margin("", "│").then(carets)]);
+    let mut lines = title(finding, origin)
+        .with(finding.message(), Tone::Plain)
+        .wrapped(width, number.len() + 4);
+    lines.extend([
+        margin(&number, "│").then(text),
+        margin("", "│").then(carets),
+    ]);
     for (label, note) in notes {
-        let line = margin("", "=").with(format!("{label}: "), Tone::Strong).then(note);
+        let line = margin("", "=")
+            .with(format!("{label}: "), Tone::Strong)
+            .then(note);
         // A command stays on one line, so that it can be copied.
         lines.extend(if label == "help" || label == "or" {
             vec![line]
@@ -150,13 +226,29 @@ fn explained(finding: &Finding, excerpt: &Excerpt, origin: &Origin, assumption: 
 }
 
 /// What to do about a finding, as labelled lines.
-pub fn advice(finding: &Finding, origin: &Origin, assumption: Assumption) -> Vec<(&'static str, Line)> {
-    let given = if assumption == Assumption::Detect { String::new() } else { format!(" -e {assumption}") };
-    let command = |flags: String| Line::new(format!("mojiscope fix{}{flags}", origin.as_arguments()), Tone::Accent);
+pub fn advice(
+    finding: &Finding,
+    origin: &Origin,
+    assumption: Assumption,
+) -> Vec<(&'static str, Line)> {
+    let given = if assumption == Assumption::Detect {
+        String::new()
+    } else {
+        format!(" -e {assumption}")
+    };
+    let command = |flags: String| {
+        Line::new(
+            format!("mojiscope fix{}{flags}", origin.as_arguments()),
+            Tone::Accent,
+        )
+    };
     match (&finding.cause, &finding.repair) {
         (Cause::Undecided(best, rival, telling), _) => {
             let choice = |label, encoding: Encoding| {
-                let reading = report::preview(telling, encoding).chars().take(48).collect::<String>();
+                let reading = report::preview(telling, encoding)
+                    .chars()
+                    .take(48)
+                    .collect::<String>();
                 (
                     label,
                     command(format!(" -e {}", Assumption::Utf8Or(encoding)))
@@ -171,16 +263,25 @@ pub fn advice(finding: &Finding, origin: &Origin, assumption: Assumption) -> Vec
             } else {
                 format!(" --also {}", finding.code())
             };
-            vec![("repair", report::repair(repair)), ("help", command(given + &also))]
+            vec![
+                ("repair", report::repair(repair)),
+                ("help", command(given + &also)),
+            ]
         }
         (Cause::Malformed(_), _) => {
             vec![
-                ("note", Line::plain("no repair is sure, but the bytes can be made U+FFFD")),
+                (
+                    "note",
+                    Line::plain("no repair is sure, but the bytes can be made U+FFFD"),
+                ),
                 ("help", command(given + " --invalid replace")),
             ]
         }
         _ if finding.code() == Code::LostData => {
-            vec![("note", Line::plain("nothing in this file can bring it back; go to an earlier copy"))]
+            vec![(
+                "note",
+                Line::plain("nothing in this file can bring it back; go to an earlier copy"),
+            )]
         }
         _ => Vec::new(),
     }

@@ -29,42 +29,70 @@ impl Summary {
         self.files_with_problems += u64::from(collector.counts.problems() > 0);
         self.counts.merge(&collector.counts);
         let room = MOST_PATTERNS.saturating_sub(self.patterns.len());
-        self.patterns.extend(collector.patterns().take(room).map(|(code, pattern)| (origin.name(), code, pattern)));
+        self.patterns.extend(
+            collector
+                .patterns()
+                .take(room)
+                .map(|(code, pattern)| (origin.name(), code, pattern)),
+        );
     }
 
     pub fn lines(&self, follows_a_list: bool) -> Vec<Line> {
         let files = count(self.files, "file");
         let mut total = match report::severities(&self.counts) {
-            found if found.width() == 0 => {
-                Line::new("clean", Tone::Good).with(format!(": nothing wrong in {files}"), Tone::Plain)
-            }
-            found if self.files > 1 && self.files_with_problems > 0 => {
-                found.with(format!(" in {} of {files}", grouped(self.files_with_problems)), Tone::Plain)
-            }
+            found if found.width() == 0 => Line::new("clean", Tone::Good)
+                .with(format!(": nothing wrong in {files}"), Tone::Plain),
+            found if self.files > 1 && self.files_with_problems > 0 => found.with(
+                format!(" in {} of {files}", grouped(self.files_with_problems)),
+                Tone::Plain,
+            ),
             found => found.with(format!(" in {files}"), Tone::Plain),
         };
         if self.binary > 0 {
-            total = total.with(format!("; {} skipped", count(self.binary, "binary file")), Tone::Faint);
+            total = total.with(
+                format!("; {} skipped", count(self.binary, "binary file")),
+                Tone::Faint,
+            );
         }
         if self.ignored > 0 {
-            total =
-                total.with(format!("; {} ignored (--no-ignore checks them)", count(self.ignored, "path")), Tone::Faint);
+            total = total.with(
+                format!(
+                    "; {} ignored (--no-ignore checks them)",
+                    count(self.ignored, "path")
+                ),
+                Tone::Faint,
+            );
         }
-        let digits = self.counts.iter().map(|(_, number)| grouped(number).len()).max().unwrap_or(0);
+        let digits = self
+            .counts
+            .iter()
+            .map(|(_, number)| grouped(number).len())
+            .max()
+            .unwrap_or(0);
         let mut lines = vec![total];
         for (code, number) in self.counts.iter() {
             lines.push(
-                Line::new(format!("  {:>digits$} ", grouped(number)), Tone::Strong).with(code.name(), Tone::Plain),
+                Line::new(format!("  {:>digits$} ", grouped(number)), Tone::Strong)
+                    .with(code.name(), Tone::Plain),
             );
             let patterns = self.patterns.iter().filter(|(_, of, _)| *of == code);
-            let about = |name: &str| if self.files > 1 { format!("in {name}, ") } else { String::new() };
+            let about = |name: &str| {
+                if self.files > 1 {
+                    format!("in {name}, ")
+                } else {
+                    String::new()
+                }
+            };
             lines.extend(patterns.map(|(name, _, pattern)| {
                 Line::new(format!("{}{pattern}", about(name)), Tone::Accent).indented(digits + 5)
             }));
         }
         let unlisted = self.counts.iter().map(|(_, number)| number).sum::<u64>() - self.listed;
         if follows_a_list && unlisted > 0 {
-            lines.push(Line::new(format!("{} not shown; --max N lists more", grouped(unlisted)), Tone::Faint));
+            lines.push(Line::new(
+                format!("{} not shown; --max N lists more", grouped(unlisted)),
+                Tone::Faint,
+            ));
         }
         lines
     }
@@ -78,11 +106,18 @@ impl Serialize for Summary {
         map.serialize_entry("files", &self.files)?;
         map.serialize_entry(
             "counts",
-            &self.counts.iter().map(|(code, number)| (code.name(), number)).collect::<BTreeMap<_, _>>(),
+            &self
+                .counts
+                .iter()
+                .map(|(code, number)| (code.name(), number))
+                .collect::<BTreeMap<_, _>>(),
         )?;
         map.serialize_entry("binary", &self.binary)?;
         map.serialize_entry("ignored", &self.ignored)?;
-        map.serialize_entry("patterns", &self.patterns.iter().map(pattern).collect::<Vec<_>>())?;
+        map.serialize_entry(
+            "patterns",
+            &self.patterns.iter().map(pattern).collect::<Vec<_>>(),
+        )?;
         map.end()
     }
 }

@@ -60,29 +60,45 @@ impl Cache {
             keys: Vec::new(),
             cells: Vec::new(),
         };
-        [Tone::Plain, Tone::Faint].into_iter().for_each(|tone| _ = cache.index_of(tone));
+        [Tone::Plain, Tone::Faint]
+            .into_iter()
+            .for_each(|tone| _ = cache.index_of(tone));
         cache
     }
 
     fn index_of(&mut self, tone: Tone) -> u8 {
-        self.tones.iter().position(|&known| known == tone).unwrap_or_else(|| {
-            // One escape that resets and sets is shorter than two.
-            let codes: String = tone
-                .style()
-                .to_string()
-                .split(['\x1b', '[', 'm'])
-                .filter(|code| !code.is_empty())
-                .map(|code| format!(";{code}"))
-                .collect();
-            self.escapes[self.tones.len()] = snippet(format!("\x1b[0{codes}m").as_bytes());
-            self.tones.push(tone);
-            self.tones.len() - 1
-        }) as u8
+        self.tones
+            .iter()
+            .position(|&known| known == tone)
+            .unwrap_or_else(|| {
+                // One escape that resets and sets is shorter than two.
+                let codes: String = tone
+                    .style()
+                    .to_string()
+                    .split(['\x1b', '[', 'm'])
+                    .filter(|code| !code.is_empty())
+                    .map(|code| format!(";{code}"))
+                    .collect();
+                self.escapes[self.tones.len()] = snippet(format!("\x1b[0{codes}m").as_bytes());
+                self.tones.push(tone);
+                self.tones.len() - 1
+            }) as u8
     }
 
     /// Works out the cells of `sequence`, and writes them at `at`.
     fn lay_out(&mut self, sequence: &Sequence, at: usize) {
-        for (index, Cell { byte, tone, glyph, glyph_tone, left, right }) in cells(sequence).enumerate() {
+        for (
+            index,
+            Cell {
+                byte,
+                tone,
+                glyph,
+                glyph_tone,
+                left,
+                right,
+            },
+        ) in cells(sequence).enumerate()
+        {
             let (tone, glyph_tone) = (self.index_of(tone), self.index_of(glyph_tone));
             self.cells[at + index] = Printed {
                 glyph: glyph.bytes,
@@ -99,8 +115,12 @@ impl Cache {
     /// The slot and the key for the sequence that starts `bytes`, if it has the usual length.
     #[inline(always)]
     fn look_up(&self, bytes: &[u8], length: u8) -> Option<(usize, u32)> {
-        let key = u32::from_le_bytes(*bytes.first_chunk()?) & u32::MAX >> (32 - 8 * u32::from(length));
-        Some(((key.wrapping_mul(0x9e37_79b1) >> 17) as usize & (self.keys.len() - 1), key))
+        let key =
+            u32::from_le_bytes(*bytes.first_chunk()?) & u32::MAX >> (32 - 8 * u32::from(length));
+        Some((
+            (key.wrapping_mul(0x9e37_79b1) >> 17) as usize & (self.keys.len() - 1),
+            key,
+        ))
     }
 
     /// Copies the cells of known sequences from the first `limit` of `bytes` to `at`, and gives their length.
@@ -115,8 +135,9 @@ impl Cache {
         let mut done = 0;
         while done < limit {
             let length = lengths[usize::from(bytes[done])];
-            let Some((slot, _)) =
-                self.look_up(&bytes[done..], length).filter(|&(slot, key)| self.keys[slot] == (key, Some(encoding)))
+            let Some((slot, _)) = self
+                .look_up(&bytes[done..], length)
+                .filter(|&(slot, key)| self.keys[slot] == (key, Some(encoding)))
             else {
                 break;
             };
@@ -129,15 +150,21 @@ impl Cache {
     /// Lays out a cell for each byte of `slice`, after [`SLACK`] others.
     fn fill(&mut self, slice: &Slice) {
         let length = (slice.range.end - slice.range.start) as usize;
-        self.cells.resize(self.cells.len().max(length + 3 * SLACK), Printed::default());
-        self.keys.resize(self.keys.len().max(length.next_power_of_two()), (0, None));
+        self.cells
+            .resize(self.cells.len().max(length + 3 * SLACK), Printed::default());
+        self.keys
+            .resize(self.keys.len().max(length.next_power_of_two()), (0, None));
         self.known.resize(self.keys.len(), [Printed::default(); 4]);
         let place = |offset: u64| (offset + SLACK as u64 - slice.range.start) as usize;
         for (mut onward, wanted) in slice.runs() {
-            let lengths = onward.clone().next().and_then(|first| first.encoding.usual_lengths());
-            while let ((bytes, _), Some(sequence)) =
-                (onward.rest(), onward.next().filter(|next| next.offset < wanted.end))
-            {
+            let lengths = onward
+                .clone()
+                .next()
+                .and_then(|first| first.encoding.usual_lengths());
+            while let ((bytes, _), Some(sequence)) = (
+                onward.rest(),
+                onward.next().filter(|next| next.offset < wanted.end),
+            ) {
                 if sequence.end() <= wanted.start {
                     continue;
                 }
@@ -145,10 +172,9 @@ impl Cache {
                 self.lay_out(&sequence, at);
                 let Some(lengths) = &lengths else { continue };
                 let usual = lengths[usize::from(bytes[0])];
-                if let Some((slot, key)) = self
-                    .look_up(bytes, usual)
-                    .filter(|_| sequence.char().is_some() && sequence.bytes().len() == usize::from(usual))
-                {
+                if let Some((slot, key)) = self.look_up(bytes, usual).filter(|_| {
+                    sequence.char().is_some() && sequence.bytes().len() == usize::from(usual)
+                }) {
                     self.keys[slot] = (key, Some(encoding));
                     self.known[slot].copy_from_slice(&self.cells[at..at + 4]);
                 }
@@ -188,7 +214,14 @@ impl<const COLOUR: bool> RowWriter<'_, COLOUR> {
     fn switch_to(&mut self, tone: u8) {
         if COLOUR {
             let escape = self.escapes[usize::from(tone % 16)];
-            self.put(escape, if tone == self.tone { 0 } else { escape[15].into() });
+            self.put(
+                escape,
+                if tone == self.tone {
+                    0
+                } else {
+                    escape[15].into()
+                },
+            );
             self.tone = tone;
         }
     }
@@ -197,7 +230,10 @@ impl<const COLOUR: bool> RowWriter<'_, COLOUR> {
     fn row(&mut self, offset: u64, digits: usize, row: &[Printed], filler: Printed) {
         let (text, start) = offset_in_hex(offset, digits);
         self.switch_to(FAINT);
-        self.put((u128::from_le_bytes(text) >> (8 * start)).to_le_bytes(), 16 - start);
+        self.put(
+            (u128::from_le_bytes(text) >> (8 * start)).to_le_bytes(),
+            16 - start,
+        );
         self.put([b' '], 1);
         for group in row.chunks(GROUP) {
             let mut right = b' ';
@@ -215,7 +251,11 @@ impl<const COLOUR: bool> RowWriter<'_, COLOUR> {
         }
         (hex_width(row.len())..=hex_width(COLUMNS)).for_each(|_| self.put([b' '], 1));
         for (index, cell) in row.iter().enumerate() {
-            let cell = if index == 0 && cell.glyph_length == 0 { &filler } else { cell };
+            let cell = if index == 0 && cell.glyph_length == 0 {
+                &filler
+            } else {
+                cell
+            };
             self.switch_to(cell.glyph_tone);
             self.put(cell.glyph, cell.glyph_length.into());
         }
@@ -234,16 +274,32 @@ pub fn print(slice: &Slice, style: Style, cache: &mut Cache, out: &mut Vec<u8>) 
     }
 }
 
-fn write_rows<const COLOUR: bool>(slice: &Slice, style: Style, cache: &Cache, out: &mut Vec<u8>) -> usize {
-    let (rows, rest) =
-        cache.cells[SLACK..SLACK + (slice.range.end - slice.range.start) as usize].as_chunks::<COLUMNS>();
+fn write_rows<const COLOUR: bool>(
+    slice: &Slice,
+    style: Style,
+    cache: &Cache,
+    out: &mut Vec<u8>,
+) -> usize {
+    let (rows, rest) = cache.cells[SLACK..SLACK + (slice.range.end - slice.range.start) as usize]
+        .as_chunks::<COLUMNS>();
     let (mut length, mut offset) = (0, slice.range.start);
-    for row in rows.iter().map(|row| &row[..]).chain((!rest.is_empty()).then_some(rest)) {
+    for row in rows
+        .iter()
+        .map(|row| &row[..])
+        .chain((!rest.is_empty()).then_some(rest))
+    {
         if out.len() < length + 2 * ROW_ROOM {
             out.resize(2 * length + 2 * ROW_ROOM, 0);
         }
-        let Some(room) = out[length..].first_chunk_mut() else { break };
-        let mut writer = RowWriter::<COLOUR> { out: room, at: 0, tone: PLAIN, escapes: &cache.escapes };
+        let Some(room) = out[length..].first_chunk_mut() else {
+            break;
+        };
+        let mut writer = RowWriter::<COLOUR> {
+            out: room,
+            at: 0,
+            tone: PLAIN,
+            escapes: &cache.escapes,
+        };
         // A full row is written apart, so that its loops unroll.
         match row.as_array::<COLUMNS>() {
             Some(full) => writer.row(offset, style.offset_digits, full, cache.filler),

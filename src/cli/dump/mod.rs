@@ -60,9 +60,17 @@ struct Caches {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
-    let mut scan = origin.scan(&arguments.reading, Settings::reading(arguments.reading.assumption()))?;
-    let past_the_end =
-        |size: u64| format!("{}: offset {} is past the end, which is at {size}", origin.name(), arguments.skip);
+    let mut scan = origin.scan(
+        &arguments.reading,
+        Settings::reading(arguments.reading.assumption()),
+    )?;
+    let past_the_end = |size: u64| {
+        format!(
+            "{}: offset {} is past the end, which is at {size}",
+            origin.name(),
+            arguments.skip
+        )
+    };
     if let Some(size) = scan.size.filter(|&size| arguments.skip > size) {
         bail!(past_the_end(size));
     }
@@ -78,26 +86,52 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     } else {
         scan.threads.unwrap_or_else(scan::all_cores)
     };
-    let range = arguments.skip..arguments.skip.saturating_add(arguments.length.unwrap_or(u64::MAX));
-    let slices = Mutex::new(Slices::new(scan, range, if by_sequence { 4 << 10 } else { 32 << 10 }));
+    let range = arguments.skip
+        ..arguments
+            .skip
+            .saturating_add(arguments.length.unwrap_or(u64::MAX));
+    let slices = Mutex::new(Slices::new(
+        scan,
+        range,
+        if by_sequence { 4 << 10 } else { 32 << 10 },
+    ));
     let buffers = Mutex::new(Vec::<Vec<u8>>::new());
     let next = |caches: &mut Caches| {
-        let (turn, slice) = slices.lock().unwrap_or_else(PoisonError::into_inner).next()?;
-        let mut out = buffers.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
+        let (turn, slice) = slices
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .next()?;
+        let mut out = buffers
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .pop()
+            .unwrap_or_default();
         let printed = slice.map(|slice| match by_sequence {
             true => rows::print(&slice, style, &mut caches.rows, &mut out),
-            false => hex::print(&slice, style, caches.cells.get_or_insert_with(hex::Cache::new), &mut out),
+            false => hex::print(
+                &slice,
+                style,
+                caches.cells.get_or_insert_with(hex::Cache::new),
+                &mut out,
+            ),
         });
         Some((turn, printed.map(|length| (out, length))))
     };
     let sink = |printed: io::Result<(Vec<u8>, usize)>| {
         let (out, length) = printed?;
         console.out.write_all(&out[..length])?;
-        buffers.lock().unwrap_or_else(PoisonError::into_inner).push(out);
+        buffers
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(out);
         Ok(ControlFlow::Continue(()))
     };
     scan::in_order(threads, 2 * threads, next, sink).with_context(|| Origin::name(&origin))?;
-    match slices.into_inner().unwrap_or_else(PoisonError::into_inner).size() {
+    match slices
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner)
+        .size()
+    {
         Some(size) if arguments.skip > size => bail!(past_the_end(size)),
         _ => Ok(Status::Fine),
     }
@@ -107,5 +141,8 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 #[inline]
 fn offset_in_hex(offset: u64, digits: usize) -> ([u8; 16], usize) {
     let text = offset.to_be_bytes().map(crate::unicode::escape::hex_digits);
-    (*text.as_flattened().first_chunk().unwrap_or(&[0; 16]), (offset.leading_zeros() as usize / 4).min(16 - digits))
+    (
+        *text.as_flattened().first_chunk().unwrap_or(&[0; 16]),
+        (offset.leading_zeros() as usize / 4).min(16 - digits),
+    )
 }

@@ -39,7 +39,9 @@ fn after_offset(sequence: &Sequence, style: Style) -> Box<[u8]> {
             bytes: hex(sequence.bytes()),
             code_point: sequence.char().map(u32::from),
             name: sequence.name(),
-            roles: (0..length).map(|index| sequence.role(index).name()).collect(),
+            roles: (0..length)
+                .map(|index| sequence.role(index).name())
+                .collect(),
             malformed: malformation.map(|malformation| malformation.kind.name()),
             spells: malformation.and_then(|malformation| malformation.spells),
             replacements: sequence.replacements(),
@@ -51,8 +53,12 @@ fn after_offset(sequence: &Sequence, style: Style) -> Box<[u8]> {
         out[0] = b',';
     } else {
         let row = chars::row(sequence, true).indented(2);
-        out = if style.has_colour { format!("{:#}{}", Tone::Faint.style(), row.painted()) } else { row.to_string() }
-            .into_bytes();
+        out = if style.has_colour {
+            format!("{:#}{}", Tone::Faint.style(), row.painted())
+        } else {
+            row.to_string()
+        }
+        .into_bytes();
     }
     out.push(b'\n');
     out.into()
@@ -61,16 +67,31 @@ fn after_offset(sequence: &Sequence, style: Style) -> Box<[u8]> {
 /// Lays `slice` out in `out`, and gives the length.
 pub fn print(slice: &Slice, style: Style, cache: &mut Cache, out: &mut Vec<u8>) -> usize {
     cache.0.resize(
-        if slice.range.end - slice.range.start < 2048 && cache.0.is_empty() { 256 } else { cache.0.len().max(SLOTS) },
+        if slice.range.end - slice.range.start < 2048 && cache.0.is_empty() {
+            256
+        } else {
+            cache.0.len().max(SLOTS)
+        },
         None,
     );
-    let faint = if style.has_colour { Tone::Faint.style().to_string() } else { String::new() };
+    let faint = if style.has_colour {
+        Tone::Faint.style().to_string()
+    } else {
+        String::new()
+    };
     out.clear();
     for (sequences, wanted) in slice.runs() {
         let is_before = |sequence: &Sequence| {
-            if slice.is_first { sequence.end() <= wanted.start } else { sequence.offset < wanted.start }
+            if slice.is_first {
+                sequence.end() <= wanted.start
+            } else {
+                sequence.offset < wanted.start
+            }
         };
-        for mut sequence in sequences.skip_while(is_before).take_while(|sequence| sequence.offset < wanted.end) {
+        for mut sequence in sequences
+            .skip_while(is_before)
+            .take_while(|sequence| sequence.offset < wanted.end)
+        {
             let offset = std::mem::take(&mut sequence.offset);
             if style.format == Format::Json {
                 out.extend_from_slice(b"{\"offset\":");
@@ -81,12 +102,24 @@ pub fn print(slice: &Slice, style: Style, cache: &mut Cache, out: &mut Vec<u8>) 
                 out.extend_from_slice(&digits[start..]);
             }
             let malformed = || {
-                let next = sequence.malformation().and_then(|malformation| malformation.followed_by).unwrap_or(0);
-                sequence.bytes().iter().fold(usize::from(next), |hash, &byte| hash * 61 + usize::from(byte))
+                let next = sequence
+                    .malformation()
+                    .and_then(|malformation| malformation.followed_by)
+                    .unwrap_or(0);
+                sequence
+                    .bytes()
+                    .iter()
+                    .fold(usize::from(next), |hash, &byte| {
+                        hash * 61 + usize::from(byte)
+                    })
             };
             let slot = sequence.char().map_or_else(malformed, |c| c as usize) & (cache.0.len() - 1);
             cache.0[slot].take_if(|(known, _)| *known != sequence);
-            out.extend_from_slice(&cache.0[slot].get_or_insert_with(|| (sequence, after_offset(&sequence, style))).1);
+            out.extend_from_slice(
+                &cache.0[slot]
+                    .get_or_insert_with(|| (sequence, after_offset(&sequence, style)))
+                    .1,
+            );
         }
     }
     out.len()

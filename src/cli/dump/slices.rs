@@ -23,16 +23,26 @@ pub struct Slice {
 impl Slice {
     /// Runs of sequences, each with the part of the slice that it covers. A run may start before that, and goes on after.
     pub fn runs(&self) -> impl Iterator<Item = (Sequences<'_>, Range<u64>)> {
-        self.blocks.iter().flat_map(|mapped| mapped.1.iter().map(|region| (&mapped.0, region))).filter_map(
-            |(block, region)| {
-                let (start, end) = (block.offset + region.bytes.start as u64, block.offset + region.bytes.end as u64);
-                let wanted =
-                    Some(self.range.start.max(start)..self.range.end.min(end)).filter(|wanted| !wanted.is_empty())?;
+        self.blocks
+            .iter()
+            .flat_map(|mapped| mapped.1.iter().map(|region| (&mapped.0, region)))
+            .filter_map(|(block, region)| {
+                let (start, end) = (
+                    block.offset + region.bytes.start as u64,
+                    block.offset + region.bytes.end as u64,
+                );
+                let wanted = Some(self.range.start.max(start)..self.range.end.min(end))
+                    .filter(|wanted| !wanted.is_empty())?;
                 let bytes = &block.bytes()[region.bytes.clone()];
-                let from = region.encoding.boundary(bytes, (wanted.start - start) as usize).index;
-                Some((sequences(&bytes[from..], region.encoding).starting_at(start + from as u64), wanted))
-            },
-        )
+                let from = region
+                    .encoding
+                    .boundary(bytes, (wanted.start - start) as usize)
+                    .index;
+                Some((
+                    sequences(&bytes[from..], region.encoding).starting_at(start + from as u64),
+                    wanted,
+                ))
+            })
     }
 }
 
@@ -73,16 +83,18 @@ impl Iterator for Slices {
     type Item = (u64, io::Result<Slice>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (start, end) = (self.left.start, self.left.end.min(self.left.start.saturating_add(self.step)));
+        let (start, end) = (
+            self.left.start,
+            self.left.end.min(self.left.start.saturating_add(self.step)),
+        );
         self.held.retain(|mapped| mapped.0.end() > start);
         while self.reached.0 < end && !self.reached.1 {
             match self.blocks.next() {
                 Some(Ok(block)) => {
                     self.reached.0 = block.end();
-                    self.held.extend(
-                        (block.end() > start)
-                            .then(|| Arc::new((Arc::clone(&block), regions_of(&block, &self.profile)))),
-                    );
+                    self.held.extend((block.end() > start).then(|| {
+                        Arc::new((Arc::clone(&block), regions_of(&block, &self.profile)))
+                    }));
                 }
                 ending => (self.reached.1, self.failure) = (true, ending.and_then(Result::err)),
             }
@@ -92,7 +104,11 @@ impl Iterator for Slices {
         let slice = if range.is_empty() {
             Err(self.failure.take()?)
         } else {
-            Ok(Slice { range, is_first: self.turn == 0, blocks: self.held.iter().cloned().collect() })
+            Ok(Slice {
+                range,
+                is_first: self.turn == 0,
+                blocks: self.held.iter().cloned().collect(),
+            })
         };
         self.turn += 1;
         Some((self.turn - 1, slice))

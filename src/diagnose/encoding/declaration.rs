@@ -26,43 +26,78 @@ impl Declaration {
             .first()
             .filter(|first| b"<@#".contains(first))?;
         let start = text[..text.len().min(REACH)].to_ascii_lowercase();
-        let body = start.strip_prefix(Encoding::UTF_8.bom()).unwrap_or(&start).trim_ascii_start();
+        let body = start
+            .strip_prefix(Encoding::UTF_8.bom())
+            .unwrap_or(&start)
+            .trim_ascii_start();
         let skipped = start.len() - body.len();
         let after = |within: Range<usize>, key: &[u8]| {
             memmem::find(&start[within.clone()], key).map(|at| within.start + at + key.len())
         };
-        let tag = |at: usize| at..memchr::memchr(b'>', &start[at..]).map_or(start.len(), |length| at + length);
-        let xml = || body.starts_with(b"<?xml").then(|| after(tag(skipped), b"encoding")).flatten();
-        let html = || {
-            body.starts_with(b"<")
-                .then(|| memmem::find_iter(&start, b"<meta").find_map(|at| html_charset(&start, tag(at))))
+        let tag = |at: usize| {
+            at..memchr::memchr(b'>', &start[at..]).map_or(start.len(), |length| at + length)
+        };
+        let xml = || {
+            body.starts_with(b"<?xml")
+                .then(|| after(tag(skipped), b"encoding"))
                 .flatten()
         };
-        let css = || body.starts_with(b"@charset ").then_some(skipped + b"@charset".len());
+        let html = || {
+            body.starts_with(b"<")
+                .then(|| {
+                    memmem::find_iter(&start, b"<meta").find_map(|at| html_charset(&start, tag(at)))
+                })
+                .flatten()
+        };
+        let css = || {
+            body.starts_with(b"@charset ")
+                .then_some(skipped + b"@charset".len())
+        };
         let python = || {
             let first_end = memchr::memchr(b'\n', body).map_or(start.len(), |end| skipped + end);
-            let second_end = memchr::memchr_iter(b'\n', body).nth(1).map_or(start.len(), |end| skipped + end);
+            let second_end = memchr::memchr_iter(b'\n', body)
+                .nth(1)
+                .map_or(start.len(), |end| skipped + end);
             let comments = [skipped..first_end, first_end..second_end]
                 .into_iter()
                 .take_while(|line| start[line.clone()].trim_ascii().starts_with(b"#"));
             let is_other_script = body.starts_with(b"#!")
-                && [b"python", &b"ruby"[..]].iter().all(|name| after(skipped..first_end, name).is_none());
+                && [b"python", &b"ruby"[..]]
+                    .iter()
+                    .all(|name| after(skipped..first_end, name).is_none());
             let declares = |line: Range<usize>| {
-                let at = after(line.clone(), b"coding").filter(|&at| matches!(start.get(at), Some(b':' | b'=')))?;
+                let at = after(line.clone(), b"coding")
+                    .filter(|&at| matches!(start.get(at), Some(b':' | b'=')))?;
                 // Python takes any comment with these words, but so would every YAML and INI file.
                 let before = &start[line.start..at];
-                let is_bare = matches!(before.trim_ascii()[1..].trim_ascii(), b"coding" | b"encoding");
-                (is_bare || [&b"-*-"[..], b"vim:", b"python"].iter().any(|sign| memmem::find(before, sign).is_some()))
-                    .then_some(at)
+                let is_bare = matches!(
+                    before.trim_ascii()[1..].trim_ascii(),
+                    b"coding" | b"encoding"
+                );
+                (is_bare
+                    || [&b"-*-"[..], b"vim:", b"python"]
+                        .iter()
+                        .any(|sign| memmem::find(before, sign).is_some()))
+                .then_some(at)
             };
             comments.filter(|_| !is_other_script).find_map(declares)
         };
         let key_end = xml().or_else(html).or_else(css).or_else(python)?;
-        let from = key_end + start[key_end..].iter().take_while(|byte| b"=: \t\"'".contains(byte)).count();
-        let length =
-            start[from..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte)).count();
+        let from = key_end
+            + start[key_end..]
+                .iter()
+                .take_while(|byte| b"=: \t\"'".contains(byte))
+                .count();
+        let length = start[from..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+            .count();
         let label = String::from_utf8_lossy(&text[from..from + length]).into_owned();
-        (length > 0).then(|| Self { range: from..from + length, encoding: label.parse().ok(), label })
+        (length > 0).then(|| Self {
+            range: from..from + length,
+            encoding: label.parse().ok(),
+            label,
+        })
     }
 
     /// The label of `encoding`, in this declaration's case.
@@ -90,28 +125,48 @@ fn html_charset(start: &[u8], tag: Range<usize>) -> Option<usize> {
     let (before, inside) = (&start[..tag.start], &start[tag.clone()]);
     let is_commented_out = memmem::rfind(before, b"<!--") > memmem::rfind(before, b"-->");
     let at = memmem::find(inside, b"charset").filter(|_| !is_commented_out)?;
-    let is_attribute = inside[..at].iter().filter(|byte| b"\"'".contains(byte)).count() % 2 == 0
+    let is_attribute = inside[..at]
+        .iter()
+        .filter(|byte| b"\"'".contains(byte))
+        .count()
+        % 2
+        == 0
         && inside[at - 1].is_ascii_whitespace();
-    (is_attribute || memmem::find(inside, b"content-type").is_some()).then_some(tag.start + at + b"charset".len())
+    (is_attribute || memmem::find(inside, b"content-type").is_some())
+        .then_some(tag.start + at + b"charset".len())
 }
 
 /// The fault in the declaration that `text` starts with: the bytes contradict it, or will once they are transcoded.
 pub(in crate::diagnose) fn check(text: &[u8], profile: &Profile) -> Option<Spot> {
     let declaration = Declaration::find(text)?;
     let declared = declaration.encoding?;
-    let actual = profile.first_encoding().or(declared.is_wide().then_some(Encoding::UTF_8))?;
+    let actual = profile
+        .first_encoding()
+        .or(declared.is_wide().then_some(Encoding::UTF_8))?;
     let is_undecided = profile.whole.as_ref().is_some_and(|whole| whole.has_doubt)
-        || !actual.is_unicode() && profile.pages().first().is_some_and(|page| page.rival().is_some());
-    let cause = match (declared == actual || declaration.fits(declared, actual, profile.head().bytes()))
+        || !actual.is_unicode()
+            && profile
+                .pages()
+                .first()
+                .is_some_and(|page| page.rival().is_some());
+    let cause = match (declared == actual
+        || declaration.fits(declared, actual, profile.head().bytes()))
         && (declared == Encoding::UTF_8) == (actual == Encoding::UTF_8)
     {
-        false => Cause::Declaration { declared: declaration.label.as_str().into(), actual },
+        false => Cause::Declaration {
+            declared: declaration.label.as_str().into(),
+            actual,
+        },
         true if actual == Encoding::UTF_8 => return None,
         true => Cause::Transcoded(actual),
     };
     let is_given = matches!(profile.settings.assumption, Assumption::Exactly(_));
     let replacement = (is_given || !is_undecided).then(|| declaration.label_for(Encoding::UTF_8));
-    Some(Spot { range: declaration.range, cause, replacement })
+    Some(Spot {
+        range: declaration.range,
+        cause,
+        replacement,
+    })
 }
 
 #[cfg(test)]
@@ -121,12 +176,27 @@ mod tests {
     #[test]
     fn each_language_declares_in_its_own_way() {
         for (text, label) in [
-            ("\u{feff}<?xml version=\"1.0\" encoding='Shift_JIS'?>", Some("Shift_JIS")),
-            ("<!doctype html>\n<meta name=a><META CHARSET=koi8-r>", Some("koi8-r")),
-            ("<html><meta http-equiv=\"Content-Type\" content=\"text/html; charset=gb2312\">", Some("gb2312")),
+            (
+                "\u{feff}<?xml version=\"1.0\" encoding='Shift_JIS'?>",
+                Some("Shift_JIS"),
+            ),
+            (
+                "<!doctype html>\n<meta name=a><META CHARSET=koi8-r>",
+                Some("koi8-r"),
+            ),
+            (
+                "<html><meta http-equiv=\"Content-Type\" content=\"text/html; charset=gb2312\">",
+                Some("gb2312"),
+            ),
             ("@charset \"iso-8859-15\";", Some("iso-8859-15")),
-            ("#!/usr/bin/python\n# -*- coding: latin-1 -*-\n", Some("latin-1")),
-            ("# Notes\nUse <meta charset=latin1> or coding: latin-1\n", None),
+            (
+                "#!/usr/bin/python\n# -*- coding: latin-1 -*-\n",
+                Some("latin-1"),
+            ),
+            (
+                "# Notes\nUse <meta charset=latin1> or coding: latin-1\n",
+                None,
+            ),
             (
                 "<meta name=a content=\"why charset=latin1\"><!-- <meta charset=gbk> --><meta charset=utf-8>",
                 Some("utf-8"),
@@ -135,7 +205,13 @@ mod tests {
             ("#!/bin/sh\n# coding: latin-1\n", None),
             ("<?xml version=\"1.0\"?><a encoding=\"base64\"/>", None),
         ] {
-            assert_eq!(Declaration::find(text.as_bytes()).map(|found| found.label).as_deref(), label, "{text}");
+            assert_eq!(
+                Declaration::find(text.as_bytes())
+                    .map(|found| found.label)
+                    .as_deref(),
+                label,
+                "{text}"
+            );
         }
     }
 }

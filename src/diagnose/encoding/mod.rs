@@ -44,14 +44,25 @@ pub enum Basis {
 
 impl Region {
     fn new(bytes: Range<usize>, encoding: Encoding, basis: Basis) -> Self {
-        Self { text: bytes.clone(), bytes, encoding, basis }
+        Self {
+            text: bytes.clone(),
+            bytes,
+            encoding,
+            basis,
+        }
     }
 
     /// Why its text cannot be trusted, if two readings are too close to choose between.
     pub fn doubt(&self) -> Option<Cause> {
-        let Basis::Ranked(page) = &self.basis else { return None };
+        let Basis::Ranked(page) = &self.basis else {
+            return None;
+        };
         let (rival, telling) = (page.rival()?, page.telling_part());
-        Some(Cause::Undecided(self.encoding, rival, telling[..telling.len().min(96)].into()))
+        Some(Cause::Undecided(
+            self.encoding,
+            rival,
+            telling[..telling.len().min(96)].into(),
+        ))
     }
 }
 
@@ -72,14 +83,27 @@ pub(super) fn regions(block: &Block, survey: &Survey, profile: &Profile) -> Vec<
         }
         _ => {}
     }
-    let stretches =
-        if may_be_wide { wide::find(bytes, wide::Expect::at(block.offset, profile.wide)) } else { Vec::new() };
-    let known = || if block.is_whole() || std::ptr::eq(block, &**profile.head()) { &[] } else { profile.pages() };
+    let stretches = if may_be_wide {
+        wide::find(bytes, wide::Expect::at(block.offset, profile.wide))
+    } else {
+        Vec::new()
+    };
+    let known = || {
+        if block.is_whole() || std::ptr::eq(block, &**profile.head()) {
+            &[]
+        } else {
+            profile.pages()
+        }
+    };
     let mut found = Vec::new();
     let mut narrow_start = 0;
-    for (wide, encoding) in stretches.into_iter().chain([(bytes.len()..bytes.len(), Encoding::UTF_8)]) {
+    for (wide, encoding) in stretches
+        .into_iter()
+        .chain([(bytes.len()..bytes.len(), Encoding::UTF_8)])
+    {
         let narrow = &bytes[narrow_start..wide.start];
-        let resurveyed = (narrow.len() < bytes.len()).then(|| kernel::survey(narrow, Depth::Validity));
+        let resurveyed =
+            (narrow.len() < bytes.len()).then(|| kernel::survey(narrow, Depth::Validity));
         let survey = resurveyed.as_ref().unwrap_or(survey);
         let mut others = if survey.malformed.is_empty() {
             Vec::new()
@@ -90,8 +114,17 @@ pub(super) fn regions(block: &Block, survey: &Survey, profile: &Profile) -> Vec<
             others.extend(iso_2022_jp_lines(narrow));
             others.sort_by_key(|region| region.bytes.start);
         }
-        let shift = |Region { bytes, encoding, basis, .. }| {
-            Region::new(narrow_start + bytes.start..narrow_start + bytes.end, encoding, basis)
+        let shift = |Region {
+                         bytes,
+                         encoding,
+                         basis,
+                         ..
+                     }| {
+            Region::new(
+                narrow_start + bytes.start..narrow_start + bytes.end,
+                encoding,
+                basis,
+            )
         };
         found.extend(others.into_iter().map(shift));
         narrow_start = wide.end;
@@ -103,13 +136,25 @@ pub(super) fn regions(block: &Block, survey: &Survey, profile: &Profile) -> Vec<
 /// The regions of `block`, for a reader that needs no decoded text.
 pub fn regions_of(block: &Block, profile: &Profile) -> Vec<Region> {
     let is_given = matches!(profile.settings.assumption, Assumption::Exactly(_));
-    regions(block, &if is_given { Survey::default() } else { kernel::survey(block.bytes(), Depth::Validity) }, profile)
+    regions(
+        block,
+        &if is_given {
+            Survey::default()
+        } else {
+            kernel::survey(block.bytes(), Depth::Validity)
+        },
+        profile,
+    )
 }
 
 /// The legacy encodings in the head of a source.
 pub(super) fn pages_in(head: &[u8], profile: &Profile) -> Vec<Arc<LegacyPage>> {
     let narrow = wide::narrow_parts(head, &wide::find(head, wide::Expect::StartOfSource));
-    pages::establish(&narrow, &kernel::survey(&narrow, Depth::Validity).malformed, profile)
+    pages::establish(
+        &narrow,
+        &kernel::survey(&narrow, Depth::Validity).malformed,
+        profile,
+    )
 }
 
 /// Fills the gaps between `found` with UTF-8. ASCII fits any narrow encoding, so it joins what is on both its sides.
@@ -117,24 +162,42 @@ fn tile(bytes: &[u8], found: Vec<Region>) -> Vec<Region> {
     let mut tiled: Vec<Region> = Vec::new();
     for region in found.into_iter().filter(|region| !region.bytes.is_empty()) {
         let end = tiled.last().map_or(0, |last| last.bytes.end);
-        let Some(gap) = bytes.get(end..region.bytes.start) else { continue };
+        let Some(gap) = bytes.get(end..region.bytes.start) else {
+            continue;
+        };
         match tiled.last_mut() {
-            Some(last) if last.encoding == region.encoding && !last.encoding.is_wide() && gap.is_ascii() => {
+            Some(last)
+                if last.encoding == region.encoding
+                    && !last.encoding.is_wide()
+                    && gap.is_ascii() =>
+            {
                 last.bytes.end = region.bytes.end
             }
             _ if gap.is_empty() => tiled.push(region),
-            _ => tiled.extend([Region::new(end..region.bytes.start, Encoding::UTF_8, Basis::Expected), region]),
+            _ => tiled.extend([
+                Region::new(end..region.bytes.start, Encoding::UTF_8, Basis::Expected),
+                region,
+            ]),
         }
     }
     let end = tiled.last().map_or(0, |last| last.bytes.end);
     if end < bytes.len() || tiled.is_empty() {
-        tiled.push(Region::new(end..bytes.len(), Encoding::UTF_8, Basis::Expected));
+        tiled.push(Region::new(
+            end..bytes.len(),
+            Encoding::UTF_8,
+            Basis::Expected,
+        ));
     }
-    let mut telling =
-        tiled.iter().filter(|region| region.encoding != Encoding::UTF_8 || !bytes[region.bytes.clone()].is_ascii());
+    let mut telling = tiled.iter().filter(|region| {
+        region.encoding != Encoding::UTF_8 || !bytes[region.bytes.clone()].is_ascii()
+    });
     match (telling.next(), telling.next()) {
         (Some(only), None) if !only.encoding.is_wide() => {
-            vec![Region::new(0..bytes.len(), only.encoding, only.basis.clone())]
+            vec![Region::new(
+                0..bytes.len(),
+                only.encoding,
+                only.basis.clone(),
+            )]
         }
         _ => tiled,
     }
@@ -150,17 +213,25 @@ fn iso_2022_jp_lines(bytes: &[u8]) -> Vec<Region> {
             lines.extend(bytes[line.clone()].is_ascii().then_some(line));
         }
     }
-    lines.into_iter().map(|line| Region::new(line, Encoding::ISO_2022_JP, Basis::Structure)).collect()
+    lines
+        .into_iter()
+        .map(|line| Region::new(line, Encoding::ISO_2022_JP, Basis::Structure))
+        .collect()
 }
 
 /// The block as UTF-8, unless it is that already. Each region learns where its text lies.
 pub(super) fn transcode(bytes: &[u8], regions: &mut [Region]) -> Option<Vec<u8>> {
-    let mut text = regions.iter().any(|region| region.encoding != Encoding::UTF_8).then(Vec::new);
+    let mut text = regions
+        .iter()
+        .any(|region| region.encoding != Encoding::UTF_8)
+        .then(Vec::new);
     for region in regions {
         region.text = match &mut text {
             Some(text) => {
                 let start = text.len();
-                region.encoding.decode_into(&bytes[region.bytes.clone()], text);
+                region
+                    .encoding
+                    .decode_into(&bytes[region.bytes.clone()], text);
                 start..text.len()
             }
             None => region.bytes.clone(),
@@ -171,14 +242,28 @@ pub(super) fn transcode(bytes: &[u8], regions: &mut [Region]) -> Option<Vec<u8>>
 
 /// One fault for each region that is in an encoding that nobody asked for.
 pub(super) fn faults(decoded: &Decoded, draft: &Draft) -> impl Iterator<Item = Fault> {
-    decoded.regions.iter().filter(|region| !matches!(region.basis, Basis::Expected)).map(|region| {
-        let extent = non_ascii_extent(&decoded.text()[region.text.clone()]).filter(|_| !region.encoding.is_wide());
-        let text = extent
-            .map_or(region.text.clone(), |extent| region.text.start + extent.start..region.text.start + extent.end);
-        let (cause, repair) = match region.doubt() {
-            Some(doubt) => (doubt, None),
-            None => (Cause::WrongEncoding(region.encoding), Some(Repair::Transcode)),
-        };
-        Fault { draft: draft.range_of(&text), text, cause, repair }
-    })
+    decoded
+        .regions
+        .iter()
+        .filter(|region| !matches!(region.basis, Basis::Expected))
+        .map(|region| {
+            let extent = non_ascii_extent(&decoded.text()[region.text.clone()])
+                .filter(|_| !region.encoding.is_wide());
+            let text = extent.map_or(region.text.clone(), |extent| {
+                region.text.start + extent.start..region.text.start + extent.end
+            });
+            let (cause, repair) = match region.doubt() {
+                Some(doubt) => (doubt, None),
+                None => (
+                    Cause::WrongEncoding(region.encoding),
+                    Some(Repair::Transcode),
+                ),
+            };
+            Fault {
+                draft: draft.range_of(&text),
+                text,
+                cause,
+                repair,
+            }
+        })
 }

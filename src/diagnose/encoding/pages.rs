@@ -52,18 +52,32 @@ impl LegacyPage {
 
     pub fn rival(&self) -> Option<Encoding> {
         // Where even the best reading is unlike any text the model knows, its lead means less.
-        let strangeness = (self.ranking.best().cost - 5.5 * self.sample.len() as Bits - 12.0).max(0.0);
+        let strangeness =
+            (self.ranking.best().cost - 5.5 * self.sample.len() as Bits - 12.0).max(0.0);
         let rival = self.ranking.readings().get(1)?.encoding;
-        let both_cjk = if rival.is_single_byte() || self.encoding().is_single_byte() { 0.0 } else { CJK_MARGIN };
-        (self.given.is_none() && self.ranking.lead() < SURE_LEAD + both_cjk + strangeness.min(40.0)).then_some(rival)
+        let both_cjk = if rival.is_single_byte() || self.encoding().is_single_byte() {
+            0.0
+        } else {
+            CJK_MARGIN
+        };
+        (self.given.is_none() && self.ranking.lead() < SURE_LEAD + both_cjk + strangeness.min(40.0))
+            .then_some(rival)
     }
 
     /// The sample from the first word that the two best readings differ on.
     pub fn telling_part(&self) -> &[u8] {
         let differs = |word: &&[u8]| matches!(self.ranking.readings(), [best, next, ..] if best.encoding.decode(word) != next.encoding.decode(word));
-        let alike: usize =
-            self.sample.split_inclusive(|&byte| byte < 0x30).take_while(|word| !differs(word)).map(<[u8]>::len).sum();
-        if alike < 48 || alike == self.sample.len() { &self.sample } else { &self.sample[alike..] }
+        let alike: usize = self
+            .sample
+            .split_inclusive(|&byte| byte < 0x30)
+            .take_while(|word| !differs(word))
+            .map(<[u8]>::len)
+            .sum();
+        if alike < 48 || alike == self.sample.len() {
+            &self.sample
+        } else {
+            &self.sample[alike..]
+        }
     }
 }
 
@@ -79,7 +93,10 @@ impl Default for Familiar {
 
 impl Familiar {
     fn learn(&mut self, bytes: &[u8]) {
-        for pair in bytes.array_windows().map(|&pair| usize::from(u16::from_le_bytes(pair))) {
+        for pair in bytes
+            .array_windows()
+            .map(|&pair| usize::from(u16::from_le_bytes(pair)))
+        {
             self.0[pair / 64] |= 1 << (pair % 64);
         }
     }
@@ -87,7 +104,10 @@ impl Familiar {
     /// Whether at most a fifth of the pairs that hold a high byte are new.
     fn covers(&self, bytes: &[u8]) -> bool {
         let (mut high, mut new) = (0, 0);
-        for pair in bytes.array_windows().map(|&pair| usize::from(u16::from_le_bytes(pair))) {
+        for pair in bytes
+            .array_windows()
+            .map(|&pair| usize::from(u16::from_le_bytes(pair)))
+        {
             let is_high = usize::from(pair & 0x8080 != 0);
             high += is_high;
             new += is_high & !(self.0[pair / 64] >> (pair % 64)) as usize;
@@ -120,7 +140,12 @@ pub fn establish(bytes: &[u8], malformed: &Marks, profile: &Profile) -> Vec<Arc<
 }
 
 /// The pieces of `bytes` that are in a legacy encoding. `known` are the pages of the source's head.
-pub fn regions(bytes: &[u8], malformed: &Marks, known: &[Arc<LegacyPage>], profile: &Profile) -> Vec<Region> {
+pub fn regions(
+    bytes: &[u8],
+    malformed: &Marks,
+    known: &[Arc<LegacyPage>],
+    profile: &Profile,
+) -> Vec<Region> {
     let invalid = pieces::of_invalid_lines(bytes, malformed);
     let mut finder = PageFinder::new(bytes, known, profile);
     let unsettled = finder.find_pages(&invalid);
@@ -131,8 +156,16 @@ pub fn regions(bytes: &[u8], malformed: &Marks, known: &[Arc<LegacyPage>], profi
     let labels = finder.label(&pieces, &unsettled);
     let region = |(piece, label): (Piece, usize)| {
         let page = &finder.pages[label.checked_sub(1)?];
-        let ending = bytes[piece.range.end..].iter().take(2).take_while(|byte| b"\r\n".contains(byte)).count();
-        Some(Region::new(piece.range.start..piece.range.end + ending, page.encoding(), Basis::Ranked(Arc::clone(page))))
+        let ending = bytes[piece.range.end..]
+            .iter()
+            .take(2)
+            .take_while(|byte| b"\r\n".contains(byte))
+            .count();
+        Some(Region::new(
+            piece.range.start..piece.range.end + ending,
+            page.encoding(),
+            Basis::Ranked(Arc::clone(page)),
+        ))
     };
     pieces.into_iter().zip(labels).filter_map(region).collect()
 }
@@ -144,20 +177,38 @@ fn excess(words: &[u8], encoding: Encoding) -> Bits {
 
 impl<'a> PageFinder<'a> {
     fn new(bytes: &'a [u8], known: &[Arc<LegacyPage>], profile: &'a Profile) -> Self {
-        let declared = profile.declaration().and_then(|declaration| declaration.encoding);
-        Self { bytes, profile, declared, pages: known.to_vec() }
+        let declared = profile
+            .declaration()
+            .and_then(|declaration| declaration.encoding);
+        Self {
+            bytes,
+            profile,
+            declared,
+            pages: known.to_vec(),
+        }
     }
 
     fn condensed(&self, piece: &Piece, context: usize) -> Vec<u8> {
         let mut out = Vec::new();
-        condense(&self.bytes[piece.range.clone()], context, PIECE_SAMPLE, &mut out);
+        condense(
+            &self.bytes[piece.range.clone()],
+            context,
+            PIECE_SAMPLE,
+            &mut out,
+        );
         out
     }
 
     /// Adds to `sample` the first pieces until it is full, and then each that shows a byte that it lacks.
     /// Those bytes are what tells close pages apart.
     fn extend_sample(&self, mut sample: Vec<u8>, pieces: &[&Piece], may_be_novel: bool) -> Vec<u8> {
-        let bit = |byte: u8| if byte < 0x80 { 0 } else { 1u128 << (byte & 0x7f) };
+        let bit = |byte: u8| {
+            if byte < 0x80 {
+                0
+            } else {
+                1u128 << (byte & 0x7f)
+            }
+        };
         let set_of = |bytes: &[u8]| bytes.iter().fold(0, |set, &byte| set | bit(byte));
         let mut seen = set_of(&sample);
         for piece in pieces {
@@ -170,10 +221,15 @@ impl<'a> PageFinder<'a> {
                 break;
             }
             let mut at = 0;
-            while let Some(novel) =
-                bytes[at..].iter().position(|&byte| bit(byte) & !seen != 0).map(|distance| at + distance)
+            while let Some(novel) = bytes[at..]
+                .iter()
+                .position(|&byte| bit(byte) & !seen != 0)
+                .map(|distance| at + distance)
             {
-                let word = bytes[..novel].iter().rposition(|&byte| byte < 0x30).unwrap_or(0);
+                let word = bytes[..novel]
+                    .iter()
+                    .rposition(|&byte| byte < 0x30)
+                    .unwrap_or(0);
                 // A word that starts far back cannot be cut short without parting a multi-byte character.
                 if novel - word < 32 {
                     condense(&bytes[word..], 0, 48, &mut sample);
@@ -185,13 +241,27 @@ impl<'a> PageFinder<'a> {
     }
 
     fn rank(&self, sample: Vec<u8>) -> LegacyPage {
-        let given =
-            if let Assumption::Utf8Or(encoding) = self.profile.settings.assumption { Some(encoding) } else { None };
+        let given = if let Assumption::Utf8Or(encoding) = self.profile.settings.assumption {
+            Some(encoding)
+        } else {
+            None
+        };
         // A file that declares Latin-1 means windows-1252, as it does to a browser.
-        let declared =
-            self.declared.map(|encoding| if encoding == Encoding::LATIN_1 { Encoding::WINDOWS_1252 } else { encoding });
+        let declared = self.declared.map(|encoding| {
+            if encoding == Encoding::LATIN_1 {
+                Encoding::WINDOWS_1252
+            } else {
+                encoding
+            }
+        });
         LegacyPage {
-            ranking: Ranking::legacy(&sample, |encoding| if Some(encoding) == declared { DECLARED } else { 0.0 }),
+            ranking: Ranking::legacy(&sample, |encoding| {
+                if Some(encoding) == declared {
+                    DECLARED
+                } else {
+                    0.0
+                }
+            }),
             sample,
             given,
             familiar: None,
@@ -200,24 +270,36 @@ impl<'a> PageFinder<'a> {
 
     /// The least cost of `sample` in the pages found so far.
     fn known_cost(&self, sample: &[u8]) -> Bits {
-        self.pages.iter().map(|page| Reading::of(sample, page.encoding()).cost).fold(Bits::INFINITY, Bits::min)
+        self.pages
+            .iter()
+            .map(|page| Reading::of(sample, page.encoding()).cost)
+            .fold(Bits::INFINITY, Bits::min)
     }
 
     fn beats_damage(&self, page: &LegacyPage) -> bool {
-        page.given.is_some() || page.ranking.best().cost + OVER_DAMAGE < Reading::of(&page.sample, Encoding::UTF_8).cost
+        page.given.is_some()
+            || page.ranking.best().cost + OVER_DAMAGE
+                < Reading::of(&page.sample, Encoding::UTF_8).cost
     }
 
     /// Finds the pages, and gives the starts of the foreign pieces that the first page does not plainly account for.
     fn find_pages(&mut self, invalid: &[Piece]) -> Vec<usize> {
-        let mut foreign: Vec<&Piece> = invalid.iter().filter(|piece| piece.shape == Shape::Foreign).collect();
+        let mut foreign: Vec<&Piece> = invalid
+            .iter()
+            .filter(|piece| piece.shape == Shape::Foreign)
+            .collect();
         if foreign.is_empty() && self.pages.is_empty() && invalid.len() <= MOST_SEEDS {
             // A short legacy line can be nearly valid by chance.
-            foreign = invalid.iter().filter(|piece| piece.shape == Shape::Damaged && piece.range.len() < 48).collect();
+            foreign = invalid
+                .iter()
+                .filter(|piece| piece.shape == Shape::Damaged && piece.range.len() < 48)
+                .collect();
         }
         let inherited = !self.pages.is_empty();
         if !inherited && !foreign.is_empty() {
             let page = self.rank(self.extend_sample(Vec::new(), &foreign, true));
-            self.pages.extend(self.beats_damage(&page).then(|| Arc::new(page)));
+            self.pages
+                .extend(self.beats_damage(&page).then(|| Arc::new(page)));
         }
         let (fitting, mut misfits) = self.sort_out(foreign);
         let unsettled = misfits.iter().map(|(_, piece)| piece.range.start).collect();
@@ -229,16 +311,31 @@ impl<'a> PageFinder<'a> {
                 Reading::of(&words, Encoding::UTF_8).cost
                     < Reading::of(&words, encoding).cost - Reading::prior(encoding)
             };
-            let rest = misfits.iter().map(|(_, piece)| *piece).take(4 * MOST_SEEDS).filter(|piece| !is_damage(piece));
+            let rest = misfits
+                .iter()
+                .map(|(_, piece)| *piece)
+                .take(4 * MOST_SEEDS)
+                .filter(|piece| !is_damage(piece));
             let members: Vec<&Piece> = rest.collect();
             if members.len() < pooled.min(4 * MOST_SEEDS) && members.len() + fitting.len() > 0 {
-                self.pages[0] =
-                    Arc::new(self.rank(self.extend_sample(Vec::new(), &[&fitting[..], &members].concat(), true)));
+                self.pages[0] = Arc::new(self.rank(self.extend_sample(
+                    Vec::new(),
+                    &[&fitting[..], &members].concat(),
+                    true,
+                )));
             }
         }
-        if let Some(first) = self.pages.first().filter(|first| inherited && first.given.is_none()) {
+        if let Some(first) = self
+            .pages
+            .first()
+            .filter(|first| inherited && first.given.is_none())
+        {
             // New bytes may tell apart pages that read the head alike.
-            let sample = self.extend_sample(first.sample.clone(), &fitting, first.encoding().is_single_byte());
+            let sample = self.extend_sample(
+                first.sample.clone(),
+                &fitting,
+                first.encoding().is_single_byte(),
+            );
             if sample.len() > first.sample.len() {
                 self.pages[0] = Arc::new(self.rank(sample));
             }
@@ -246,11 +343,18 @@ impl<'a> PageFinder<'a> {
         misfits.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         let before = self.pages.len();
         // Among thousands of rows, some odd one will read better in some odd page. So more rows ask for more proof.
-        let proof = NEW_PAGE + PROOF_PER_DOUBLING * ((fitting.len() + misfits.len()) as Bits / 8.0).log2().max(0.0);
+        let proof = NEW_PAGE
+            + PROOF_PER_DOUBLING
+                * ((fitting.len() + misfits.len()) as Bits / 8.0)
+                    .log2()
+                    .max(0.0);
         self.add_pages(misfits.iter().map(|(_, piece)| *piece).collect(), proof);
         if !inherited && before == 1 && self.pages.len() > 1 {
             self.rank_first_page_again(
-                fitting.into_iter().chain(misfits.into_iter().map(|(_, piece)| piece)).collect(),
+                fitting
+                    .into_iter()
+                    .chain(misfits.into_iter().map(|(_, piece)| piece))
+                    .collect(),
             );
         }
         unsettled
@@ -259,10 +363,19 @@ impl<'a> PageFinder<'a> {
     /// Parts the pieces that read well in the first page from the rest, which come with how badly they read.
     fn sort_out<'p>(&self, pieces: Vec<&'p Piece>) -> (Vec<&'p Piece>, Vec<(Bits, &'p Piece)>) {
         let Some(page) = self.pages.first() else {
-            return (Vec::new(), pieces.into_iter().map(|piece| (piece.range.len() as Bits, piece)).collect());
+            return (
+                Vec::new(),
+                pieces
+                    .into_iter()
+                    .map(|piece| (piece.range.len() as Bits, piece))
+                    .collect(),
+            );
         };
-        let (mut familiar, mut fitting, mut misfits) =
-            (page.familiar.clone().unwrap_or_default(), Vec::new(), Vec::new());
+        let (mut familiar, mut fitting, mut misfits) = (
+            page.familiar.clone().unwrap_or_default(),
+            Vec::new(),
+            Vec::new(),
+        );
         for piece in pieces {
             let bytes = &self.bytes[piece.range.clone()];
             if !familiar.covers(bytes) {
@@ -283,12 +396,15 @@ impl<'a> PageFinder<'a> {
         let mut seen = std::collections::HashSet::new();
         misfits.retain(|piece| seen.insert(&self.bytes[piece.range.clone()]));
         for _ in 0..MOST_SEEDS {
-            let Some(&seed) = misfits.first().filter(|_| self.pages.len() < MOST_PAGES) else { return };
+            let Some(&seed) = misfits.first().filter(|_| self.pages.len() < MOST_PAGES) else {
+                return;
+            };
             let alone = self.rank(self.condensed(seed, 0));
             if alone.given.is_some() {
                 return;
             }
-            if alone.ranking.best().cost + NEW_PAGE / 2.0 > self.known_cost(&alone.sample) || !self.beats_damage(&alone)
+            if alone.ranking.best().cost + NEW_PAGE / 2.0 > self.known_cost(&alone.sample)
+                || !self.beats_damage(&alone)
             {
                 misfits.remove(0);
                 continue;
@@ -296,9 +412,11 @@ impl<'a> PageFinder<'a> {
             let agrees = |piece: &&Piece| {
                 let words = self.condensed(piece, CONTEXT);
                 let cost = Reading::of(&words, alone.encoding()).cost;
-                cost + 4.0 < self.known_cost(&words) && cost < Reading::of(&words, Encoding::UTF_8).cost
+                cost + 4.0 < self.known_cost(&words)
+                    && cost < Reading::of(&words, Encoding::UTF_8).cost
             };
-            let (members, rest): (Vec<&Piece>, Vec<&Piece>) = misfits.split_off(1).into_iter().partition(agrees);
+            let (members, rest): (Vec<&Piece>, Vec<&Piece>) =
+                misfits.split_off(1).into_iter().partition(agrees);
             let page = self.rank(self.extend_sample(self.condensed(seed, CONTEXT), &members, true));
             if page.ranking.best().cost + proof < self.known_cost(&page.sample)
                 && excess(&page.sample, page.encoding()) < 0.0
@@ -328,37 +446,62 @@ impl<'a> PageFinder<'a> {
         const STATES: usize = MOST_PAGES + 1;
         let has_utf8 = pieces.iter().any(|piece| piece.shape == Shape::SurelyUtf8);
         // In a legacy file, a short row is valid UTF-8 by chance far more often than by design.
-        let foreign = pieces.iter().filter(|piece| piece.shape == Shape::Foreign).count();
-        let is_legacy_file = !has_utf8 && 2 * foreign > pieces.len() && self.pages[0].rival().is_none();
-        let only = |state: usize| std::array::from_fn(|other| if other == state { 0.0 } else { Bits::INFINITY });
+        let foreign = pieces
+            .iter()
+            .filter(|piece| piece.shape == Shape::Foreign)
+            .count();
+        let is_legacy_file =
+            !has_utf8 && 2 * foreign > pieces.len() && self.pages[0].rival().is_none();
+        let only = |state: usize| {
+            std::array::from_fn(|other| if other == state { 0.0 } else { Bits::INFINITY })
+        };
         let costs = |piece: &Piece| -> [Bits; STATES] {
             let bonus = match piece.shape {
                 Shape::SurelyUtf8 => return only(0),
                 Shape::Noise if !is_legacy_file => return only(0),
-                Shape::Foreign if self.pages.len() == 1 && unsettled.binary_search(&piece.range.start).is_err() => {
+                Shape::Foreign
+                    if self.pages.len() == 1
+                        && unsettled.binary_search(&piece.range.start).is_err() =>
+                {
                     return only(1);
                 }
                 _ if is_legacy_file => {
-                    -BY_CHANCE * (foreign as Bits / (pieces.len() - foreign).max(1) as Bits).log2().clamp(1.0, 3.0)
+                    -BY_CHANCE
+                        * (foreign as Bits / (pieces.len() - foreign).max(1) as Bits)
+                            .log2()
+                            .clamp(1.0, 3.0)
                 }
                 Shape::Foreign => 0.0,
                 _ if has_utf8 => 12.0,
                 _ => 2.0,
             };
             let words = self.condensed(piece, 0);
-            std::array::from_fn(|state| match state.checked_sub(1).map(|page| self.pages.get(page)) {
-                None => Reading::of(&words, Encoding::UTF_8).cost - bonus,
-                Some(Some(page)) => Reading::of(&words, page.encoding()).cost - Reading::prior(page.encoding()),
-                Some(None) => Bits::INFINITY,
+            std::array::from_fn(|state| {
+                match state.checked_sub(1).map(|page| self.pages.get(page)) {
+                    None => Reading::of(&words, Encoding::UTF_8).cost - bonus,
+                    Some(Some(page)) => {
+                        Reading::of(&words, page.encoding()).cost - Reading::prior(page.encoding())
+                    }
+                    Some(None) => Bits::INFINITY,
+                }
             })
         };
-        let cheapest =
-            |totals: &[Bits; STATES]| (0..STATES).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
+        let cheapest = |totals: &[Bits; STATES]| {
+            (0..STATES)
+                .min_by(|&a, &b| totals[a].total_cmp(&totals[b]))
+                .unwrap_or(0)
+        };
         let (mut totals, mut came_from) = ([0.0; STATES], Vec::with_capacity(pieces.len()));
         for piece in pieces {
             let (best, own) = (cheapest(&totals), costs(piece));
-            let (least, switch) =
-                (totals[best], if piece.starts_line { SWITCH_BETWEEN_LINES } else { SWITCH_WITHIN_LINE });
+            let (least, switch) = (
+                totals[best],
+                if piece.starts_line {
+                    SWITCH_BETWEEN_LINES
+                } else {
+                    SWITCH_WITHIN_LINE
+                },
+            );
             came_from.push(std::array::from_fn::<u8, STATES, _>(
                 |state| if totals[state] <= least + switch { state } else { best } as u8,
             ));

@@ -49,9 +49,17 @@ pub fn with_valid_lines(bytes: &[u8], invalid: Vec<Piece>) -> Vec<Piece> {
         while let Some(distance) = first_non_ascii(&bytes[at.min(end)..end]) {
             let range = line_around(bytes, at + distance);
             let continuations = range.len() - bytecount::num_chars(&bytes[range.clone()]);
-            let shape = if continuations >= SURE_CONTINUATIONS { Shape::SurelyUtf8 } else { Shape::Valid };
+            let shape = if continuations >= SURE_CONTINUATIONS {
+                Shape::SurelyUtf8
+            } else {
+                Shape::Valid
+            };
             at = range.end;
-            pieces.push(Piece { range, shape, starts_line: true });
+            pieces.push(Piece {
+                range,
+                shape,
+                starts_line: true,
+            });
         }
         at = next.as_ref().map_or(end, |piece| piece.range.end);
         pieces.extend(next);
@@ -67,20 +75,26 @@ struct Leads<'a> {
 
 impl<'a> Leads<'a> {
     fn of(bytes: &'a [u8], malformed: &Marks) -> Self {
-        let is_mostly_utf8 = count_where(bytes, |byte| byte >= 0x80) >= 4 * malformed.count() as u64;
-        Self { bytes, used: [(!is_mostly_utf8).then_some(false); _] }
+        let is_mostly_utf8 =
+            count_where(bytes, |byte| byte >= 0x80) >= 4 * malformed.count() as u64;
+        Self {
+            bytes,
+            used: [(!is_mostly_utf8).then_some(false); _],
+        }
     }
 
     /// The length of the start of such a character at `at`, if its field ends there: what a byte limit leaves.
     fn cut_short(&mut self, line: &[u8], at: usize) -> Option<usize> {
         let (lead, bytes) = (line[at], self.bytes);
-        let is_used = || memchr::memchr_iter(lead, bytes).any(|at| utf8::char_at(bytes, at).is_some());
+        let is_used =
+            || memchr::memchr_iter(lead, bytes).any(|at| utf8::char_at(bytes, at).is_some());
         if !*self.used[usize::from(lead)].get_or_insert_with(is_used) {
             return None;
         }
         let length = utf8::first(&line[at..]).0;
-        (length < lead.leading_ones() as usize && line.get(at + length).is_none_or(|&next| ends_field(next)))
-            .then_some(length)
+        (length < lead.leading_ones() as usize
+            && line.get(at + length).is_none_or(|&next| ends_field(next)))
+        .then_some(length)
     }
 }
 
@@ -95,31 +109,56 @@ struct Fit {
 /// Adds one piece for each run of valid or of invalid words.
 fn cut_line(bytes: &[u8], line: Range<usize>, leads: &mut Leads, pieces: &mut Vec<Piece>) {
     let text = &bytes[..line.end];
-    if text[line.start..].iter().filter(|&&byte| is_noise(byte) && byte != 0x01 && byte < 0x1a).count() * 16
+    if text[line.start..]
+        .iter()
+        .filter(|&&byte| is_noise(byte) && byte != 0x01 && byte < 0x1a)
+        .count()
+        * 16
         > line.len()
     {
-        return pieces.push(Piece { range: line, shape: Shape::Noise, starts_line: true });
+        return pieces.push(Piece {
+            range: line,
+            shape: Shape::Noise,
+            starts_line: true,
+        });
     }
     let mut close = |range: Range<usize>, fit: Fit| {
         let shape = match fit {
-            Fit { invalid: 0, is_cut: true, .. } if range == line => Shape::SurelyUtf8,
+            Fit {
+                invalid: 0,
+                is_cut: true,
+                ..
+            } if range == line => Shape::SurelyUtf8,
             Fit { invalid: 0, .. } => Shape::Valid,
             Fit { valid, invalid, .. } if valid >= 3 * invalid => Shape::Damaged,
             _ => Shape::Foreign,
         };
-        pieces.push(Piece { starts_line: range.start == line.start, range, shape });
+        pieces.push(Piece {
+            starts_line: range.start == line.start,
+            range,
+            shape,
+        });
     };
     let (mut start, mut run, mut at) = (line.start, Fit::default(), line.start);
     while let Some(distance) = first_non_ascii(&text[at..]) {
-        let word_start = (at..at + distance).rev().find(|&index| separates(text, index)).map_or(at, |gap| gap + 1);
+        let word_start = (at..at + distance)
+            .rev()
+            .find(|&index| separates(text, index))
+            .map_or(at, |gap| gap + 1);
         let mut word = Fit::default();
         at += distance;
         while at < text.len() && !(text[at].is_ascii() && separates(text, at)) {
             // Only a lead with a continuation after it needs the decoder, which keeps legacy text quick.
-            let whole = (text[at] >= 0xc2 && text.get(at + 1).is_some_and(|&next| utf8::is_continuation(next)))
-                .then(|| utf8::char_at(text, at));
+            let whole = (text[at] >= 0xc2
+                && text
+                    .get(at + 1)
+                    .is_some_and(|&next| utf8::is_continuation(next)))
+            .then(|| utf8::char_at(text, at));
             let length = whole.flatten().map_or(1, char::len_utf8);
-            if let Some(length) = (length == 1 && text[at] >= 0xc2).then(|| leads.cut_short(text, at)).flatten() {
+            if let Some(length) = (length == 1 && text[at] >= 0xc2)
+                .then(|| leads.cut_short(text, at))
+                .flatten()
+            {
                 (word.valid, word.is_cut, at) = (word.valid + length, true, at + length);
                 continue;
             }
@@ -143,5 +182,6 @@ fn cut_line(bytes: &[u8], line: Range<usize>, leads: &mut Leads, pieces: &mut Ve
 /// Whether the byte at `at` parts words in every encoding: it cannot be the end of a multi-byte character.
 #[inline]
 fn separates(text: &[u8], at: usize) -> bool {
-    matches!(text[at], ..0x30 | b':'..=b'?') || text[at] == b'|' && at > 0 && text[at - 1].is_ascii()
+    matches!(text[at], ..0x30 | b':'..=b'?')
+        || text[at] == b'|' && at > 0 && text[at - 1].is_ascii()
 }

@@ -53,14 +53,29 @@ static LEGACY: LazyLock<[Candidate; 42]> = LazyLock::new(|| {
 
 impl Candidate {
     fn of(encoding: Encoding) -> Self {
-        let other =
-            Self { encoding, prior: if encoding == Encoding::UTF_8 { 0.0 } else { 13.0 }, native: Languages::ALL };
-        LEGACY.iter().copied().find(|candidate| candidate.encoding == encoding).unwrap_or(other)
+        let other = Self {
+            encoding,
+            prior: if encoding == Encoding::UTF_8 {
+                0.0
+            } else {
+                13.0
+            },
+            native: Languages::ALL,
+        };
+        LEGACY
+            .iter()
+            .copied()
+            .find(|candidate| candidate.encoding == encoding)
+            .unwrap_or(other)
     }
 
     fn read(self, text: &[u8], score: &Score) -> Reading {
         let (cost, language) = score.best(self.native);
-        let unmapped = if self.encoding == Encoding::UTF_8 { 0 } else { bytecount::count(text, PLACEHOLDER) };
+        let unmapped = if self.encoding == Encoding::UTF_8 {
+            0
+        } else {
+            bytecount::count(text, PLACEHOLDER)
+        };
         Reading {
             encoding: self.encoding,
             cost: cost + self.prior + UNMAPPED * (unmapped * self.encoding.unit()) as Bits,
@@ -95,14 +110,21 @@ pub struct Ranking(Vec<Reading>);
 impl Ranking {
     /// The close legacy readings of `sample`. `favour` gives the bits that other evidence takes off an encoding's cost.
     pub fn legacy(sample: &[u8], favour: impl Fn(Encoding) -> Bits) -> Self {
-        let favoured =
-            |candidate: Candidate| Candidate { prior: candidate.prior - favour(candidate.encoding), ..candidate };
+        let favoured = |candidate: Candidate| Candidate {
+            prior: candidate.prior - favour(candidate.encoding),
+            ..candidate
+        };
         let mut candidates = LEGACY.map(favoured).to_vec();
-        if let Some(gap) =
-            sample.iter().skip(FIRST_ROUND).position(|&byte| byte < 0x30).filter(|_| sample.len() > 2 * FIRST_ROUND)
+        if let Some(gap) = sample
+            .iter()
+            .skip(FIRST_ROUND)
+            .position(|&byte| byte < 0x30)
+            .filter(|_| sample.len() > 2 * FIRST_ROUND)
         {
-            let costs: Vec<Bits> =
-                read_all(&sample[..FIRST_ROUND + gap], &candidates).iter().map(|(_, reading)| reading.cost).collect();
+            let costs: Vec<Bits> = read_all(&sample[..FIRST_ROUND + gap], &candidates)
+                .iter()
+                .map(|(_, reading)| reading.cost)
+                .collect();
             let mut sorted = costs.clone();
             sorted.sort_by(Bits::total_cmp);
             let (limit, mut costs) = ((sorted[0] + CLOSE).max(sorted[3]), costs.into_iter());
@@ -123,9 +145,17 @@ impl Ranking {
                 0.0
             }
         };
-        let favoured =
-            |candidate: Candidate| Candidate { prior: candidate.prior - favour(candidate.encoding), ..candidate };
-        Self::of(sample, &Encoding::all().map(Candidate::of).map(favoured).collect::<Vec<_>>())
+        let favoured = |candidate: Candidate| Candidate {
+            prior: candidate.prior - favour(candidate.encoding),
+            ..candidate
+        };
+        Self::of(
+            sample,
+            &Encoding::all()
+                .map(Candidate::of)
+                .map(favoured)
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn of(sample: &[u8], candidates: &[Candidate]) -> Self {
@@ -150,7 +180,9 @@ impl Ranking {
 
     /// How many bits better the best reading is than the next.
     pub fn lead(&self) -> Bits {
-        self.0.get(1).map_or(Bits::INFINITY, |next| next.cost - self.0[0].cost)
+        self.0
+            .get(1)
+            .map_or(Bits::INFINITY, |next| next.cost - self.0[0].cost)
     }
 
     /// The chance that `reading` is the right one. The model's bits overstate its knowledge, so they count for less.
@@ -165,11 +197,14 @@ fn read_all(sample: &[u8], candidates: &[Candidate]) -> Vec<(usize, Reading)> {
     let mut scored: Vec<(Vec<u8>, Score)> = Vec::new();
     let read = |candidate: &Candidate| {
         let text = candidate.encoding.decode(sample);
-        let number = scored.iter().position(|(known, _)| *known == text).unwrap_or_else(|| {
-            let score = Score::of(&text);
-            scored.push((text, score));
-            scored.len() - 1
-        });
+        let number = scored
+            .iter()
+            .position(|(known, _)| *known == text)
+            .unwrap_or_else(|| {
+                let score = Score::of(&text);
+                scored.push((text, score));
+                scored.len() - 1
+            });
         (number, candidate.read(&scored[number].0, &scored[number].1))
     };
     candidates.iter().map(read).collect()

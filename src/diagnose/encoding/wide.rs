@@ -11,7 +11,12 @@ use crate::diagnose::text::{has_noise, is_noise, leading_nuls};
 use crate::model::{self, Bits};
 use crate::unicode::properties::category;
 
-pub const WIDE: [Encoding; 4] = [Encoding::UTF_16LE, Encoding::UTF_16BE, Encoding::UTF_32LE, Encoding::UTF_32BE];
+pub const WIDE: [Encoding; 4] = [
+    Encoding::UTF_16LE,
+    Encoding::UTF_16BE,
+    Encoding::UTF_32LE,
+    Encoding::UTF_32BE,
+];
 const PRIOR: Bits = 20.0;
 /// How many bytes after a NUL are read to judge it, and how many before it may belong to the same stretch.
 const LOOK_AHEAD: usize = 160;
@@ -47,7 +52,9 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
     let mut from = 0;
     loop {
         let Some((start, encoding)) = opening.take() else {
-            let Some(nul) = next_lone_nul(bytes, from, misses >= PATIENCE).filter(|_| misses < 4 * PATIENCE) else {
+            let Some(nul) =
+                next_lone_nul(bytes, from, misses >= PATIENCE).filter(|_| misses < 4 * PATIENCE)
+            else {
                 break;
             };
             opening = start_near(bytes, floor, nul, expect);
@@ -57,45 +64,72 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
         };
         let encoding = with_stray_cr(&bytes[start..], encoding);
         let end = start + extent(&bytes[start..], encoding);
-        let is_announced = expect == Expect::StartOfSource && start == 0 && wide_bom(bytes).is_some();
+        let is_announced =
+            expect == Expect::StartOfSource && start == 0 && wide_bom(bytes).is_some();
         // Two units amid narrow text are stray NULs.
         let is_scrap = end - start < 3 * encoding.unit()
             && end < bytes.len()
             && wide_bom(&bytes[start..]).is_none()
             && !matches!(expect, Expect::Continuing(_));
         if is_scrap || !is_announced && !is_text(&bytes[start..end], encoding) {
-            (from, misses) = (end.max(from).max(start + 1).min(bytes.len()), misses + PATIENCE);
+            (from, misses) = (
+                end.max(from).max(start + 1).min(bytes.len()),
+                misses + PATIENCE,
+            );
             continue;
         }
-        if expect == Expect::StartOfSource && (1..encoding.unit()).contains(&start) && bytes[start - 1] != b'\n' {
+        if expect == Expect::StartOfSource
+            && (1..encoding.unit()).contains(&start)
+            && bytes[start - 1] != b'\n'
+        {
             // A chunk cut from a stream starts with the end of a unit.
             stretches.push((0..start, encoding));
         }
         stretches.extend((end > start).then_some((start..end, encoding)));
         (floor, from) = (end, end.max(from).max(start + 1).min(bytes.len()));
-        opening = wide_bom(&bytes[end..]).filter(|_| end > start).map(|next| (end, next));
+        opening = wide_bom(&bytes[end..])
+            .filter(|_| end > start)
+            .map(|next| (end, next));
     }
     stretches
 }
 
 /// Binary data has tables and strings that start like wide text, so the middle of a stretch must be text too.
 fn is_text(stretch: &[u8], encoding: Encoding) -> bool {
-    let start = if encoding.has_stray_cr() { 0 } else { (stretch.len() / 2).saturating_sub(512) & !3 };
-    let mut text: Vec<Option<char>> =
-        sequences(&stretch[start..], encoding).take(512).map(|sequence| sequence.char()).collect();
+    let start = if encoding.has_stray_cr() {
+        0
+    } else {
+        (stretch.len() / 2).saturating_sub(512) & !3
+    };
+    let mut text: Vec<Option<char>> = sequences(&stretch[start..], encoding)
+        .take(512)
+        .map(|sequence| sequence.char())
+        .collect();
     text.dedup_by(|next, kept| next == kept && *kept == Some('\0'));
     let is_junk = |c: char| {
         c.is_ascii() && is_noise(c as u8)
-            || matches!(category(c), GeneralCategory::Unassigned | GeneralCategory::PrivateUse)
+            || matches!(
+                category(c),
+                GeneralCategory::Unassigned | GeneralCategory::PrivateUse
+            )
     };
     text.iter().filter(|c| c.is_none_or(is_junk)).count() <= 2 + text.len() / 20
 }
 
 /// What lies outside `stretches`.
 pub fn narrow_parts(bytes: &[u8], stretches: &[Stretch]) -> Vec<u8> {
-    let starts = [0].into_iter().chain(stretches.iter().map(|(range, _)| range.end));
-    let ends = stretches.iter().map(|(range, _)| range.start).chain([bytes.len()]);
-    starts.zip(ends).map(|(start, end)| &bytes[start..end]).collect::<Vec<_>>().concat()
+    let starts = [0]
+        .into_iter()
+        .chain(stretches.iter().map(|(range, _)| range.end));
+    let ends = stretches
+        .iter()
+        .map(|(range, _)| range.start)
+        .chain([bytes.len()]);
+    starts
+        .zip(ends)
+        .map(|(start, end)| &bytes[start..end])
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 fn wide_bom(bytes: &[u8]) -> Option<Encoding> {
@@ -105,13 +139,17 @@ fn wide_bom(bytes: &[u8]) -> Option<Encoding> {
 fn first_start(bytes: &[u8], expect: Expect) -> Option<(usize, Encoding)> {
     let sample = &bytes[..bytes.len().min(2 * LOOK_AHEAD)];
     let may_be_wide = match expect {
-        Expect::StartOfSource if wide_bom(bytes).is_some() => return wide_bom(bytes).map(|encoding| (0, encoding)),
+        Expect::StartOfSource if wide_bom(bytes).is_some() => {
+            return wide_bom(bytes).map(|encoding| (0, encoding));
+        }
         Expect::StartOfSource => !utf8::valid_but_for_its_end(sample) || has_noise(sample),
         Expect::Continuing(_) => true,
         Expect::Nothing => false,
     };
     // With a NUL in sight, the search from that NUL does better: it weighs later starts too.
-    (may_be_wide && !sample.contains(&0)).then(|| cheapest(bytes, 0..sample.len(), &[0, 1], expect)).flatten()
+    (may_be_wide && !sample.contains(&0))
+        .then(|| cheapest(bytes, 0..sample.len(), &[0, 1], expect))
+        .flatten()
 }
 
 /// The next NUL that is not part of a run too long for wide text.
@@ -119,7 +157,8 @@ fn next_lone_nul(bytes: &[u8], mut from: usize, only_telling: bool) -> Option<us
     loop {
         let nul = from + memchr::memchr(0, &bytes[from..])?;
         let run = leading_nuls(&bytes[nul..]);
-        let telling = || run > 1 || bytes.get(nul + 2) == Some(&0) || nul > 0 && bytes[nul - 1] == b'\n';
+        let telling =
+            || run > 1 || bytes.get(nul + 2) == Some(&0) || nul > 0 && bytes[nul - 1] == b'\n';
         if run <= 4 && (!only_telling || telling()) {
             return Some(nul);
         }
@@ -130,18 +169,30 @@ fn next_lone_nul(bytes: &[u8], mut from: usize, only_telling: bool) -> Option<us
 /// Where the stretch that holds the NUL at `nul` starts, if one does: at a byte order mark, a line, or right there.
 fn start_near(bytes: &[u8], floor: usize, nul: usize, expect: Expect) -> Option<(usize, Encoding)> {
     let back = floor.max(nul.saturating_sub(LOOK_BACK));
-    let lines: Vec<usize> =
-        memchr::memrchr_iter(b'\n', &bytes[back..nul]).take(6).map(|feed| back + feed + 1).collect();
+    let lines: Vec<usize> = memchr::memrchr_iter(b'\n', &bytes[back..nul])
+        .take(6)
+        .map(|feed| back + feed + 1)
+        .collect();
     let first = if lines.len() == 6 { lines[5] } else { back };
-    let mut starts: Vec<usize> =
-        lines.into_iter().chain(nul.saturating_sub(3).max(first)..=nul + 1).chain([first]).collect();
+    let mut starts: Vec<usize> = lines
+        .into_iter()
+        .chain(nul.saturating_sub(3).max(first)..=nul + 1)
+        .chain([first])
+        .collect();
     starts.extend((first == 0).then_some(1));
     starts.extend((first..nul).find(|&at| wide_bom(&bytes[at..]).is_some()));
     // Far from any line's start, the stretch may have begun where the search did.
-    let found = cheapest(bytes, first..bytes.len().min(nul + LOOK_AHEAD), &starts, expect)?;
-    let began_earlier = first > floor && found.0 <= first + 1 && !bytes[floor..first].ends_with(b"\n");
+    let found = cheapest(
+        bytes,
+        first..bytes.len().min(nul + LOOK_AHEAD),
+        &starts,
+        expect,
+    )?;
+    let began_earlier =
+        first > floor && found.0 <= first + 1 && !bytes[floor..first].ends_with(b"\n");
     if began_earlier {
-        let line = memchr::memrchr(b'\n', &bytes[floor..first]).map_or(floor, |feed| floor + feed + 1);
+        let line =
+            memchr::memrchr(b'\n', &bytes[floor..first]).map_or(floor, |feed| floor + feed + 1);
         let line = if narrow_cost(&bytes[floor..line.min(floor + LOOK_AHEAD)])
             > wide_cost(&bytes[floor..line.min(floor + LOOK_AHEAD)], found.1)
         {
@@ -155,7 +206,12 @@ fn start_near(bytes: &[u8], floor: usize, nul: usize, expect: Expect) -> Option<
 }
 
 /// The start and encoding that read `window` at the least cost, unless reading it all as narrow text costs less.
-fn cheapest(bytes: &[u8], window: Range<usize>, starts: &[usize], expect: Expect) -> Option<(usize, Encoding)> {
+fn cheapest(
+    bytes: &[u8],
+    window: Range<usize>,
+    starts: &[usize],
+    expect: Expect,
+) -> Option<(usize, Encoding)> {
     let mut best = (narrow_cost(&bytes[window.clone()]), None);
     let mut starts = starts.to_vec();
     starts.sort_unstable();
@@ -169,9 +225,11 @@ fn cheapest(bytes: &[u8], window: Range<usize>, starts: &[usize], expect: Expect
             _ => 8.0,
         };
         let rest = &bytes[start..window.end];
-        for encoding in
-            WIDE.into_iter().filter(|encoding| sequences(rest, *encoding).take(2).all(|first| first.char().is_some()))
-        {
+        for encoding in WIDE.into_iter().filter(|encoding| {
+            sequences(rest, *encoding)
+                .take(2)
+                .all(|first| first.char().is_some())
+        }) {
             let prior = match expect {
                 _ if wide_bom(rest) == Some(encoding) => -PRIOR,
                 Expect::Continuing(known) if known == encoding => mid_line,
@@ -185,7 +243,11 @@ fn cheapest(bytes: &[u8], window: Range<usize>, starts: &[usize], expect: Expect
             let encoding = with_stray_cr(rest, encoding);
             let end = extent(rest, encoding);
             // The window may end inside a unit; the text may not.
-            let whole = if end == rest.len() && window.end < bytes.len() { end - end % encoding.unit() } else { end };
+            let whole = if end == rest.len() && window.end < bytes.len() {
+                end - end % encoding.unit()
+            } else {
+                end
+            };
             let cost = before
                 + prior
                 + wide_cost(&rest[..whole], encoding)
@@ -211,11 +273,18 @@ fn narrow_cost(bytes: &[u8]) -> Bits {
         return 0.0;
     }
     if utf8::valid_but_for_its_end(
-        &bytes[bytes.iter().take(3).take_while(|&&byte| utf8::is_continuation(byte)).count()..],
+        &bytes[bytes
+            .iter()
+            .take(3)
+            .take_while(|&&byte| utf8::is_continuation(byte))
+            .count()..],
     ) {
         return model::cost(bytes);
     }
-    let masked: Vec<u8> = bytes.iter().map(|&byte| if byte.is_ascii() { byte } else { b' ' }).collect();
+    let masked: Vec<u8> = bytes
+        .iter()
+        .map(|&byte| if byte.is_ascii() { byte } else { b' ' })
+        .collect();
     model::cost(&masked) + 6.0 * bytes.iter().filter(|byte| !byte.is_ascii()).count() as Bits
 }
 
@@ -237,7 +306,8 @@ fn with_stray_cr(bytes: &[u8], encoding: Encoding) -> Encoding {
     };
     let mut feeds = memchr::memchr_iter(b'\n', bytes).take(8).peekable();
     let all_converted = feeds.peek().is_some() && feeds.all(|at| bytes[..at].ends_with(b"\r"));
-    if all_converted && memchr::memmem::find(&bytes[..bytes.len().min(1 << 16)], newline).is_some() {
+    if all_converted && memchr::memmem::find(&bytes[..bytes.len().min(1 << 16)], newline).is_some()
+    {
         damaged
     } else {
         encoding
@@ -263,8 +333,14 @@ fn extent(bytes: &[u8], encoding: Encoding) -> usize {
     let lead = newline.iter().position(|&byte| byte == b'\n').unwrap_or(0);
     let (mut line, mut judged) = (0, 0);
     for feed in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
-        let aligned = |at: &usize| *at >= line && (encoding.has_stray_cr() || (at - line).is_multiple_of(unit));
-        if let Some(at) = feed.checked_sub(lead).filter(aligned).filter(|&at| bytes[at..].starts_with(newline)) {
+        let aligned = |at: &usize| {
+            *at >= line && (encoding.has_stray_cr() || (at - line).is_multiple_of(unit))
+        };
+        if let Some(at) = feed
+            .checked_sub(lead)
+            .filter(aligned)
+            .filter(|&at| bytes[at..].starts_with(newline))
+        {
             line = at + newline.len();
             if wide_bom(&bytes[line..]).is_some_and(|next| next != without_stray_cr(encoding)) {
                 return line;
@@ -272,11 +348,25 @@ fn extent(bytes: &[u8], encoding: Encoding) -> usize {
         } else if feed >= judged && feed > line {
             // Narrow text has no controls, so it could only have started after the last one.
             let reach = line.max(judged);
-            let start =
-                bytes[reach..feed].iter().rposition(|&byte| is_noise(byte)).map_or(reach, |noise| reach + noise + 1);
-            let start = if start == line { line } else { line + (start - line).next_multiple_of(unit) }.min(feed);
-            let rest = &bytes[start..bytes.len().min(feed + 1 + LOOK_AHEAD).min(start + 2 * LOOK_AHEAD)];
-            let sample = &rest[..rest.iter().position(|&byte| byte == 0).unwrap_or(rest.len())];
+            let start = bytes[reach..feed]
+                .iter()
+                .rposition(|&byte| is_noise(byte))
+                .map_or(reach, |noise| reach + noise + 1);
+            let start = if start == line {
+                line
+            } else {
+                line + (start - line).next_multiple_of(unit)
+            }
+            .min(feed);
+            let rest = &bytes[start
+                ..bytes
+                    .len()
+                    .min(feed + 1 + LOOK_AHEAD)
+                    .min(start + 2 * LOOK_AHEAD)];
+            let sample = &rest[..rest
+                .iter()
+                .position(|&byte| byte == 0)
+                .unwrap_or(rest.len())];
             // It ends with its last line feed, unless nothing follows.
             let sample = if start + sample.len() == bytes.len() {
                 sample
@@ -288,9 +378,15 @@ fn extent(bytes: &[u8], encoding: Encoding) -> usize {
                 let at = start + nul - (start + nul - line) % unit;
                 encoding.has_stray_cr()
                     || bytes[at..].starts_with(newline)
-                    || bytes.get(at + unit..).is_some_and(|next| next.starts_with(newline))
+                    || bytes
+                        .get(at + unit..)
+                        .is_some_and(|next| next.starts_with(newline))
             });
-            let doubts = [start != line, ends_wide, !utf8::valid_but_for_its_end(sample)];
+            let doubts = [
+                start != line,
+                ends_wide,
+                !utf8::valid_but_for_its_end(sample),
+            ];
             let (least, margin) = (
                 if start == line { 2 } else { 8 },
                 4.0 + PRIOR * doubts.iter().filter(|&&doubt| doubt).count() as Bits,

@@ -21,12 +21,17 @@ pub struct Chain([Option<Step>; MOST_STEPS]);
 
 impl Step {
     pub const fn utf8_as(read_as: Encoding) -> Self {
-        Self { written: Encoding::UTF_8, read_as }
+        Self {
+            written: Encoding::UTF_8,
+            read_as,
+        }
     }
 
     /// What this step makes of `text`, with U+FFFD where the wrong decoder loses a byte.
     pub fn garble(self, text: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.read_as.decode(&self.written.encode(text)?)).into_owned())
+        Some(
+            String::from_utf8_lossy(&self.read_as.decode(&self.written.encode(text)?)).into_owned(),
+        )
     }
 }
 
@@ -43,12 +48,16 @@ impl Chain {
 
     /// What all its steps make of `text`.
     pub fn garble(&self, text: &str) -> Option<String> {
-        self.steps().try_fold(text.to_owned(), |text, step| step.garble(&text))
+        self.steps()
+            .try_fold(text.to_owned(), |text, step| step.garble(&text))
     }
 
     /// Whether every wrong decoding in it was windows-1252 or Latin-1, and of UTF-8 or of each other.
     pub fn is_western(&self) -> bool {
-        !self.starts_as_legacy() && self.steps().all(|step| Page::of(step.read_as) == Some(Page::WESTERN))
+        !self.starts_as_legacy()
+            && self
+                .steps()
+                .all(|step| Page::of(step.read_as) == Some(Page::WESTERN))
     }
 
     pub fn has_utf8(&self) -> bool {
@@ -57,7 +66,9 @@ impl Chain {
 
     /// Whether the text was first written in a legacy encoding that Latin-1 does not resemble.
     pub fn starts_as_legacy(&self) -> bool {
-        self.steps().next().is_some_and(|step| ![Encoding::UTF_8, Encoding::WINDOWS_1252].contains(&step.written))
+        self.steps()
+            .next()
+            .is_some_and(|step| ![Encoding::UTF_8, Encoding::WINDOWS_1252].contains(&step.written))
     }
 
     /// `text` with each step undone wherever it can be.
@@ -65,7 +76,9 @@ impl Chain {
         let undo = |text: &str, step: Step| Undone::of(text, step.written, Page::of(step.read_as)?);
         let mut steps = self.steps().rev();
         let outermost = undo(text, steps.next()?)?;
-        steps.try_fold(outermost, |outer, step| Some(outer.then(undo(&outer.text, step)?)))
+        steps.try_fold(outermost, |outer, step| {
+            Some(outer.then(undo(&outer.text, step)?))
+        })
     }
 
     /// The value of `--undo` that names it.
@@ -106,12 +119,22 @@ impl FromStr for Chain {
 
     /// `windows-1252`, `windows-1252,windows-1252` or `koi8-r:latin-1`: each step is `[WRITTEN:]READ_AS`.
     fn from_str(text: &str) -> Result<Self, String> {
-        text.split(',').rev().try_fold(Self::default(), |chain, step| {
-            let (written, read_as) = step.split_once(':').unwrap_or(("utf-8", step));
-            let parse = |label: &str| label.parse::<Encoding>().map_err(|error| error.to_string());
-            let step = Step { written: parse(written)?, read_as: parse(read_as)? };
-            Page::of(step.read_as).ok_or_else(|| format!("a wrong reading as {} cannot be undone", step.read_as))?;
-            chain.after(step).ok_or_else(|| format!("a chain has at most {MOST_STEPS} steps"))
-        })
+        text.split(',')
+            .rev()
+            .try_fold(Self::default(), |chain, step| {
+                let (written, read_as) = step.split_once(':').unwrap_or(("utf-8", step));
+                let parse =
+                    |label: &str| label.parse::<Encoding>().map_err(|error| error.to_string());
+                let step = Step {
+                    written: parse(written)?,
+                    read_as: parse(read_as)?,
+                };
+                Page::of(step.read_as).ok_or_else(|| {
+                    format!("a wrong reading as {} cannot be undone", step.read_as)
+                })?;
+                chain
+                    .after(step)
+                    .ok_or_else(|| format!("a chain has at most {MOST_STEPS} steps"))
+            })
     }
 }

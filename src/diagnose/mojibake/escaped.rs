@@ -19,7 +19,12 @@ pub fn unescape(text: &str) -> Option<String> {
 
 /// `plain` with escapes again, in the case that `model` uses.
 pub fn escape_like(plain: &str, model: &str) -> String {
-    let upper = model.split("\\u").skip(1).any(|digits| digits.bytes().take(4).any(|digit| digit.is_ascii_uppercase()));
+    let upper = model.split("\\u").skip(1).any(|digits| {
+        digits
+            .bytes()
+            .take(4)
+            .any(|digit| digit.is_ascii_uppercase())
+    });
     let spell = |c: char| match Syntax::Json.spell(c.encode_utf8(&mut [0; 4])) {
         _ if c.is_ascii() => c.to_string(),
         escape if upper => escape,

@@ -31,11 +31,19 @@ struct Table {
 }
 
 fn slot(c: char) -> usize {
-    if matches!(c, '\u{f8ff}' | '\u{fb01}' | '\u{fb02}') { TABLE_SIZE - 1 - (c as usize & 7) } else { c as usize }
+    if matches!(c, '\u{f8ff}' | '\u{fb01}' | '\u{fb02}') {
+        TABLE_SIZE - 1 - (c as usize & 7)
+    } else {
+        c as usize
+    }
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table { index: vec![0; TABLE_SIZE], roles: vec![Roles::default()], with_no_break_space: 0 };
+    let mut table = Table {
+        index: vec![0; TABLE_SIZE],
+        roles: vec![Roles::default()],
+        with_no_break_space: 0,
+    };
     for page in Page::all().take(SINGLE_BYTE_PAGES) {
         let bit = 1 << page.index();
         for (byte, c) in page.high_bytes() {
@@ -49,7 +57,11 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
                 0xc2..=0xf4 => roles.leads[byte.leading_ones() as usize - 2] |= bit,
                 _ => {}
             }
-            table.with_no_break_space |= if (byte, c) == (0xa0, '\u{a0}') { bit } else { 0 };
+            table.with_no_break_space |= if (byte, c) == (0xa0, '\u{a0}') {
+                bit
+            } else {
+                0
+            };
         }
     }
     table
@@ -83,9 +95,9 @@ pub fn pages(text: &[u8]) -> Pages {
 pub fn pages_from_opener(text: &[u8]) -> Pages {
     match utf8::char_at(text, 0) {
         None => Pages(0),
-        Some(first @ ('\u{3400}'..='\u{f8f0}' | '\u{f900}'..='\u{faff}' | '\u{ff61}'..='\u{ff9f}')) => {
-            multi_byte_pages(text, first)
-        }
+        Some(
+            first @ ('\u{3400}'..='\u{f8f0}' | '\u{f900}'..='\u{faff}' | '\u{ff61}'..='\u{ff9f}'),
+        ) => multi_byte_pages(text, first),
         Some(_) => Pages(single_byte_pages(text).into()),
     }
 }
@@ -97,8 +109,13 @@ fn single_byte_pages(text: &[u8]) -> u32 {
     let (mut whole, mut needing, mut proven) = (u32::MAX, [0; 3], 0);
     let mut at = 0;
     for _ in 0..ENOUGH {
-        let Some(c) = utf8::char_at(text, at).filter(|&c| c != '\n' && c != '\r') else { return whole & proven };
-        let roles = table.index.get(slot(c)).map_or(Roles::default(), |&index| table.roles[usize::from(index)]);
+        let Some(c) = utf8::char_at(text, at).filter(|&c| c != '\n' && c != '\r') else {
+            return whole & proven;
+        };
+        let roles = table
+            .index
+            .get(slot(c))
+            .map_or(Roles::default(), |&index| table.roles[usize::from(index)]);
         // A space or a question mark may stand for a byte, but only beside characters that hold without that guess.
         let stands_in = match c {
             ' ' => table.with_no_break_space,
@@ -118,7 +135,10 @@ fn single_byte_pages(text: &[u8]) -> u32 {
         match needing[0] | needing[1] | needing[2] {
             0 if whole == 0 => return 0,
             0 if c.is_ascii() => {
-                at += text[at..].iter().take_while(|&&byte| byte.is_ascii() && byte != b'\n' && byte != b'\r').count()
+                at += text[at..]
+                    .iter()
+                    .take_while(|&&byte| byte.is_ascii() && byte != b'\n' && byte != b'\r')
+                    .count()
             }
             _ => {}
         }
@@ -128,7 +148,12 @@ fn single_byte_pages(text: &[u8]) -> u32 {
 
 #[inline]
 fn multi_byte_pages(text: &[u8], first: char) -> Pages {
-    let opens = |page: Page| matches!(page.origin(first), Some((0xc2..=0xf4, None | Some(0x80..=0xbf))));
+    let opens = |page: Page| {
+        matches!(
+            page.origin(first),
+            Some((0xc2..=0xf4, None | Some(0x80..=0xbf)))
+        )
+    };
     let mut set = 0;
     for page in Page::MULTI_BYTE {
         set |= u64::from(opens(page) && holds(page, text)) << page.index();
@@ -139,11 +164,16 @@ fn multi_byte_pages(text: &[u8], first: char) -> Pages {
 /// Whether `text` is UTF-8 in `page`'s bytes, up to the first sign of a lost byte.
 fn holds(page: Page, text: &[u8]) -> bool {
     let (mut needed, mut continuations) = (0, 0);
-    for c in utf8::chars_from(text, 0).take(4 * ENOUGH).take_while(|&c| c != '\n' && c != '\r') {
+    for c in utf8::chars_from(text, 0)
+        .take(4 * ENOUGH)
+        .take_while(|&c| c != '\n' && c != '\r')
+    {
         if matches!(c, '?' | '\u{fffd}' | '・') && needed > 0 {
             return continuations >= 3;
         }
-        let Some((first, second)) = page.origin(c) else { return false };
+        let Some((first, second)) = page.origin(c) else {
+            return false;
+        };
         for byte in [first].into_iter().chain(second) {
             match (needed, byte) {
                 (0, ..0x80) => {}

@@ -35,7 +35,13 @@ pub struct Verdict<'a> {
 
 impl<'a> Verdict<'a> {
     pub fn new(line: &Line<'a>, chain: Chain, undone: Undone) -> Self {
-        Self { start: line.start, garbled: line.text, chain, lossy: undone.lost > 0, repaired: undone.text }
+        Self {
+            start: line.start,
+            garbled: line.text,
+            chain,
+            lossy: undone.lost > 0,
+            repaired: undone.text,
+        }
     }
 }
 
@@ -76,12 +82,17 @@ impl<'a> Judge<'a> {
         }
         let legacy = self.legacy_chain();
         if !self.doubtful.is_empty() || !self.unnatural.is_empty() {
-            head_support().into_iter().for_each(|head| self.support.merge(head));
+            head_support()
+                .into_iter()
+                .for_each(|head| self.support.merge(head));
         }
-        if let Some(chain) = legacy.or_else(|| self.support.chains(2).find(Chain::starts_as_legacy)) {
+        if let Some(chain) = legacy.or_else(|| self.support.chains(2).find(Chain::starts_as_legacy))
+        {
             self.apply_legacy(chain);
         }
-        std::mem::take(&mut self.unnatural).into_iter().for_each(|line| self.hear_in_parts(line, true));
+        std::mem::take(&mut self.unnatural)
+            .into_iter()
+            .for_each(|line| self.hear_in_parts(line, true));
         self.settle_doubts();
         self.search_for_remains();
         (self.verdicts, self.support)
@@ -89,18 +100,30 @@ impl<'a> Judge<'a> {
 
     fn accept(&mut self, line: &Line<'a>, account: &Account) {
         let is_whole = search::scored_part(line.text).len() == line.text.len();
-        let undone = if is_whole { Some(account.undone.clone()) } else { account.chain.undo(line.text) };
+        let undone = if is_whole {
+            Some(account.undone.clone())
+        } else {
+            account.chain.undo(line.text)
+        };
         // Only the start of a long line was judged, so the rest must fit too.
         let fitting = undone.filter(|undone| undone.left_over == 0 || account.chain.is_western());
-        self.verdicts.extend(fitting.map(|undone| Verdict::new(line, account.chain, undone)));
+        self.verdicts
+            .extend(fitting.map(|undone| Verdict::new(line, account.chain, undone)));
     }
 
     fn by_trusted_chain(&mut self, line: &Line<'a>) -> bool {
         let fitting = self.support.chains(TRUSTED).find_map(|chain| {
-            let least = if chain.steps().all(|step| step.read_as.is_single_byte()) { 3 } else { 6 };
-            let undone = chain.undo(line.text).filter(|undone| undone.left_over + undone.lost + undone.guessed == 0)?;
+            let least = if chain.steps().all(|step| step.read_as.is_single_byte()) {
+                3
+            } else {
+                6
+            };
+            let undone = chain
+                .undo(line.text)
+                .filter(|undone| undone.left_over + undone.lost + undone.guessed == 0)?;
             let is_plain = undone.restored >= least || shape::has_capital_inside_word(line.text);
-            let is_last_layer = gate::pages(undone.text.as_bytes()).is_empty() && !shape::has_stray_c1(&undone.text);
+            let is_last_layer = gate::pages(undone.text.as_bytes()).is_empty()
+                && !shape::has_stray_c1(&undone.text);
             (is_plain && is_last_layer).then(|| Verdict::new(line, chain, undone))
         });
         fitting.map(|verdict| self.verdicts.push(verdict)).is_some()
@@ -121,36 +144,59 @@ impl<'a> Judge<'a> {
     fn hear_in_parts(&mut self, line: Line<'a>, is_unnatural: bool) {
         let mut previous = 'a';
         // A space after a non-ASCII character may be one of its bytes.
-        let ends_part = |c: char| std::mem::replace(&mut previous, c).is_ascii() && c == ' ' || FIELD_ENDS.contains(&c);
+        let ends_part = |c: char| {
+            std::mem::replace(&mut previous, c).is_ascii() && c == ' ' || FIELD_ENDS.contains(&c)
+        };
         let mut marks = self.survey.garbled.from(line.start).peekable();
         let is_marked = |part: &Line| {
             while marks.next_if(|&mark| mark < part.start).is_some() {}
-            marks.peek().is_some_and(|&mark| mark < part.start + part.text.len())
+            marks
+                .peek()
+                .is_some_and(|&mark| mark < part.start + part.text.len())
         };
         let western = |part: &Line| {
             let mut accounts = search::accounts(search::scored_part(part.text), Extent::Part);
             accounts.retain(|account| {
-                account.chain.is_western() && account.undone.left_over <= 1 + account.undone.restored
+                account.chain.is_western()
+                    && account.undone.left_over <= 1 + account.undone.restored
             });
             // A table of replacements, or a text about mojibake, has the right form beside the garbled one.
             let is_shown_beside = |account: &Account| {
-                let repaired: String = account.undone.text.chars().filter(|c| !c.is_ascii()).collect();
+                let repaired: String = account
+                    .undone
+                    .text
+                    .chars()
+                    .filter(|c| !c.is_ascii())
+                    .collect();
                 line.text.len() < 4096
-                    && line.text.split(|c: char| c.is_ascii() && !c.is_ascii_alphabetic()).any(|word| word == repaired)
+                    && line
+                        .text
+                        .split(|c: char| c.is_ascii() && !c.is_ascii_alphabetic())
+                        .any(|word| word == repaired)
             };
-            accounts.retain(|account| shape::touches_a_letter(part.text) || !is_shown_beside(account));
+            accounts
+                .retain(|account| shape::touches_a_letter(part.text) || !is_shown_beside(account));
             accounts
         };
-        let heard: Vec<_> = line.parts(ends_part).filter(is_marked).map(|part| (western(&part), part)).collect();
-        let convinces =
-            |accounts: &[Account]| accounts.first().is_some_and(|best| best.gain() >= ALONE && best.chain.has_utf8());
+        let heard: Vec<_> = line
+            .parts(ends_part)
+            .filter(is_marked)
+            .map(|part| (western(&part), part))
+            .collect();
+        let convinces = |accounts: &[Account]| {
+            accounts
+                .first()
+                .is_some_and(|best| best.gain() >= ALONE && best.chain.has_utf8())
+        };
         let has_damaged_part = heard.iter().any(|(accounts, _)| convinces(accounts));
         let is_in_doubt = has_damaged_part || shape::has_stray_c1(line.text);
         if is_unnatural && is_in_doubt && reads_as_legacy(&line) {
             return;
         }
         if has_damaged_part {
-            return heard.into_iter().for_each(|(accounts, part)| self.file(part, accounts));
+            return heard
+                .into_iter()
+                .for_each(|(accounts, part)| self.file(part, accounts));
         }
         // C1 controls have one cause in all of a line.
         let mut whole = search::accounts(search::scored_part(line.text), Extent::Part);
@@ -159,7 +205,9 @@ impl<'a> Judge<'a> {
         };
         whole.retain(|account| account.undone.left_over == 0 && is_plausible(account));
         if whole.is_empty() && !is_unnatural {
-            heard.into_iter().for_each(|(accounts, part)| self.file(part, accounts))
+            heard
+                .into_iter()
+                .for_each(|(accounts, part)| self.file(part, accounts))
         } else {
             self.file(line, whole)
         }
@@ -173,7 +221,11 @@ impl<'a> Judge<'a> {
                 self.support.add(best.chain, 1);
                 self.accept(&line, best);
             }
-            Some(_) if accounts.iter().any(|account| account.saving - account.doubt >= ESTABLISHED) => {
+            Some(_)
+                if accounts
+                    .iter()
+                    .any(|account| account.saving - account.doubt >= ESTABLISHED) =>
+            {
                 self.doubtful.push((line, accounts))
             }
             _ => {}
@@ -183,19 +235,33 @@ impl<'a> Judge<'a> {
     fn hear_escapes(&mut self, line: &Line<'a>) {
         let mut start = line.start;
         for string in line.text.split_inclusive('"') {
-            let body = Line { start, text: string.strip_suffix("\\\"").unwrap_or(string), is_marked: true };
+            let body = Line {
+                start,
+                text: string.strip_suffix("\\\"").unwrap_or(string),
+                is_marked: true,
+            };
             start += string.len();
-            let Some(plain) = escaped::unescape(body.text) else { continue };
-            let is_supported =
-                |account: &Account| self.support.of(account.chain) > 0 && account.saving - account.doubt >= ESTABLISHED;
-            let best = search::accounts(search::scored_part(&plain), Extent::Whole).into_iter().next();
+            let Some(plain) = escaped::unescape(body.text) else {
+                continue;
+            };
+            let is_supported = |account: &Account| {
+                self.support.of(account.chain) > 0 && account.saving - account.doubt >= ESTABLISHED
+            };
+            let best = search::accounts(search::scored_part(&plain), Extent::Whole)
+                .into_iter()
+                .next();
             let sure = best.filter(|best| best.gain() >= ALONE || is_supported(best));
-            if let Some((chain, undone)) = sure.and_then(|best| Some((best.chain, best.chain.undo(&plain)?))) {
+            if let Some((chain, undone)) =
+                sure.and_then(|best| Some((best.chain, best.chain.undo(&plain)?)))
+            {
                 self.support.add(chain, 1);
                 self.verdicts.push(Verdict::new(
                     &body,
                     chain,
-                    Undone { text: escaped::escape_like(&undone.text, body.text), ..undone },
+                    Undone {
+                        text: escaped::escape_like(&undone.text, body.text),
+                        ..undone
+                    },
                 ));
             }
         }
@@ -204,14 +270,25 @@ impl<'a> Judge<'a> {
     /// The legacy encoding that the unnatural lines were in. Alphabet tables and font samples are unnatural too, so
     /// it takes real words, on more than one line unless C1 controls prove that something is wrong.
     fn legacy_chain(&mut self) -> Option<Chain> {
-        let candidates = self.unnatural.iter().take(4 * MOST_POOLED).filter(|line| reads_as_legacy(line));
-        let mut lines: Vec<&str> = candidates.take(MOST_POOLED).map(|line| search::scored_part(line.text)).collect();
+        let candidates = self
+            .unnatural
+            .iter()
+            .take(4 * MOST_POOLED)
+            .filter(|line| reads_as_legacy(line));
+        let mut lines: Vec<&str> = candidates
+            .take(MOST_POOLED)
+            .map(|line| search::scored_part(line.text))
+            .collect();
         lines.sort_unstable();
         lines.dedup();
         let pooled = lines.join("\n");
         let (accounts, lead) = search::legacy_accounts(&pooled);
-        let best = accounts.into_iter().next().filter(|best| best.chain.starts_as_legacy())?;
-        let is_supported = lines.len() >= 2 || best.gain() >= 8.0 * CLEAR && shape::has_stray_c1(&pooled);
+        let best = accounts
+            .into_iter()
+            .next()
+            .filter(|best| best.chain.starts_as_legacy())?;
+        let is_supported =
+            lines.len() >= 2 || best.gain() >= 8.0 * CLEAR && shape::has_stray_c1(&pooled);
         (lead >= SURE_LEAD && best.gain() >= 2.0 * CLEAR && is_supported).then(|| {
             self.support.add(best.chain, lines.len() as u32);
             best.chain
@@ -219,17 +296,25 @@ impl<'a> Judge<'a> {
     }
 
     fn apply_legacy(&mut self, chain: Chain) {
-        let written = chain.steps().next().map_or(Encoding::WINDOWS_1252, |step| step.written);
+        let written = chain
+            .steps()
+            .next()
+            .map_or(Encoding::WINDOWS_1252, |step| step.written);
         // A line that spells UTF-8 by chance is outvoted by the lines around it, unless others spell it too.
         let support = &self.support;
         self.verdicts.retain(|verdict| {
-            support.of(verdict.chain) > 2 || verdict.garbled.len() > 24 || chain.undo(verdict.garbled).is_none()
+            support.of(verdict.chain) > 2
+                || verdict.garbled.len() > 24
+                || chain.undo(verdict.garbled).is_none()
         });
-        for line in self.unjudged_lines().into_iter().filter(|line| original_bytes(line.text, Page::WESTERN).is_some())
+        for line in self
+            .unjudged_lines()
+            .into_iter()
+            .filter(|line| original_bytes(line.text, Page::WESTERN).is_some())
         {
             let part = search::scored_part(line.text);
-            if let Some(account) =
-                search::legacy_account(part, written, search::cost(part)).filter(|account| account.saving >= 0.0)
+            if let Some(account) = search::legacy_account(part, written, search::cost(part))
+                .filter(|account| account.saving >= 0.0)
             {
                 self.accept(&line, &Account { chain, ..account });
             }
@@ -253,22 +338,30 @@ impl<'a> Judge<'a> {
         let mut agreeing = Support::default();
         weak.iter().for_each(|&(_, chain)| agreeing.add(chain, 1));
         // The more of a file's non-ASCII lines are correct, the less likely it is that a lone odd one is not.
-        let lines = if doubtful.is_empty() { 0 } else { self.survey.line_openers.count() };
+        let lines = if doubtful.is_empty() {
+            0
+        } else {
+            self.survey.line_openers.count()
+        };
         let correct = lines.saturating_sub(self.verdicts.len() + doubtful.len());
         let needed_alone = (ALONE + 4.0 * (1.0 + correct as Bits).log2()).min(CLEAR);
         for (line, accounts) in &doubtful {
             let margin = |account: &Account| {
-                let lines_for = self.support.of(account.chain) + agreeing.of(account.chain).saturating_sub(1) / 2;
+                let lines_for = self.support.of(account.chain)
+                    + agreeing.of(account.chain).saturating_sub(1) / 2;
                 // A few damaged lines among thousands say little about one more.
                 let rarity = (lines as Bits / (8.0 * lines_for as Bits)).log2().max(0.0)
                     + if lines_for == 1 { 3.0 } else { 0.0 };
-                let is_new_depth =
-                    account.chain.steps().count() > 1 && self.support.chains(1).all(|chain| chain != account.chain);
-                let needed = ESTABLISHED + 2.0 * rarity + if is_new_depth { account.prior } else { 0.0 };
+                let is_new_depth = account.chain.steps().count() > 1
+                    && self.support.chains(1).all(|chain| chain != account.chain);
+                let needed =
+                    ESTABLISHED + 2.0 * rarity + if is_new_depth { account.prior } else { 0.0 };
                 (account.saving - account.doubt - needed).max(account.gain() - needed_alone)
             };
-            if let Some(best) =
-                accounts.iter().filter(|account| margin(account) >= 0.0).max_by(|a, b| margin(a).total_cmp(&margin(b)))
+            if let Some(best) = accounts
+                .iter()
+                .filter(|account| margin(account) >= 0.0)
+                .max_by(|a, b| margin(a).total_cmp(&margin(b)))
             {
                 self.accept(line, best);
             }
@@ -278,26 +371,42 @@ impl<'a> Judge<'a> {
     /// The gate stops at a lost byte and looks only at a line's start. Once a chain other than the Western one is
     /// established, the other lines are tried under it field by field.
     fn search_for_remains(&mut self) {
-        let Some(chain) = self.support.chains(2).find(|chain| !chain.is_western()) else { return };
-        let page = chain.steps().next_back().and_then(|step| Page::of(step.read_as));
-        for field in self.unjudged_lines().iter().flat_map(|line| line.parts(|c| FIELD_ENDS.contains(&c))) {
-            let is_clear = |undone: &Undone| search::cost(field.text) - search::cost(&undone.text) >= CLEAR;
+        let Some(chain) = self.support.chains(2).find(|chain| !chain.is_western()) else {
+            return;
+        };
+        let page = chain
+            .steps()
+            .next_back()
+            .and_then(|step| Page::of(step.read_as));
+        for field in self
+            .unjudged_lines()
+            .iter()
+            .flat_map(|line| line.parts(|c| FIELD_ENDS.contains(&c)))
+        {
+            let is_clear =
+                |undone: &Undone| search::cost(field.text) - search::cost(&undone.text) >= CLEAR;
             let remains = || {
-                page.filter(|&page| is_only_remains(field.text, page)).map(|_| Undone {
-                    text: field.text.into(),
-                    lost: 1,
-                    ..Undone::default()
-                })
+                page.filter(|&page| is_only_remains(field.text, page))
+                    .map(|_| Undone {
+                        text: field.text.into(),
+                        lost: 1,
+                        ..Undone::default()
+                    })
             };
-            let undone =
-                chain.undo(field.text).filter(|undone| undone.left_over == 0 && is_clear(undone)).or_else(remains);
-            self.verdicts.extend(undone.map(|undone| Verdict::new(&field, chain, undone)));
+            let undone = chain
+                .undo(field.text)
+                .filter(|undone| undone.left_over == 0 && is_clear(undone))
+                .or_else(remains);
+            self.verdicts
+                .extend(undone.map(|undone| Verdict::new(&field, chain, undone)));
         }
     }
 
     fn unjudged_lines(&mut self) -> Vec<Line<'a>> {
         self.verdicts.sort_by_key(|verdict| verdict.start);
-        valid_lines(self.text, 0..self.text.len()).filter(|line| !overlaps(&self.verdicts, line)).collect()
+        valid_lines(self.text, 0..self.text.len())
+            .filter(|line| !overlaps(&self.verdicts, line))
+            .collect()
     }
 }
 
@@ -305,12 +414,17 @@ impl<'a> Judge<'a> {
 fn reads_as_legacy(line: &Line) -> bool {
     let (accounts, _) = search::legacy_accounts(search::scored_part(line.text));
     accounts.first().is_some_and(|best| {
-        best.chain.starts_as_legacy() && best.gain() > 0.0 && shape::reads_as_words(&best.undone.text)
+        best.chain.starts_as_legacy()
+            && best.gain() > 0.0
+            && shape::reads_as_words(&best.undone.text)
     })
 }
 
 /// Whether one of `verdicts`, which are in order, touches `line`.
 fn overlaps(verdicts: &[Verdict], line: &Line) -> bool {
-    let next = verdicts.partition_point(|verdict| verdict.start + verdict.garbled.len() <= line.start);
-    verdicts.get(next).is_some_and(|verdict| verdict.start < line.start + line.text.len())
+    let next =
+        verdicts.partition_point(|verdict| verdict.start + verdict.garbled.len() <= line.start);
+    verdicts
+        .get(next)
+        .is_some_and(|verdict| verdict.start < line.start + line.text.len())
 }

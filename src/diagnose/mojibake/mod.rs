@@ -38,14 +38,20 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     /// Its non-ASCII parts, each with the character that ends it.
-    fn parts<F: FnMut(char) -> bool>(&self, ends_part: F) -> impl Iterator<Item = Line<'a>> + use<'a, F> {
+    fn parts<F: FnMut(char) -> bool>(
+        &self,
+        ends_part: F,
+    ) -> impl Iterator<Item = Line<'a>> + use<'a, F> {
         let (whole, start) = (self.text, self.start);
         let part = move |text: &'a str| Line {
             start: start + (text.as_ptr().addr() - whole.as_ptr().addr()),
             text,
             is_marked: true,
         };
-        whole.split_inclusive(ends_part).filter(|text| !text.is_ascii()).map(part)
+        whole
+            .split_inclusive(ends_part)
+            .filter(|text| !text.is_ascii())
+            .map(part)
     }
 }
 
@@ -61,9 +67,13 @@ pub fn accounts(text: &str) -> Vec<Account> {
 pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
     let (text, mut spots) = (decoded.text(), Vec::new());
     for (offsets, chain) in &profile.settings.undo {
-        let range = decoded.place_of(offsets.start)..decoded.place_of(offsets.end.min(decoded.block.end()));
+        let range =
+            decoded.place_of(offsets.start)..decoded.place_of(offsets.end.min(decoded.block.end()));
         for line in valid_lines(text, range) {
-            if let Some(undone) = chain.undo(line.text).filter(|undone| undone.left_over == 0 || chain.is_western()) {
+            if let Some(undone) = chain
+                .undo(line.text)
+                .filter(|undone| undone.left_over == 0 || chain.is_western())
+            {
                 report(&Verdict::new(&line, *chain, undone), &mut spots);
             }
         }
@@ -72,9 +82,15 @@ pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
     let chosen: Vec<Range<usize>> = spots.iter().map(|spot| spot.range.clone()).collect();
     let head_support = || (!decoded.block.is_whole()).then(|| profile.support());
     let is_json = || profile.syntax() == Syntax::Json;
-    for verdict in Judge::new(text, &decoded.survey).run(gated_lines(text, &decoded.survey), head_support, is_json).0 {
+    for verdict in Judge::new(text, &decoded.survey)
+        .run(gated_lines(text, &decoded.survey), head_support, is_json)
+        .0
+    {
         let next = chosen.partition_point(|range| range.end <= verdict.start);
-        if chosen.get(next).is_none_or(|range| range.start >= verdict.start + verdict.garbled.len()) {
+        if chosen
+            .get(next)
+            .is_none_or(|range| range.start >= verdict.start + verdict.garbled.len())
+        {
             report(&verdict, &mut spots);
         }
     }
@@ -84,7 +100,9 @@ pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
 /// The chains that `text` establishes.
 pub(super) fn support_in(text: &[u8]) -> Support {
     let survey = kernel::survey(text, Depth::Suspects);
-    Judge::new(text, &survey).run(gated_lines(text, &survey), || None, || false).1
+    Judge::new(text, &survey)
+        .run(gated_lines(text, &survey), || None, || false)
+        .1
 }
 
 /// The well-formed non-ASCII lines in `range`.
@@ -96,7 +114,13 @@ fn valid_lines(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Line<'_
         done = line.end;
         Some(line)
     });
-    lines.filter_map(|line| Some(Line { start: line.start, text: utf8::as_text(&text[line])?, is_marked: true }))
+    lines.filter_map(|line| {
+        Some(Line {
+            start: line.start,
+            text: utf8::as_text(&text[line])?,
+            is_marked: true,
+        })
+    })
 }
 
 /// The lines that the kernel marked or the gate lets through, in order.
@@ -109,7 +133,11 @@ fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = L
             while marks.next_if(|&mark| mark < done).is_some() {}
             let next_mark = marks.peek().copied().unwrap_or(usize::MAX);
             let at = match openers.next_if(|&opener| opener < next_mark) {
-                Some(opener) if opener < done || gate::pages_from_opener(&text[opener..]).is_empty() => continue,
+                Some(opener)
+                    if opener < done || gate::pages_from_opener(&text[opener..]).is_empty() =>
+                {
+                    continue;
+                }
                 Some(opener) => opener,
                 None => *marks.peek()?,
             };
@@ -117,12 +145,21 @@ fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = L
             while let Some(fault) = faults.next_if(|&fault| fault <= at) {
                 done = done.max(fault + utf8::first(&text[fault..]).0);
             }
-            let Some(within) = at.checked_sub(done) else { continue };
-            let line = line_around(&text[done..faults.peek().copied().unwrap_or(text.len())], within);
+            let Some(within) = at.checked_sub(done) else {
+                continue;
+            };
+            let line = line_around(
+                &text[done..faults.peek().copied().unwrap_or(text.len())],
+                within,
+            );
             let range = done + line.start..done + line.end;
             done = range.end.max(at + 1);
             if let Some(valid) = utf8::as_text(&text[range.clone()]) {
-                return Some(Line { start: range.start, text: valid, is_marked: next_mark < range.end });
+                return Some(Line {
+                    start: range.start,
+                    text: valid,
+                    is_marked: next_mark < range.end,
+                });
             }
         }
     })
@@ -133,19 +170,32 @@ fn report(verdict: &Verdict, spots: &mut Vec<Spot>) {
     if verdict.garbled == verdict.repaired {
         let extent = super::text::non_ascii_extent(verdict.garbled.as_bytes()).unwrap_or(0..0);
         let range = verdict.start + extent.start..verdict.start + extent.end;
-        return spots.push(Spot { range, cause: Cause::Lost(Loss::Misread), replacement: None });
+        return spots.push(Spot {
+            range,
+            cause: Cause::Lost(Loss::Misread),
+            replacement: None,
+        });
     }
-    let (mut start, mut garbled, mut repaired) = (verdict.start, verdict.garbled, &*verdict.repaired);
+    let (mut start, mut garbled, mut repaired) =
+        (verdict.start, verdict.garbled, &*verdict.repaired);
     // Field ends never take part in a garbled character, so they stand in the same order on both sides.
-    let field_end = |text: &str| text.bytes().position(|byte| FIELD_ENDS.contains(&byte.into()));
+    let field_end = |text: &str| {
+        text.bytes()
+            .position(|byte| FIELD_ENDS.contains(&byte.into()))
+    };
     loop {
         let ends = field_end(garbled).zip(field_end(repaired));
-        let (before, after) = ends.map_or((garbled, repaired), |(a, b)| (&garbled[..a], &repaired[..b]));
+        let (before, after) = ends.map_or((garbled, repaired), |(a, b)| {
+            (&garbled[..a], &repaired[..b])
+        });
         if before != after {
             let (prefix, suffix) = unchanged_ends(before, after);
             spots.push(Spot {
                 range: start + prefix..start + before.len() - suffix,
-                cause: Cause::Mojibake { chain: verdict.chain, lossy: verdict.lossy },
+                cause: Cause::Mojibake {
+                    chain: verdict.chain,
+                    lossy: verdict.lossy,
+                },
                 replacement: Some(after[prefix..after.len() - suffix].into()),
             });
         }
@@ -156,12 +206,26 @@ fn report(verdict: &Verdict, spots: &mut Vec<Spot>) {
 
 /// How many bytes at each end a repair leaves alone.
 fn unchanged_ends(garbled: &str, repaired: &str) -> (usize, usize) {
-    let prefix = garbled.floor_char_boundary(garbled.bytes().zip(repaired.bytes()).take_while(|(a, b)| a == b).count());
+    let prefix = garbled.floor_char_boundary(
+        garbled
+            .bytes()
+            .zip(repaired.bytes())
+            .take_while(|(a, b)| a == b)
+            .count(),
+    );
     if garbled.is_ascii() {
         // Escapes change whole.
         return (garbled[..prefix].rfind('\\').unwrap_or(prefix), 0);
     }
     // Only ASCII is trimmed from the end: `Â°` ends like its repair, but is all one garbled character.
-    let from_the_end = garbled[prefix..].bytes().rev().zip(repaired[prefix..].bytes().rev());
-    (prefix, from_the_end.take_while(|(a, b)| a == b && a.is_ascii()).count())
+    let from_the_end = garbled[prefix..]
+        .bytes()
+        .rev()
+        .zip(repaired[prefix..].bytes().rev());
+    (
+        prefix,
+        from_the_end
+            .take_while(|(a, b)| a == b && a.is_ascii())
+            .count(),
+    )
 }

@@ -19,11 +19,13 @@ const PAGES: [(&str, u8); 36] = [
 ];
 pub const SINGLE_BYTE_PAGES: usize = 32;
 
-static ENCODINGS: LazyLock<[Encoding; PAGES.len()]> = LazyLock::new(|| PAGES.map(|(name, _)| Encoding::named(name)));
+static ENCODINGS: LazyLock<[Encoding; PAGES.len()]> =
+    LazyLock::new(|| PAGES.map(|(name, _)| Encoding::named(name)));
 
 /// For each page and each character of the Basic Multilingual Plane: its one or two bytes, the first in the high
 /// half. Entries are filled as they are asked for, so a short run pays only for the characters that it meets.
-static ORIGINS: [[AtomicU16; 0x1_0000]; PAGES.len()] = [const { [const { AtomicU16::new(UNKNOWN) }; _] }; _];
+static ORIGINS: [[AtomicU16; 0x1_0000]; PAGES.len()] =
+    [const { [const { AtomicU16::new(UNKNOWN) }; _] }; _];
 const UNKNOWN: u16 = 0;
 const LACKING: u16 = 1;
 
@@ -33,8 +35,12 @@ pub struct Page(usize);
 impl Page {
     pub const WESTERN: Self = Self(0);
     const SHIFT_JIS: Self = Self(SINGLE_BYTE_PAGES + 1);
-    pub const MULTI_BYTE: [Self; 4] =
-        [Self(SINGLE_BYTE_PAGES), Self::SHIFT_JIS, Self(SINGLE_BYTE_PAGES + 2), Self(SINGLE_BYTE_PAGES + 3)];
+    pub const MULTI_BYTE: [Self; 4] = [
+        Self(SINGLE_BYTE_PAGES),
+        Self::SHIFT_JIS,
+        Self(SINGLE_BYTE_PAGES + 2),
+        Self(SINGLE_BYTE_PAGES + 3),
+    ];
 
     pub fn all() -> impl Iterator<Item = Self> {
         (0..PAGES.len()).map(Self)
@@ -44,7 +50,10 @@ impl Page {
         if encoding == Encoding::LATIN_1 {
             Some(Self::WESTERN)
         } else {
-            ENCODINGS.iter().position(|&known| known == encoding).map(Self)
+            ENCODINGS
+                .iter()
+                .position(|&known| known == encoding)
+                .map(Self)
         }
     }
 
@@ -67,8 +76,14 @@ impl Page {
     /// Each high byte of a single-byte page with the character that it reads as.
     pub fn high_bytes(self) -> impl Iterator<Item = (u8, char)> {
         let half = self.encoding().high_half().into_iter().flatten();
-        let own = (0x80..=0xff).zip(half).filter_map(|(byte, c)| Some((byte, (*c)?)));
-        own.chain((0x80..0xa0).filter(move |_| self == Self::WESTERN).map(|byte| (byte, char::from(byte))))
+        let own = (0x80..=0xff)
+            .zip(half)
+            .filter_map(|(byte, c)| Some((byte, (*c)?)));
+        own.chain(
+            (0x80..0xa0)
+                .filter(move |_| self == Self::WESTERN)
+                .map(|byte| (byte, char::from(byte))),
+        )
     }
 
     /// The bytes that this page reads as `c`.
@@ -93,14 +108,21 @@ impl Page {
     #[cold]
     fn look_up(self, c: char) -> Option<u16> {
         if !self.is_multi_byte() {
-            return self.high_bytes().find(|&(_, read)| read == c).map(|(byte, _)| byte.into());
+            return self
+                .high_bytes()
+                .find(|&(_, read)| read == c)
+                .map(|(byte, _)| byte.into());
         }
         let encoding = self.encoding();
         let bytes = encoding.encode(c.encode_utf8(&mut [0; 4]));
         // These have a spelling that starts with a UTF-8 lead, but the encoder gives another or none.
-        let is_spelt_twice =
-            bytes.as_ref().is_some_and(|bytes| bytes[0] >= 0xfa) || ('\u{e000}'..'\u{e400}').contains(&c);
-        let reads_as_c = |pair: &u16| sequences(&pair.to_be_bytes(), encoding).next().is_some_and(|read| read.is(c));
+        let is_spelt_twice = bytes.as_ref().is_some_and(|bytes| bytes[0] >= 0xfa)
+            || ('\u{e000}'..'\u{e400}').contains(&c);
+        let reads_as_c = |pair: &u16| {
+            sequences(&pair.to_be_bytes(), encoding)
+                .next()
+                .is_some_and(|read| read.is(c))
+        };
         match bytes.as_deref() {
             // Windows reads `a0` as a private-use character.
             _ if self == Self::SHIFT_JIS && c == '\u{f8f0}' => Some(0xa0),

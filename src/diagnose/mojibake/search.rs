@@ -48,12 +48,17 @@ pub fn cost(text: &str) -> Bits {
 /// The start of `text`, up to a space where there is one, so that a long piece costs no more than a short one.
 pub fn scored_part(text: &str) -> &str {
     let start = crate::diagnose::text::first_non_ascii(text.as_bytes()).unwrap_or(0);
-    let start = text[..start].rfind(' ').unwrap_or(0).max(start.saturating_sub(40));
+    let start = text[..start]
+        .rfind(' ')
+        .unwrap_or(0)
+        .max(start.saturating_sub(40));
     let end = text.floor_char_boundary(start + SCORED);
     if end == text.len() {
         return &text[start..];
     }
-    let space = text[start..end].rfind(' ').filter(|&space| space > SCORED / 2);
+    let space = text[start..end]
+        .rfind(' ')
+        .filter(|&space| space > SCORED / 2);
     &text[start..space.map_or(end, |space| start + space)]
 }
 
@@ -69,7 +74,10 @@ pub enum Extent {
 pub fn accounts(text: &str, extent: Extent) -> Vec<Account> {
     let start = Account {
         chain: Chain::default(),
-        undone: Undone { text: text.into(), ..Undone::default() },
+        undone: Undone {
+            text: text.into(),
+            ..Undone::default()
+        },
         saving: 0.0,
         prior: 0.0,
         doubt: 0.0,
@@ -80,19 +88,33 @@ pub fn accounts(text: &str, extent: Extent) -> Vec<Account> {
         let may_be_part = extent == Extent::Part || next > 0;
         let whole = gate::pages(outer.undone.text.as_bytes());
         let western = (may_be_part && !whole.has(Page::WESTERN)).then_some(Page::WESTERN);
-        let steps = western.into_iter().chain(whole.iter()).map(|page| (Encoding::UTF_8, page));
+        let steps = western
+            .into_iter()
+            .chain(whole.iter())
+            .map(|page| (Encoding::UTF_8, page));
         // C1 controls are what Latin-1 makes of the pages that have characters there.
         let has_c1 = may_be_part && shape::has_stray_c1(&outer.undone.text);
         let with_c1 = [Encoding::WINDOWS_1252, Encoding::named("macintosh")]
             .into_iter()
-            .take(if next == 0 && shape::touches_a_letter(text) { 2 } else { 1 })
+            .take(if next == 0 && shape::touches_a_letter(text) {
+                2
+            } else {
+                1
+            })
             .filter(|_| has_c1);
         for (written, page) in steps.chain(with_c1.map(|written| (written, Page::WESTERN))) {
-            let Some(inner) = Undone::of(&outer.undone.text, written, page) else { continue };
+            let Some(inner) = Undone::of(&outer.undone.text, written, page) else {
+                continue;
+            };
             let is_allowed = inner.left_over == 0 || may_be_part && page == Page::WESTERN;
             if let Some(account) = outer.deepen(inner, written, page).filter(|_| is_allowed) {
-                match tried.iter_mut().find(|known| known.undone.text == account.undone.text) {
-                    Some(known) if known.prior + known.doubt > account.prior + account.doubt => *known = account,
+                match tried
+                    .iter_mut()
+                    .find(|known| known.undone.text == account.undone.text)
+                {
+                    Some(known) if known.prior + known.doubt > account.prior + account.doubt => {
+                        *known = account
+                    }
                     Some(_) => {}
                     None => tried.push(account),
                 }
@@ -103,7 +125,9 @@ pub fn accounts(text: &str, extent: Extent) -> Vec<Account> {
     tried.remove(0);
     if !tried.is_empty() {
         let before = cost(text);
-        tried.iter_mut().for_each(|account| account.saving = before - cost(&account.undone.text));
+        tried
+            .iter_mut()
+            .for_each(|account| account.saving = before - cost(&account.undone.text));
         tried.sort_by(|a, b| b.gain().total_cmp(&a.gain()));
     }
     tried
@@ -112,11 +136,26 @@ pub fn accounts(text: &str, extent: Extent) -> Vec<Account> {
 impl Account {
     /// This account with one more step undone.
     fn deepen(&self, inner: Undone, written: Encoding, page: Page) -> Option<Self> {
-        let step = Step { written, read_as: shape::reader(&self.undone.text, written, page) };
-        let repeats = self.chain.steps().next().is_some_and(|outer| Page::of(outer.read_as) == Some(page));
-        let prior = if repeats { REPEAT } else { Page::of(written).unwrap_or(page).prior() };
+        let step = Step {
+            written,
+            read_as: shape::reader(&self.undone.text, written, page),
+        };
+        let repeats = self
+            .chain
+            .steps()
+            .next()
+            .is_some_and(|outer| Page::of(outer.read_as) == Some(page));
+        let prior = if repeats {
+            REPEAT
+        } else {
+            Page::of(written).unwrap_or(page).prior()
+        };
         let partial = if inner.left_over > 0 { IN_PART } else { 0.0 };
-        let shape = if written == Encoding::UTF_8 { shape::doubt(&self.undone.text, &inner, page) } else { 0.0 };
+        let shape = if written == Encoding::UTF_8 {
+            shape::doubt(&self.undone.text, &inner, page)
+        } else {
+            0.0
+        };
         let doubt = self.doubt + shape + GUESS * inner.guessed as Bits;
         Some(Self {
             chain: self.chain.after(step)?,
@@ -136,12 +175,32 @@ pub fn legacy_accounts(text: &str) -> (Vec<Account>, Bits) {
     let mut sample = Vec::new();
     condense(&bytes, 0, 4 * SCORED, &mut sample);
     let (ranking, before) = (Ranking::legacy(&sample, |_| 0.0), cost(text));
-    let account = |reading: &crate::diagnose::encoding::Reading| legacy_account(text, reading.encoding, before);
-    (ranking.readings().iter().take(4).filter_map(account).collect(), ranking.lead())
+    let account = |reading: &crate::diagnose::encoding::Reading| {
+        legacy_account(text, reading.encoding, before)
+    };
+    (
+        ranking
+            .readings()
+            .iter()
+            .take(4)
+            .filter_map(account)
+            .collect(),
+        ranking.lead(),
+    )
 }
 
 pub fn legacy_account(text: &str, written: Encoding, cost_before: Bits) -> Option<Account> {
     let undone = Undone::of(text, written, Page::WESTERN)?;
-    let chain = Step { written, read_as: shape::reader(text, written, Page::WESTERN) }.into();
-    Some(Account { chain, saving: cost_before - cost(&undone.text), undone, prior: LEGACY_PRIOR, doubt: 0.0 })
+    let chain = Step {
+        written,
+        read_as: shape::reader(text, written, Page::WESTERN),
+    }
+    .into();
+    Some(Account {
+        chain,
+        saving: cost_before - cost(&undone.text),
+        undone,
+        prior: LEGACY_PRIOR,
+        doubt: 0.0,
+    })
 }

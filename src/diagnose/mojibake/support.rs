@@ -15,17 +15,32 @@ impl Support {
     }
 
     pub(super) fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|&(chain, lines)| self.add(chain, lines));
+        other
+            .0
+            .iter()
+            .for_each(|&(chain, lines)| self.add(chain, lines));
     }
 
     /// The lines whose last wrong decoding was the same as `chain`'s.
     pub(super) fn of(&self, chain: Chain) -> u32 {
-        let last = |chain: Chain| chain.steps().next_back().map(|step| (step.written, Page::of(step.read_as)));
-        self.0.iter().filter(|(known, _)| last(*known) == last(chain)).map(|(_, count)| count).sum()
+        let last = |chain: Chain| {
+            chain
+                .steps()
+                .next_back()
+                .map(|step| (step.written, Page::of(step.read_as)))
+        };
+        self.0
+            .iter()
+            .filter(|(known, _)| last(*known) == last(chain))
+            .map(|(_, count)| count)
+            .sum()
     }
 
     /// The chains that at least this many lines went through.
     pub(super) fn chains(&self, least: u32) -> impl Iterator<Item = Chain> {
-        self.0.iter().filter(move |(_, count)| *count >= least).map(|(chain, _)| *chain)
+        self.0
+            .iter()
+            .filter(move |(_, count)| *count >= least)
+            .map(|(chain, _)| *chain)
     }
 }

@@ -19,7 +19,8 @@ struct Guess {
 }
 
 pub fn find(text: &[u8], malformed: &Marks) -> Vec<Spot> {
-    let (mut spots, mut guesses, mut done, mut unexplained) = (Vec::new(), Vec::new(), 0, Vec::new());
+    let (mut spots, mut guesses, mut done, mut unexplained) =
+        (Vec::new(), Vec::new(), 0, Vec::new());
     for at in malformed.iter() {
         if at < done {
             continue;
@@ -36,8 +37,15 @@ pub fn find(text: &[u8], malformed: &Marks) -> Vec<Spot> {
             return spots;
         }
     }
-    for accident in [Accident::SpaceFor(0xa0), Accident::SpaceFor(0x85), Accident::LineBreakFor85] {
-        let alike: Vec<&Guess> = guesses.iter().filter(|guess| guess.spot.cause == Cause::Accident(accident)).collect();
+    for accident in [
+        Accident::SpaceFor(0xa0),
+        Accident::SpaceFor(0x85),
+        Accident::LineBreakFor85,
+    ] {
+        let alike: Vec<&Guess> = guesses
+            .iter()
+            .filter(|guess| guess.spot.cause == Cause::Accident(accident))
+            .collect();
         if !alike.is_empty() && is_established(text, accident, &alike, &unexplained) {
             spots.extend(alike.into_iter().map(|guess| guess.spot.clone()));
         }
@@ -46,54 +54,85 @@ pub fn find(text: &[u8], malformed: &Marks) -> Vec<Spot> {
 }
 
 fn spot(range: std::ops::Range<usize>, accident: Accident, replacement: String) -> Spot {
-    Spot { range, cause: Cause::Accident(accident), replacement: Some(replacement) }
+    Spot {
+        range,
+        cause: Cause::Accident(accident),
+        replacement: Some(replacement),
+    }
 }
 
 /// The character of a CESU-8 surrogate pair at the start of `bytes`.
 pub fn surrogate_pair(bytes: &[u8]) -> Option<char> {
     let half = |bytes: &[u8]| match bytes {
         [0xed, ..] => match utf8::first(bytes).1 {
-            Value::Malformed(fault) if fault.kind == Malformed::Surrogate => fault.spells.map(|unit| unit as u16),
+            Value::Malformed(fault) if fault.kind == Malformed::Surrogate => {
+                fault.spells.map(|unit| unit as u16)
+            }
             _ => None,
         },
         _ => None,
     };
-    char::decode_utf16([half(bytes)?, half(bytes.get(3..)?)?]).next()?.ok()
+    char::decode_utf16([half(bytes)?, half(bytes.get(3..)?)?])
+        .next()?
+        .ok()
 }
 
 fn java(text: &[u8], at: usize) -> Option<Spot> {
     if text[at..].starts_with(b"\xc0\x80") {
         return Some(spot(at..at + 2, Accident::JavaNul, "\0".into()));
     }
-    Some(spot(at..at + 6, Accident::SurrogatePair, surrogate_pair(&text[at..])?.into()))
+    Some(spot(
+        at..at + 6,
+        Accident::SurrogatePair,
+        surrogate_pair(&text[at..])?.into(),
+    ))
 }
 
 /// A character with its start on one line and exactly the rest on the next. The break stays, before the character.
 fn cut_by_line_break(text: &[u8], at: usize) -> Option<Spot> {
     let (head, announced) = (utf8::first(&text[at..]).0, text[at].leading_ones() as usize);
     let breaks: [&str; 6] = ["\r\n ", "\r\n\t", "\n ", "\n\t", "\r\n", "\n"];
-    let fold = breaks.into_iter().find(|fold| head < announced && text[at + head..].starts_with(fold.as_bytes()))?;
+    let fold = breaks
+        .into_iter()
+        .find(|fold| head < announced && text[at + head..].starts_with(fold.as_bytes()))?;
     let tail = at + head + fold.len()..at + announced + fold.len();
     let joined = [&text[at..at + head], text.get(tail.clone())?].concat();
-    let whole =
-        str::from_utf8(&joined).ok().filter(|_| text.get(tail.end).is_none_or(|&next| !utf8::is_continuation(next)))?;
-    Some(spot(at..tail.end, Accident::CutByLineBreak, format!("{fold}{whole}")))
+    let whole = str::from_utf8(&joined).ok().filter(|_| {
+        text.get(tail.end)
+            .is_none_or(|&next| !utf8::is_continuation(next))
+    })?;
+    Some(spot(
+        at..tail.end,
+        Accident::CutByLineBreak,
+        format!("{fold}{whole}"),
+    ))
 }
 
 /// The likeliest character that is whole again with `a0` or `85` in place of the spaces or line breaks within it.
 fn overwritten(text: &[u8], at: usize) -> Option<Guess> {
-    let announced = Some(text[at].leading_ones() as usize).filter(|length| (2..=4).contains(length))?;
+    let announced =
+        Some(text[at].leading_ones() as usize).filter(|length| (2..=4).contains(length))?;
     let restore = |accident: Accident, stand_ins: &[&[u8]], byte: u8| {
         let (mut bytes, mut end) = (vec![text[at]], at + 1);
         while bytes.len() < announced {
-            let stand_in = stand_ins.iter().find(|stand_in| text[end..].starts_with(stand_in));
+            let stand_in = stand_ins
+                .iter()
+                .find(|stand_in| text[end..].starts_with(stand_in));
             bytes.push(stand_in.map_or(text.get(end).copied(), |_| Some(byte))?);
             end += stand_in.map_or(1, |stand_in| stand_in.len());
         }
         let restored = utf8::char_at(&bytes, 0)?;
-        Some(Guess { spot: spot(at..end, accident, restored.into()), lead: at, restored })
+        Some(Guess {
+            spot: spot(at..end, accident, restored.into()),
+            lead: at,
+            restored,
+        })
     };
-    if !text[at + 1..].iter().take(announced - 1).any(|byte| b" \r\n".contains(byte)) {
+    if !text[at + 1..]
+        .iter()
+        .take(announced - 1)
+        .any(|byte| b" \r\n".contains(byte))
+    {
         return None;
     }
     let guesses = [
@@ -101,30 +140,53 @@ fn overwritten(text: &[u8], at: usize) -> Option<Guess> {
         restore(Accident::SpaceFor(0x85), &[b" "], 0x85),
         restore(Accident::LineBreakFor85, &[b"\r\n", b"\n"], 0x85),
     ];
-    guesses.into_iter().flatten().min_by(|a, b| word_cost(text, a, true).total_cmp(&word_cost(text, b, true)))
+    guesses
+        .into_iter()
+        .flatten()
+        .min_by(|a, b| word_cost(text, a, true).total_cmp(&word_cost(text, b, true)))
 }
 
 /// The cost of the words around a guess: with its character restored, or as if that had been cut off.
 fn word_cost(text: &[u8], guess: &Guess, restored: bool) -> Bits {
-    let mut words: Vec<char> = utf8::chars_before(text, guess.lead).take(12).take_while(|&c| c != '\n').collect();
+    let mut words: Vec<char> = utf8::chars_before(text, guess.lead)
+        .take(12)
+        .take_while(|&c| c != '\n')
+        .collect();
     words.reverse();
     words.push(if restored { guess.restored } else { ' ' });
-    words.extend(utf8::chars_from(text, guess.spot.range.end).take(12).take_while(|&c| c != '\n'));
+    words.extend(
+        utf8::chars_from(text, guess.spot.range.end)
+            .take(12)
+            .take_while(|&c| c != '\n'),
+    );
     // A cut word ends where no word does, which the model would hold against it; but the cut itself has a price.
     model::cost(String::from_iter(words).as_bytes()) + if restored { 0.0 } else { 9.0 }
 }
 
 /// Whether the text as a whole shows that a tool overwrote this byte. A field that was merely cut short looks the same
 /// in any one place, and must never swallow the next record.
-fn is_established(text: &[u8], accident: Accident, guesses: &[&Guess], unexplained: &[usize]) -> bool {
-    let byte = if let Accident::SpaceFor(byte) = accident { byte } else { 0x85 };
+fn is_established(
+    text: &[u8],
+    accident: Accident,
+    guesses: &[&Guess],
+    unexplained: &[usize],
+) -> bool {
+    let byte = if let Accident::SpaceFor(byte) = accident {
+        byte
+    } else {
+        0x85
+    };
     let convincing = guesses
         .iter()
         .take(64)
-        .filter(|guess| word_cost(text, guess, true) + RESTORED_WORD < word_cost(text, guess, false))
+        .filter(|guess| {
+            word_cost(text, guess, true) + RESTORED_WORD < word_cost(text, guess, false)
+        })
         .count();
     // A continuation byte after the stand-in shows that the character went on.
-    let proven = guesses.iter().any(|guess| utf8::is_continuation(text[guess.spot.range.end - 1]));
+    let proven = guesses
+        .iter()
+        .any(|guess| utf8::is_continuation(text[guess.spot.range.end - 1]));
     let needed = if proven {
         1
     } else if accident == Accident::LineBreakFor85 {
@@ -146,10 +208,20 @@ fn restores_common_letter(guess: &Guess) -> bool {
 
 /// Whether the faults all lie the same number of bytes into their field, as a byte limit leaves them.
 fn cuts_at_one_length(text: &[u8], guesses: &[&Guess]) -> bool {
-    let depth =
-        |guess: &&Guess| text[..guess.lead].iter().rev().take(4096).take_while(|&&byte| !ends_field(byte)).count();
+    let depth = |guess: &&Guess| {
+        text[..guess.lead]
+            .iter()
+            .rev()
+            .take(4096)
+            .take_while(|&&byte| !ends_field(byte))
+            .count()
+    };
     let is_cut_short = |guess: &&Guess| !utf8::is_continuation(text[guess.spot.range.end - 1]);
     let depths: Vec<usize> = guesses.iter().take(64).map(depth).collect();
-    let spread = depths.iter().max().zip(depths.iter().min()).map_or(0, |(most, least)| most - least);
+    let spread = depths
+        .iter()
+        .max()
+        .zip(depths.iter().min())
+        .map_or(0, |(most, least)| most - least);
     guesses.len() >= 3 && guesses.iter().all(is_cut_short) && spread <= 2 && depths[0] >= 8
 }

@@ -21,25 +21,34 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
         c if !is_hidden(c) => true,
         '\0'..='\x1f' | '\x7f' => control_is_called_for(suspect),
         '\u{3000}' => neighbours(suspect).any(|c| {
-            model::family(c) == Some(Family::Cjk) || matches!(c, '\u{3001}'..='\u{303f}' | '\u{ff01}'..='\u{ff60}')
+            model::family(c) == Some(Family::Cjk)
+                || matches!(c, '\u{3001}'..='\u{303f}' | '\u{ff01}'..='\u{ff60}')
         }),
         c if c.is_whitespace() => space_is_typography(suspect),
         '\u{ad}' => {
-            suspect.previous().is_alphabetic() && suspect.next().is_alphabetic() && hyphenates_throughout(suspect)
+            suspect.previous().is_alphabetic()
+                && suspect.next().is_alphabetic()
+                && hyphenates_throughout(suspect)
         }
         '\u{200b}' | '\u{2060}' => sides(suspect).into_iter().any(is_written_without_spaces),
         '\u{200c}' | '\u{200d}' | '\u{34f}' => sides(suspect).into_iter().any(is_shaped_by_joiners),
-        '\u{202d}' | '\u{202e}' => is_right_to_left(suspect.next()) || is_right_to_left(suspect.previous()),
+        '\u{202d}' | '\u{202e}' => {
+            is_right_to_left(suspect.next()) || is_right_to_left(suspect.previous())
+        }
         '\u{202a}'..='\u{202c}' => neighbours(suspect).any(is_right_to_left),
         // Marks and isolates also set the direction of a line that has no letters, among lines that do.
-        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}' => {
-            suspect.before().take(NEARBY).chain(suspect.after().take(NEARBY)).any(is_right_to_left)
-        }
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}' => suspect
+            .before()
+            .take(NEARBY)
+            .chain(suspect.after().take(NEARBY))
+            .any(is_right_to_left),
         '\u{e0020}'..='\u{e007f}' => spells_a_flag(suspect),
-        '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{115f}' => {
-            sides(suspect).into_iter().any(|c| matches!(c, '\u{1100}'..='\u{11ff}'))
+        '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{115f}' => sides(suspect)
+            .into_iter()
+            .any(|c| matches!(c, '\u{1100}'..='\u{11ff}')),
+        '\u{80}'..='\u{9f}' | '\u{2061}'..='\u{206f}' | '\u{fff9}'..='\u{ffff}' | '\u{e0001}' => {
+            false
         }
-        '\u{80}'..='\u{9f}' | '\u{2061}'..='\u{206f}' | '\u{fff9}'..='\u{ffff}' | '\u{e0001}' => false,
         // The kernel's patterns also catch unassigned code points, which a later Unicode may well assign.
         _ => true,
     };
@@ -55,13 +64,23 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
 /// The nearest visible character on each side.
 fn sides(suspect: Suspect) -> [char; 2] {
     let visible = |c: &char| !is_hidden(*c) || c.is_control();
-    [suspect.before().take(4).find(visible), suspect.after().take(4).find(visible)].map(|side| side.unwrap_or('\n'))
+    [
+        suspect.before().take(4).find(visible),
+        suspect.after().take(4).find(visible),
+    ]
+    .map(|side| side.unwrap_or('\n'))
 }
 
 /// The characters on its line, the nearest before it first.
 fn neighbours<'a>(suspect: Suspect<'a>) -> impl Iterator<Item = char> + 'a {
-    let before = utf8::chars_before(suspect.text, suspect.at).take(NEARBY).take_while(|&c| c != '\n');
-    before.chain(utf8::chars_from(suspect.text, suspect.end()).take(NEARBY).take_while(|&c| c != '\n'))
+    let before = utf8::chars_before(suspect.text, suspect.at)
+        .take(NEARBY)
+        .take_while(|&c| c != '\n');
+    before.chain(
+        utf8::chars_from(suspect.text, suspect.end())
+            .take(NEARBY)
+            .take_while(|&c| c != '\n'),
+    )
 }
 
 fn control_is_called_for(suspect: Suspect) -> bool {
@@ -70,13 +89,22 @@ fn control_is_called_for(suspect: Suspect) -> bool {
     match suspect.c {
         '\x0c' => true,
         // A terminal's colour codes, character set switches and titles.
-        '\x1b' => matches!(suspect.next(), '[' | ']' | '(' | ')' | '\\' | '=' | '>' | '7' | '8' | 'M'),
+        '\x1b' => matches!(
+            suspect.next(),
+            '[' | ']' | '(' | ')' | '\\' | '=' | '>' | '7' | '8' | 'M'
+        ),
         '\x07' | '\x0e' | '\x0f' => line().contains(&0x1b),
         // The overstrike of a formatted manual page.
         '\x08' => suspect.previous() == suspect.next() || suspect.previous() == '_',
         // The output of `find -print0`.
         '\0' => {
-            !suspect.profile.head().bytes().iter().take(4096).any(|&byte| byte == b'\n')
+            !suspect
+                .profile
+                .head()
+                .bytes()
+                .iter()
+                .take(4096)
+                .any(|&byte| byte == b'\n')
                 && bytecount::count(line(), 0) >= 2
         }
         // Field separators, as in Hive tables and FIX messages: the first line has them too.
@@ -93,21 +121,52 @@ fn control_is_called_for(suspect: Suspect) -> bool {
 /// No-break and thin spaces belong beside French punctuation, in numbers and units, and after short words.
 fn space_is_typography(suspect: Suspect) -> bool {
     let (previous, next) = (suspect.previous(), suspect.next());
-    let leans_left =
-        matches!(next, ':' | ';' | '!' | '?' | '»' | '›' | '%' | '‰' | '€' | '–' | '—' | '…' | '°' | '/' | '”');
+    let leans_left = matches!(
+        next,
+        ':' | ';'
+            | '!'
+            | '?'
+            | '»'
+            | '›'
+            | '%'
+            | '‰'
+            | '€'
+            | '–'
+            | '—'
+            | '…'
+            | '°'
+            | '/'
+            | '”'
+    );
     if previous.is_whitespace() || next.is_whitespace() {
-        return leans_left && !suspect.before().take(NEARBY).take_while(|&c| c != '\n').all(char::is_whitespace)
+        return leans_left
+            && !suspect
+                .before()
+                .take(NEARBY)
+                .take_while(|&c| c != '\n')
+                .all(char::is_whitespace)
             || previous == '«';
     }
-    let word = suspect.before().take(8).take_while(|c| !c.is_whitespace() && !"(\"'>,;".contains(*c)).count();
-    let leans_right =
-        matches!(previous, '«' | '‹' | '§' | '№' | '©' | '–' | '—' | '.' | ':' | '°' | '%' | '“' | '\'' | '’');
-    let is_short_word =
-        (1..=2).contains(&word) && previous.is_alphabetic() && neighbours(suspect).any(|c| !c.is_ascii());
+    let word = suspect
+        .before()
+        .take(8)
+        .take_while(|c| !c.is_whitespace() && !"(\"'>,;".contains(*c))
+        .count();
+    let leans_right = matches!(
+        previous,
+        '«' | '‹' | '§' | '№' | '©' | '–' | '—' | '.' | ':' | '°' | '%' | '“' | '\'' | '’'
+    );
+    let is_short_word = (1..=2).contains(&word)
+        && previous.is_alphabetic()
+        && neighbours(suspect).any(|c| !c.is_ascii());
     // A placeholder stands for the number that a unit follows.
     let is_placeholder = previous == '}'
         || matches!(next, '{' | '%')
-        || suspect.before().take(6).take_while(char::is_ascii_graphic).any(|c| c == '%');
+        || suspect
+            .before()
+            .take(6)
+            .take_while(char::is_ascii_graphic)
+            .any(|c| c == '%');
     let is_punctuation = !next.is_ascii() && !next.is_alphanumeric() && !is_hidden(next);
     let by_number = previous.is_numeric() || next.is_numeric() || is_placeholder;
     leans_left
@@ -120,14 +179,26 @@ fn space_is_typography(suspect: Suspect) -> bool {
 
 /// One soft hyphen is a paste accident; a text that is hyphenated has them all over.
 fn hyphenates_throughout(suspect: Suspect) -> bool {
-    let nearby = &suspect.text[suspect.at.saturating_sub(5 * NEARBY)..suspect.text.len().min(suspect.at + 5 * NEARBY)];
+    let nearby = &suspect.text
+        [suspect.at.saturating_sub(5 * NEARBY)..suspect.text.len().min(suspect.at + 5 * NEARBY)];
     memchr::memmem::find_iter(nearby, "\u{ad}").nth(2).is_some()
 }
 
 fn is_written_without_spaces(c: char) -> bool {
     use Script as S;
-    [S::Thai, S::Lao, S::Khmer, S::Myanmar, S::Tibetan, S::Javanese, S::Balinese, S::TaiTham, S::TaiViet, S::NewTaiLue]
-        .contains(&script(c))
+    [
+        S::Thai,
+        S::Lao,
+        S::Khmer,
+        S::Myanmar,
+        S::Tibetan,
+        S::Javanese,
+        S::Balinese,
+        S::TaiTham,
+        S::TaiViet,
+        S::NewTaiLue,
+    ]
+    .contains(&script(c))
 }
 
 /// Cursive and Brahmic scripts, where a joiner chooses a letter's form.
@@ -135,22 +206,35 @@ fn is_shaped_by_joiners(c: char) -> bool {
     let family = model::family(c);
     !c.is_ascii()
         && (is_letter(c) || is_mark(c))
-        && !matches!(family, Some(Family::Latin | Family::Cyrillic | Family::Greek | Family::Cjk))
+        && !matches!(
+            family,
+            Some(Family::Latin | Family::Cyrillic | Family::Greek | Family::Cjk)
+        )
 }
 
 fn joins_emoji(suspect: Suspect) -> bool {
     let is_modifier = |c: &char| matches!(c, '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}');
-    suspect.before().take(3).find(|c| !is_modifier(c)).is_some_and(is_pictograph) && is_pictograph(suspect.next())
+    suspect
+        .before()
+        .take(3)
+        .find(|c| !is_modifier(c))
+        .is_some_and(is_pictograph)
+        && is_pictograph(suspect.next())
 }
 
 fn selects_a_variant(suspect: Suspect) -> bool {
     let previous = suspect.previous();
-    if previous.is_ascii() { suspect.next() == '\u{20e3}' } else { !is_hidden(previous) }
+    if previous.is_ascii() {
+        suspect.next() == '\u{20e3}'
+    } else {
+        !is_hidden(previous)
+    }
 }
 
 /// The flags of England, Scotland and Wales: a black flag, a few tag letters, and the cancel tag.
 fn spells_a_flag(suspect: Suspect) -> bool {
     let is_letter = |c: &char| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');
-    let ends = suspect.c == '\u{e007f}' || suspect.after().take(7).find(|c| !is_letter(c)) == Some('\u{e007f}');
+    let ends = suspect.c == '\u{e007f}'
+        || suspect.after().take(7).find(|c| !is_letter(c)) == Some('\u{e007f}');
     ends && suspect.before().take(8).find(|c| !is_letter(c)) == Some('🏴')
 }

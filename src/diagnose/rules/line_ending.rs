@@ -58,7 +58,9 @@ impl Endings {
     /// The endings of records: those in a quoted cell are left out.
     pub fn of(text: &[u8], profile: &Profile, is_first_block: bool) -> Self {
         match profile.table() {
-            Some(_) => outside_quotes(text, profile, is_first_block).map(|(_, ending)| ending).collect(),
+            Some(_) => outside_quotes(text, profile, is_first_block)
+                .map(|(_, ending)| ending)
+                .collect(),
             None => Self::all_in(text),
         }
     }
@@ -68,7 +70,10 @@ impl Endings {
             return Ending::each(text).map(|(_, ending)| ending).collect();
         }
         let count = bytecount::count(text, b'\n') as u64;
-        Self { counts: [count, 0, 0, 0], first: (count > 0).then_some(Ending::Lf) }
+        Self {
+            counts: [count, 0, 0, 0],
+            first: (count > 0).then_some(Ending::Lf),
+        }
     }
 
     pub fn merge(&mut self, later: Self) {
@@ -83,20 +88,32 @@ impl Endings {
     /// The first ending settles a tie, unless it is a lone CR. CR CR LF is a damaged CRLF, and counts as one.
     pub fn commonest(&self) -> Option<Ending> {
         let weight = |&ending: &Ending| {
-            let doubled = if ending == Ending::CrLf { self.count(Ending::CrCrLf) } else { 0 };
-            (self.count(ending) + doubled, self.first == Some(ending) && ending != Ending::Cr)
+            let doubled = if ending == Ending::CrLf {
+                self.count(Ending::CrCrLf)
+            } else {
+                0
+            };
+            (
+                self.count(ending) + doubled,
+                self.first == Some(ending) && ending != Ending::Cr,
+            )
         };
-        [Ending::Cr, Ending::CrLf, Ending::Lf].into_iter().max_by_key(weight).filter(|_| self.first.is_some())
+        [Ending::Cr, Ending::CrLf, Ending::Lf]
+            .into_iter()
+            .max_by_key(weight)
+            .filter(|_| self.first.is_some())
     }
 }
 
 impl FromIterator<Ending> for Endings {
     fn from_iter<I: IntoIterator<Item = Ending>>(endings: I) -> Self {
-        endings.into_iter().fold(Self::default(), |mut all, ending| {
-            all.counts[ending as usize] += 1;
-            all.first.get_or_insert(ending);
-            all
-        })
+        endings
+            .into_iter()
+            .fold(Self::default(), |mut all, ending| {
+                all.counts[ending as usize] += 1;
+                all.first.get_or_insert(ending);
+                all
+            })
     }
 }
 
@@ -110,16 +127,25 @@ fn outside_quotes(
 }
 
 pub fn find(text: &[u8], survey: &Survey, block: &Block, profile: &Profile) -> Vec<Spot> {
-    let uniform = match (survey.line_feeds, survey.carriage_returns, survey.crlf_pairs) {
+    let uniform = match (
+        survey.line_feeds,
+        survey.carriage_returns,
+        survey.crlf_pairs,
+    ) {
         (0, 0, _) => return Vec::new(),
         (_, 0, _) => Some(Ending::Lf),
         (0, _, _) => Some(Ending::Cr),
         (feeds, returns, pairs) => (feeds == pairs && returns == pairs).then_some(Ending::CrLf),
     };
-    if uniform.is_some_and(|ending| block.is_whole() || profile.usual_ending().is_none_or(|usual| usual == ending)) {
+    if uniform.is_some_and(|ending| {
+        block.is_whole() || profile.usual_ending().is_none_or(|usual| usual == ending)
+    }) {
         return Vec::new();
     }
-    let usual = profile.usual_ending().or_else(|| Endings::all_in(text).commonest()).unwrap_or(Ending::Lf);
+    let usual = profile
+        .usual_ending()
+        .or_else(|| Endings::all_in(text).commonest())
+        .unwrap_or(Ending::Lf);
     // In a terminal's log, a lone CR redraws a progress bar.
     let redraws = survey.has_nul_or_escape && memchr::memmem::find(text, b"\x1b[").is_some();
     let odd = outside_quotes(text, profile, block.offset == 0)
@@ -138,7 +164,14 @@ pub fn separator(suspect: Suspect) -> Spot {
         Syntax::Json => Some(format!("\\u{:04x}", u32::from(suspect.c))),
         // A real line break would end the record.
         _ if suspect.profile.table().is_some() => None,
-        _ => Some(suspect.profile.usual_ending().unwrap_or(Ending::Lf).text().into()),
+        _ => Some(
+            suspect
+                .profile
+                .usual_ending()
+                .unwrap_or(Ending::Lf)
+                .text()
+                .into(),
+        ),
     };
     suspect.spot(Cause::Separator(suspect.c), replacement.as_deref())
 }

@@ -24,49 +24,84 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
 
 /// A word in two scripts, in which every letter of one has a twin in the other.
 fn mixed_word(suspect: Suspect) -> Option<Spot> {
-    let mut word: Vec<char> = suspect.before().take(LONGEST_WORD).take_while(|c| c.is_alphabetic()).collect();
+    let mut word: Vec<char> = suspect
+        .before()
+        .take(LONGEST_WORD)
+        .take_while(|c| c.is_alphabetic())
+        .collect();
     word.reverse();
     let mut start = suspect.at - word.iter().map(|c| c.len_utf8()).sum::<usize>();
     // The letters of `\n`, `%s` and roff's `\fB` are not part of the word after them.
-    if matches!(suspect.text[..start], [.., b'\\' | b'%' | b'$' | b'&' | b'0'..=b'9']) {
+    if matches!(
+        suspect.text[..start],
+        [.., b'\\' | b'%' | b'$' | b'&' | b'0'..=b'9']
+    ) {
         let escape = word.iter().take_while(|c| c.is_ascii()).count();
         word.drain(..escape);
         start += escape;
     }
     word.push(suspect.c);
-    word.extend(suspect.after().take(LONGEST_WORD).take_while(|c| c.is_alphabetic()));
+    word.extend(
+        suspect
+            .after()
+            .take(LONGEST_WORD)
+            .take_while(|c| c.is_alphabetic()),
+    );
     let other = script(suspect.c);
     let count = |wanted: Script| word.iter().filter(|&&c| script(c) == wanted).count();
     let unified = |target: Script| {
-        word.iter().map(|&c| if script(c) == target { Some(c) } else { twin(c, target) }).collect::<Option<String>>()
+        word.iter()
+            .map(|&c| {
+                if script(c) == target {
+                    Some(c)
+                } else {
+                    twin(c, target)
+                }
+            })
+            .collect::<Option<String>>()
     };
     let (latin, foreign) = (count(Script::Latin), count(other));
     let (target, repaired) = match (unified(Script::Latin), unified(other)) {
         _ if latin == 0 || foreign == 0 || word.len() < 3 => return None,
         (Some(repaired), None) if latin >= foreign => (Script::Latin, Some(repaired)),
         // An acronym with an ending, as in `PCом`, is how these languages write.
-        (None, Some(repaired)) if foreign > latin && !word[..2].iter().all(char::is_ascii_uppercase) => {
+        (None, Some(repaired))
+            if foreign > latin && !word[..2].iter().all(char::is_ascii_uppercase) =>
+        {
             (other, Some(repaired))
         }
-        (Some(repaired), Some(_)) if latin > foreign => (Script::Latin, (latin > 2 * foreign).then_some(repaired)),
+        (Some(repaired), Some(_)) if latin > foreign => {
+            (Script::Latin, (latin > 2 * foreign).then_some(repaired))
+        }
         (Some(_), Some(repaired)) => (other, (foreign > 2 * latin).then_some(repaired)),
         _ => return None,
     };
     let is_odd = |c: &char| script(*c) != target;
-    let (first, last) = (word.iter().position(is_odd)?, word.iter().rposition(is_odd)?);
+    let (first, last) = (
+        word.iter().position(is_odd)?,
+        word.iter().rposition(is_odd)?,
+    );
     let offset = |index: usize| start + word[..index].iter().map(|c| c.len_utf8()).sum::<usize>();
-    let cause = Cause::ForeignLetter { found: word[first], twin: twin(word[first], target)? };
+    let cause = Cause::ForeignLetter {
+        found: word[first],
+        twin: twin(word[first], target)?,
+    };
     let replacement = repaired.map(|word| word.chars().take(last + 1).skip(first).collect());
     // One finding serves the word, and only its first suspect makes it.
     let is_first = first_suspect(&word).is_some_and(|index| offset(index) == suspect.at);
-    is_first.then(|| Spot { range: offset(first)..offset(last + 1), cause, replacement })
+    is_first.then(|| Spot {
+        range: offset(first)..offset(last + 1),
+        cause,
+        replacement,
+    })
 }
 
 /// The first letter of `word` that the kernel marks: a Greek or Cyrillic one beside an ASCII one.
 fn first_suspect(word: &[char]) -> Option<usize> {
     let ascii_at = |index: usize| word.get(index).is_some_and(char::is_ascii);
     (0..word.len()).find(|&index| {
-        matches!(word[index], '\u{380}'..='\u{47f}') && (ascii_at(index.wrapping_sub(1)) || ascii_at(index + 1))
+        matches!(word[index], '\u{380}'..='\u{47f}')
+            && (ascii_at(index.wrapping_sub(1)) || ascii_at(index + 1))
     })
 }
 
@@ -89,25 +124,38 @@ fn code_before<'a>(suspect: Suspect<'a>) -> Option<&'a [u8]> {
 
 fn quote(suspect: Suspect) -> Option<Spot> {
     // An apostrophe, or a quote that closes.
-    if suspect.text[..suspect.at].last().is_some_and(|&byte| !b" \t\n=({[,:".contains(&byte)) {
+    if suspect.text[..suspect.at]
+        .last()
+        .is_some_and(|&byte| !b" \t\n=({[,:".contains(&byte))
+    {
         return None;
     }
     let before = suspect.text[suspect.at.saturating_sub(NEARBY)..suspect.at].trim_ascii_end();
     let is_syntax = match before {
         [.., name, b'='] if name.is_ascii_alphanumeric() => true,
         [.., name, b'('] if name.is_ascii_alphanumeric() && suspect.previous() == '(' => true,
-        [.., b' ', b'='] => {
-            code_before(suspect).is_some_and(|line| line.trim_ascii().split(|&byte| byte == b' ').count() <= 3)
-        }
+        [.., b' ', b'='] => code_before(suspect)
+            .is_some_and(|line| line.trim_ascii().split(|&byte| byte == b' ').count() <= 3),
         _ => matches!(suspect.profile.syntax(), Syntax::Json | Syntax::Script),
     };
     let is_double = !matches!(suspect.c, '‘' | '’');
-    let closes = |c: char| if is_double { matches!(c, '“' | '”' | '"') } else { matches!(c, '‘' | '’' | '\'') };
+    let closes = |c: char| {
+        if is_double {
+            matches!(c, '“' | '”' | '"')
+        } else {
+            matches!(c, '‘' | '’' | '\'')
+        }
+    };
     is_syntax
         .then(|| code_before(suspect))?
         .filter(|line| suspect.profile.syntax() != Syntax::Script || reads_as_command(line))?;
-    let inside: String = suspect.after().take(NEARBY).take_while(|&c| !closes(c) && c != '\n').collect();
-    let closer = crate::decode::utf8::char_at(suspect.text, suspect.end() + inside.len()).filter(|&c| closes(c))?;
+    let inside: String = suspect
+        .after()
+        .take(NEARBY)
+        .take_while(|&c| !closes(c) && c != '\n')
+        .collect();
+    let closer = crate::decode::utf8::char_at(suspect.text, suspect.end() + inside.len())
+        .filter(|&c| closes(c))?;
     let straight = if is_double { '"' } else { '\'' };
     let range = suspect.at..suspect.end() + inside.len() + closer.len_utf8();
     Some(Spot {
@@ -120,27 +168,41 @@ fn quote(suspect: Suspect) -> Option<Spot> {
 /// A script also holds prose, in here-documents and docstrings. That has more plain words in a row than a command.
 fn reads_as_command(line: &[u8]) -> bool {
     let words = line.trim_ascii().split(|&byte| byte == b' ');
-    !line.trim_ascii_start().first().is_some_and(u8::is_ascii_uppercase)
-        && words.rev().take_while(|word| word.iter().all(u8::is_ascii_alphabetic)).count() <= 3
+    !line
+        .trim_ascii_start()
+        .first()
+        .is_some_and(u8::is_ascii_uppercase)
+        && words
+            .rev()
+            .take_while(|word| word.iter().all(u8::is_ascii_alphabetic))
+            .count()
+            <= 3
         || line.contains(&b'=')
 }
 
 /// A dash that starts a word in a script. It may have been one hyphen or two, so there is no repair.
 fn dash(suspect: Suspect) -> Option<Spot> {
-    let is_option = suspect.text[..suspect.at].ends_with(b" ") && suspect.next().is_ascii_alphabetic();
-    let in_command =
-        || suspect.profile.syntax() == Syntax::Script && code_before(suspect).is_some_and(reads_as_command);
+    let is_option =
+        suspect.text[..suspect.at].ends_with(b" ") && suspect.next().is_ascii_alphabetic();
+    let in_command = || {
+        suspect.profile.syntax() == Syntax::Script
+            && code_before(suspect).is_some_and(reads_as_command)
+    };
     // Outside a script, only a line that is nothing but a command: prose would go on, or close the dash.
     let is_bare_command = || {
         let line = &suspect.text[line_near(suspect.text, suspect.at, NEARBY)];
         let words: Vec<&[u8]> = line.trim_ascii().split(|&byte| byte == b' ').collect();
-        let is_plain =
-            |word: &&[u8]| word.strip_prefix(&suspect.text[suspect.at..suspect.end()]).unwrap_or(word).is_ascii();
+        let is_plain = |word: &&[u8]| {
+            word.strip_prefix(&suspect.text[suspect.at..suspect.end()])
+                .unwrap_or(word)
+                .is_ascii()
+        };
         (2..=6).contains(&words.len())
             && words[0].iter().all(u8::is_ascii_lowercase)
             && !words[1].is_ascii()
             && words.iter().all(is_plain)
             && !line.ends_with(b".")
     };
-    (is_option && (in_command() || is_bare_command())).then(|| suspect.spot(Cause::Typography(suspect.c), None))
+    (is_option && (in_command() || is_bare_command()))
+        .then(|| suspect.spot(Cause::Typography(suspect.c), None))
 }

@@ -8,23 +8,36 @@ const NUL_RUN: usize = 4;
 
 pub fn judge(suspect: Suspect) -> Option<Spot> {
     let rest = &suspect.text[suspect.at..];
-    let repeats =
-        |unit: &str| unit.len() * rest.chunks_exact(unit.len()).take_while(|chunk| *chunk == unit.as_bytes()).count();
+    let repeats = |unit: &str| {
+        unit.len()
+            * rest
+                .chunks_exact(unit.len())
+                .take_while(|chunk| *chunk == unit.as_bytes())
+                .count()
+    };
     let (loss, length) = match suspect.c {
         '\u{fffd}' => (Loss::Replacement, repeats("\u{fffd}")),
         '锟' => (Loss::ReplacementAsGbk, repeats("锟斤拷")),
-        '\0' => (Loss::Nuls, Some(crate::diagnose::text::leading_nuls(rest)).filter(|&run| run >= NUL_RUN)?),
+        '\0' => (
+            Loss::Nuls,
+            Some(crate::diagnose::text::leading_nuls(rest)).filter(|&run| run >= NUL_RUN)?,
+        ),
         'â' | 'Ã' | 'Â' | 'ð' => (Loss::QuestionMarks, garbled_remains(suspect)),
         _ => return None,
     };
-    (length > 0).then(|| Spot { range: suspect.at..suspect.at + length, cause: Cause::Lost(loss), replacement: None })
+    (length > 0).then(|| Spot {
+        range: suspect.at..suspect.at + length,
+        cause: Cause::Lost(loss),
+        replacement: None,
+    })
 }
 
 /// The length of a misread character that lost bytes to `?`. French and Portuguese put real question marks after
 /// these letters, so each pattern needs something that they never write.
 fn garbled_remains(suspect: Suspect) -> usize {
     let after: Vec<char> = suspect.after().take(3).collect();
-    let in_a_word = suspect.previous().is_lowercase() || after.get(1).is_some_and(|c| c.is_lowercase());
+    let in_a_word =
+        suspect.previous().is_lowercase() || after.get(1).is_some_and(|c| c.is_lowercase());
     let count = match (suspect.c, &after[..]) {
         ('â', ['?', '?' | '¬' | '¢' | '¦' | '™' | 'œ', ..] | ['€', '?', ..]) => 2,
         ('â', ['€'] | ['€', '\0'..='\x7f', ..]) => 1,

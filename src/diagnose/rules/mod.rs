@@ -48,18 +48,35 @@ impl Suspect<'_> {
     }
 
     fn spot(&self, cause: Cause, replacement: Option<&str>) -> Spot {
-        Spot { range: self.at..self.end(), cause, replacement: replacement.map(str::to_owned) }
+        Spot {
+            range: self.at..self.end(),
+            cause,
+            replacement: replacement.map(str::to_owned),
+        }
     }
 }
 
 /// What the rules find in `text`, which is the draft of `decoded`.
-pub(super) fn on_text(text: &[u8], survey: &Survey, decoded: &Decoded, draft: &Draft, profile: &Profile) -> Vec<Spot> {
+pub(super) fn on_text(
+    text: &[u8],
+    survey: &Survey,
+    decoded: &Decoded,
+    draft: &Draft,
+    profile: &Profile,
+) -> Vec<Spot> {
     let (mut spots, mut at) = (Vec::new(), 0);
     let mut mixing = normalization::Mixing::new(text, decoded.block.is_whole(), profile);
     let mut marks = survey.suspects.from(0);
     while let Some(mark) = marks.next() {
-        let Some(c) = utf8::char_at(text, mark).filter(|_| mark >= at) else { continue };
-        let suspect = Suspect { text, at: mark, c, profile };
+        let Some(c) = utf8::char_at(text, mark).filter(|_| mark >= at) else {
+            continue;
+        };
+        let suspect = Suspect {
+            text,
+            at: mark,
+            c,
+            profile,
+        };
         let spot = match c {
             '\u{feff}' => bom(suspect, decoded, draft),
             '\u{85}' | '\u{2028}' | '\u{2029}' => Some(line_ending::separator(suspect)),

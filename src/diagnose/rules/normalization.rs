@@ -21,22 +21,35 @@ impl Forms {
         let survey = kernel::survey(text, Depth::Suspects);
         Self {
             composed: first_composed(text).is_some(),
-            decomposed: survey.suspects.iter().any(|at| decomposed(text, at).is_some()),
+            decomposed: survey
+                .suspects
+                .iter()
+                .any(|at| decomposed(text, at).is_some()),
         }
     }
 
     pub fn merge(&mut self, other: Self) {
-        *self = Self { composed: self.composed || other.composed, decomposed: self.decomposed || other.decomposed };
+        *self = Self {
+            composed: self.composed || other.composed,
+            decomposed: self.decomposed || other.decomposed,
+        };
     }
 }
 
 /// The letter and marks whose first mark is at `at`, and their composed form, if that differs.
 fn decomposed(text: &[u8], at: usize) -> Option<(std::ops::Range<usize>, String)> {
-    let marks = utf8::chars_from(text, at).take(8).take_while(|&c| combines(c));
-    let letter = marks.clone().next().and_then(|_| utf8::chars_before(text, at).next()).filter(|&c| !combines(c))?;
+    let marks = utf8::chars_from(text, at)
+        .take(8)
+        .take_while(|&c| combines(c));
+    let letter = marks
+        .clone()
+        .next()
+        .and_then(|_| utf8::chars_before(text, at).next())
+        .filter(|&c| !combines(c))?;
     let cluster: String = [letter].into_iter().chain(marks).collect();
     let (start, composed) = (at - letter.len_utf8(), Form::Nfc.apply(&cluster));
-    (composed.chars().count() < cluster.chars().count()).then(|| (start..start + cluster.len(), composed.into_owned()))
+    (composed.chars().count() < cluster.chars().count())
+        .then(|| (start..start + cluster.len(), composed.into_owned()))
 }
 
 fn first_composed(text: &[u8]) -> Option<usize> {
@@ -46,7 +59,13 @@ fn first_composed(text: &[u8]) -> Option<usize> {
         let may_compose = |c: &char| matches!(c, '\u{c0}'..='\u{4ff}' | '\u{1e00}'..='\u{1fff}' | '\u{304c}'..='\u{30fe}' | '\u{ac00}'..='\u{d7a3}');
         if utf8::char_at(text, at)
             .filter(may_compose)
-            .is_some_and(|c| Form::Nfd.apply(c.encode_utf8(&mut [0; 4])).chars().nth(1).is_some())
+            .is_some_and(|c| {
+                Form::Nfd
+                    .apply(c.encode_utf8(&mut [0; 4]))
+                    .chars()
+                    .nth(1)
+                    .is_some()
+            })
         {
             return Some(at);
         }
@@ -64,7 +83,13 @@ pub struct Mixing<'a> {
 
 impl<'a> Mixing<'a> {
     pub fn new(text: &'a [u8], is_whole: bool, profile: &'a Profile) -> Self {
-        Self { text, profile, is_whole, composed_here: OnceCell::new(), decomposed_here: false }
+        Self {
+            text,
+            profile,
+            is_whole,
+            composed_here: OnceCell::new(),
+            decomposed_here: false,
+        }
     }
 
     fn composed_here(&self) -> Option<usize> {
@@ -73,9 +98,11 @@ impl<'a> Mixing<'a> {
 
     #[inline]
     pub fn judge(&mut self, suspect: Suspect) -> Option<Spot> {
-        let (range, composed) = combines(suspect.c).then(|| decomposed(self.text, suspect.at))??;
+        let (range, composed) =
+            combines(suspect.c).then(|| decomposed(self.text, suspect.at))??;
         self.decomposed_here = true;
-        let is_mixed = !self.is_whole && self.profile.forms().composed || self.composed_here().is_some();
+        let is_mixed =
+            !self.is_whole && self.profile.forms().composed || self.composed_here().is_some();
         is_mixed.then_some(Spot {
             range,
             cause: Cause::Normalization { decomposed: true },
@@ -85,8 +112,15 @@ impl<'a> Mixing<'a> {
 
     /// The blocks that hold the decomposed text could not know, so the mixing is reported where it shows.
     pub fn composed_after_a_decomposed_start(&self) -> Option<Spot> {
-        let starts_decomposed = || self.profile.forms() == Forms { composed: false, decomposed: true };
-        let at = (!self.is_whole && !self.decomposed_here && starts_decomposed()).then(|| self.composed_here())??;
+        let starts_decomposed = || {
+            self.profile.forms()
+                == Forms {
+                    composed: false,
+                    decomposed: true,
+                }
+        };
+        let at = (!self.is_whole && !self.decomposed_here && starts_decomposed())
+            .then(|| self.composed_here())??;
         Some(Spot {
             range: at..at + utf8::first(&self.text[at..]).0,
             cause: Cause::Normalization { decomposed: false },

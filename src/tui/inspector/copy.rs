@@ -36,7 +36,11 @@ pub const FORMS: Keymap<Form> = Keymap(&[(
 )]);
 
 pub fn hints() -> Vec<Hint> {
-    FORMS.bindings().map(|&(_, form, label)| (FORMS.key(form), label)).chain([("Esc", "cancel")]).collect()
+    FORMS
+        .bindings()
+        .map(|&(_, form, label)| (FORMS.key(form), label))
+        .chain([("Esc", "cancel")])
+        .collect()
 }
 
 pub fn answer(inspector: &mut Inspector, event: &Event) -> Option<Request> {
@@ -50,10 +54,16 @@ pub fn answer(inspector: &mut Inspector, event: &Event) -> Option<Request> {
     }
     let sequences = inspector.reader().sequences(range.clone());
     let chars = |sequence: &Sequence| {
-        sequence.chars().chain(std::iter::repeat_n(char::REPLACEMENT_CHARACTER, sequence.replacements()))
+        sequence.chars().chain(std::iter::repeat_n(
+            char::REPLACEMENT_CHARACTER,
+            sequence.replacements(),
+        ))
     };
     let text: String = sequences.iter().flat_map(chars).collect();
-    inspector.say(format!("Sent {} to the terminal's clipboard.", count(range.end - range.start, "byte")));
+    inspector.say(format!(
+        "Sent {} to the terminal's clipboard.",
+        count(range.end - range.start, "byte")
+    ));
     inspector.anchor = None;
     Some(Request::Copy(match form {
         Form::Text => text,
@@ -61,7 +71,13 @@ pub fn answer(inspector: &mut Inspector, event: &Event) -> Option<Request> {
         Form::CodePoints => text.chars().map(notation).collect::<Vec<_>>().join(" "),
         Form::Escaped(syntax) => text
             .chars()
-            .map(|c| if c.is_ascii_alphanumeric() { c.into() } else { syntax.spell(&c.to_string()) })
+            .map(|c| {
+                if c.is_ascii_alphanumeric() {
+                    c.into()
+                } else {
+                    syntax.spell(&c.to_string())
+                }
+            })
             .collect(),
     }))
 }

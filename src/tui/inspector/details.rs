@@ -16,18 +16,26 @@ const MOST_COUNTED: u64 = 64 << 10;
 /// Where the cursor is.
 pub fn title(inspector: &Inspector) -> Line {
     let (document, offset) = (&inspector.document, inspector.cursor);
-    let place = document
-        .place(offset)
-        .map(|place| format!(" · line {}, column {}", grouped(place.line), grouped(place.column)));
+    let place = document.place(offset).map(|place| {
+        format!(
+            " · line {}, column {}",
+            grouped(place.line),
+            grouped(place.column)
+        )
+    });
     let field = document.field(offset).map(|field| format!(" · {field}"));
-    let position =
-        Line::new(format!("offset {}", grouped(offset)), Tone::Strong).with(format!(" ({offset:#x})"), Tone::Faint);
-    position.with(place.unwrap_or_default(), Tone::Plain).with(field.unwrap_or_default(), Tone::Plain)
+    let position = Line::new(format!("offset {}", grouped(offset)), Tone::Strong)
+        .with(format!(" ({offset:#x})"), Tone::Faint);
+    position
+        .with(place.unwrap_or_default(), Tone::Plain)
+        .with(field.unwrap_or_default(), Tone::Plain)
 }
 
 /// The details, the most important first. With `is_tall` there is room for every property too.
 pub fn lines(inspector: &Inspector, width: usize, is_tall: bool) -> Vec<Line> {
-    let (found, is_assumed) = inspector.reader().read(inspector.cursor..inspector.cursor + 1);
+    let (found, is_assumed) = inspector
+        .reader()
+        .read(inspector.cursor..inspector.cursor + 1);
     let Some(sequence) = found.first() else {
         return vec![Line::new(
             if inspector.subject.store.is_arriving() {
@@ -38,15 +46,36 @@ pub fn lines(inspector: &Inspector, width: usize, is_tall: bool) -> Vec<Line> {
             Tone::Faint,
         )];
     };
-    let grapheme = card::grapheme_line(&inspector.reader().grapheme_at(inspector.cursor), sequence.offset);
-    let assumed = is_assumed
-        .then(|| Line::new("No sure boundary is near, so where this character starts is assumed.", Tone::Warning));
-    let about_place = selection(inspector).into_iter().chain(assumed).flat_map(|line| line.wrapped(width, 2));
-    let (findings, forms) =
-        (findings(inspector, sequence, width), sequence.char().map(|c| card::forms(c, sequence.encoding, width)));
-    let grapheme = grapheme.into_iter().flat_map(|line| line.wrapped(width, 3)).collect();
+    let grapheme = card::grapheme_line(
+        &inspector.reader().grapheme_at(inspector.cursor),
+        sequence.offset,
+    );
+    let assumed = is_assumed.then(|| {
+        Line::new(
+            "No sure boundary is near, so where this character starts is assumed.",
+            Tone::Warning,
+        )
+    });
+    let about_place = selection(inspector)
+        .into_iter()
+        .chain(assumed)
+        .flat_map(|line| line.wrapped(width, 2));
+    let (findings, forms) = (
+        findings(inspector, sequence, width),
+        sequence
+            .char()
+            .map(|c| card::forms(c, sequence.encoding, width)),
+    );
+    let grapheme = grapheme
+        .into_iter()
+        .flat_map(|line| line.wrapped(width, 3))
+        .collect();
     let sections = [
-        [card::headline(sequence, width), card::diagram(sequence, width)].concat(),
+        [
+            card::headline(sequence, width),
+            card::diagram(sequence, width),
+        ]
+        .concat(),
         about_place.collect(),
         findings,
         grapheme,
@@ -69,35 +98,54 @@ pub fn lines(inspector: &Inspector, width: usize, is_tall: bool) -> Vec<Line> {
 
 fn selection(inspector: &Inspector) -> Option<Line> {
     let range = inspector.selection()?;
-    let start = Line::new("selected ", Tone::Accent).with(count(range.end - range.start, "byte"), Tone::Plain);
+    let start = Line::new("selected ", Tone::Accent)
+        .with(count(range.end - range.start, "byte"), Tone::Plain);
     if range.end - range.start > MOST_COUNTED {
         return Some(start.with("; press s to count what is in them", Tone::Faint));
     }
-    let census = Stats::of_text(&crate::decode::text_of(&inspector.reader().sequences(range)), b'\n').census();
-    let counts =
-        [(census.code_points, "code point"), (census.utf16_units, "UTF-16 unit"), (census.graphemes, "grapheme")];
-    Some(
-        counts
-            .into_iter()
-            .fold(start, |line, (number, noun)| line.with(format!(", {}", count(number, noun)), Tone::Plain)),
+    let census = Stats::of_text(
+        &crate::decode::text_of(&inspector.reader().sequences(range)),
+        b'\n',
     )
+    .census();
+    let counts = [
+        (census.code_points, "code point"),
+        (census.utf16_units, "UTF-16 unit"),
+        (census.graphemes, "grapheme"),
+    ];
+    Some(counts.into_iter().fold(start, |line, (number, noun)| {
+        line.with(format!(", {}", count(number, noun)), Tone::Plain)
+    }))
 }
 
 fn findings(inspector: &Inspector, sequence: &Sequence, width: usize) -> Vec<Line> {
     let mut faults = inspector.document.faults_in(sequence.range());
     // The narrowest says the most about this spot.
     faults.sort_by_key(|sighted| sighted.offsets.end - sighted.offsets.start);
-    let notes = faults.iter().flat_map(|sighted| explain(inspector, sighted, sequence));
+    let notes = faults
+        .iter()
+        .flat_map(|sighted| explain(inspector, sighted, sequence));
     let obstacle = inspector.reader().profile.obstacle.as_ref().map(heading);
-    obstacle.into_iter().chain(notes).flat_map(|line| line.wrapped(width, 2)).collect()
+    obstacle
+        .into_iter()
+        .chain(notes)
+        .flat_map(|line| line.wrapped(width, 2))
+        .collect()
 }
 
 pub fn heading(cause: &Cause) -> Line {
-    Line::new(format!("{}[{}]", cause.severity().name(), cause.code()), Tone::of_severity(cause.severity()))
-        .with(format!(" {cause}"), Tone::Plain)
+    Line::new(
+        format!("{}[{}]", cause.severity().name(), cause.code()),
+        Tone::of_severity(cause.severity()),
+    )
+    .with(format!(" {cause}"), Tone::Plain)
 }
 
-fn explain(inspector: &Inspector, Sighted { block, fault, .. }: &Sighted, sequence: &Sequence) -> Vec<Line> {
+fn explain(
+    inspector: &Inspector,
+    Sighted { block, fault, .. }: &Sighted,
+    sequence: &Sequence,
+) -> Vec<Line> {
     let note = |label: &str| Line::new(format!("{label} "), Tone::Faint);
     let (diagnosis, at) = (block.diagnosis(), block.decoded().place_of(sequence.offset));
     let mut lines = vec![heading(&fault.cause)];
@@ -106,14 +154,23 @@ fn explain(inspector: &Inspector, Sighted { block, fault, .. }: &Sighted, sequen
         Cause::Malformed(_) => {
             return vec![
                 note("A decoder writes")
-                    .with(count(sequence.replacements() as u64, "replacement character"), Tone::Plain)
+                    .with(
+                        count(sequence.replacements() as u64, "replacement character"),
+                        Tone::Plain,
+                    )
                     .with(" for it; e tries other encodings.", Tone::Faint),
             ];
         }
         Cause::WrongEncoding(_) | Cause::Undecided(..) => {
-            let bytes = inspector.reader().pages.read(sequence.offset..sequence.offset + LONGEST_SEQUENCE as u64);
-            let as_utf8 = sequences(&bytes, Encoding::UTF_8).next().and_then(|first| first.explanation());
-            lines.extend(as_utf8.map(|explanation| note("as UTF-8").with(explanation, Tone::Plain)));
+            let bytes = inspector
+                .reader()
+                .pages
+                .read(sequence.offset..sequence.offset + LONGEST_SEQUENCE as u64);
+            let as_utf8 = sequences(&bytes, Encoding::UTF_8)
+                .next()
+                .and_then(|first| first.explanation());
+            lines
+                .extend(as_utf8.map(|explanation| note("as UTF-8").with(explanation, Tone::Plain)));
         }
         Cause::Mojibake { chain, .. } => {
             let (garbled, repaired) = (
@@ -123,7 +180,9 @@ fn explain(inspector: &Inspector, Sighted { block, fault, .. }: &Sighted, sequen
             // The character being shown is the first whose garbled form reaches past the cursor.
             let mut length = 0;
             let reaches = |c: &char| {
-                length += chain.garble(&c.to_string()).map_or(c.len_utf8(), |garbled| garbled.len());
+                length += chain
+                    .garble(&c.to_string())
+                    .map_or(c.len_utf8(), |garbled| garbled.len());
                 length > garbled.len() && !c.is_ascii()
             };
             lines.extend(
@@ -141,10 +200,15 @@ fn explain(inspector: &Inspector, Sighted { block, fault, .. }: &Sighted, sequen
         Some(Repair::Transcode) => Some(Line::plain("write it as UTF-8")),
         _ => preview(diagnosis, fault).map(|repair| report::repair(&repair)),
     };
-    let undecided = matches!(fault.cause, Cause::Undecided(..)).then(|| note("Press e to choose between them."));
+    let undecided = matches!(fault.cause, Cause::Undecided(..))
+        .then(|| note("Press e to choose between them."));
     lines
         .into_iter()
-        .chain(repair.map(|repair| note("repair").then(repair).with("  (r reviews and writes)", Tone::Faint)))
+        .chain(repair.map(|repair| {
+            note("repair")
+                .then(repair)
+                .with("  (r reviews and writes)", Tone::Faint)
+        }))
         .chain(undecided)
         .collect()
 }
@@ -152,14 +216,29 @@ fn explain(inspector: &Inspector, Sighted { block, fault, .. }: &Sighted, sequen
 /// The page with everything about the sequence and its grapheme.
 pub fn full(inspector: &Inspector) -> Option<Request> {
     let sequence = inspector.reader().sequence_at(inspector.cursor)?;
-    let (findings, parts) =
-        (findings(inspector, &sequence, usize::MAX), inspector.reader().grapheme_at(inspector.cursor));
+    let (findings, parts) = (
+        findings(inspector, &sequence, usize::MAX),
+        inspector.reader().grapheme_at(inspector.cursor),
+    );
     Some(Page::open(title(inspector).to_string(), move |width| {
-        let grapheme = card::grapheme_line(&parts, sequence.offset)
-            .map(|line| [line].into_iter().chain(parts.iter().take(64).map(|part| chars::row(part, false))));
-        let findings = findings.iter().flat_map(|line| line.clone().wrapped(width, 2)).collect();
-        let sections: [Vec<Line>; 3] =
-            [findings, card::card(&sequence, width), grapheme.into_iter().flatten().collect()];
-        sections.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default())
+        let grapheme = card::grapheme_line(&parts, sequence.offset).map(|line| {
+            [line]
+                .into_iter()
+                .chain(parts.iter().take(64).map(|part| chars::row(part, false)))
+        });
+        let findings = findings
+            .iter()
+            .flat_map(|line| line.clone().wrapped(width, 2))
+            .collect();
+        let sections: [Vec<Line>; 3] = [
+            findings,
+            card::card(&sequence, width),
+            grapheme.into_iter().flatten().collect(),
+        ];
+        sections
+            .into_iter()
+            .filter(|lines| !lines.is_empty())
+            .collect::<Vec<_>>()
+            .join(&Line::default())
     }))
 }

@@ -8,7 +8,10 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::diagnose::{Cause, Code, Codes, Fault, Settings, Severity};
-use crate::scan::{Checkpoint, Direction, FieldName, Index, Inspected, Place, Placer, Position, Reader, Scan, Target};
+use crate::scan::{
+    Checkpoint, Direction, FieldName, Index, Inspected, Place, Placer, Position, Reader, Scan,
+    Target,
+};
 use crate::tui::job::{Job, give_way_to_keys};
 
 pub struct Document {
@@ -82,7 +85,8 @@ impl Document {
 
     /// Reads everything again in another way.
     pub fn reread(&mut self, settings: Settings) -> io::Result<()> {
-        (self.scan, self.resume_from, self.is_stale, self.index) = (None, None, true, Arc::default());
+        (self.scan, self.resume_from, self.is_stale, self.index) =
+            (None, None, true, Arc::default());
         self.located.get_mut().clear();
         self.reader.reread(settings)
     }
@@ -131,13 +135,26 @@ impl Document {
     }
 
     fn locate(&self, block: &Inspected) -> Option<Rc<Located>> {
-        let number = if block.decoded().block.offset == 0 { 0 } else { block.number };
-        if let Some(known) = self.located.borrow().iter().find(|known| known.number == block.number) {
+        let number = if block.decoded().block.offset == 0 {
+            0
+        } else {
+            block.number
+        };
+        if let Some(known) = self
+            .located
+            .borrow()
+            .iter()
+            .find(|known| known.number == block.number)
+        {
             return Some(Rc::clone(known));
         }
-        let (first, mut checkpoint): (u64, Checkpoint) =
-            if number == 0 { Default::default() } else { self.index().checkpoint(number)? };
-        (first..number).for_each(|earlier| drop(checkpoint.pass(&self.reader.block(earlier).checked)));
+        let (first, mut checkpoint): (u64, Checkpoint) = if number == 0 {
+            Default::default()
+        } else {
+            self.index().checkpoint(number)?
+        };
+        (first..number)
+            .for_each(|earlier| drop(checkpoint.pass(&self.reader.block(earlier).checked)));
         let located = Rc::new(Located {
             number: block.number,
             start: checkpoint.position,
@@ -155,24 +172,33 @@ impl Document {
     }
 
     pub fn field(&self, offset: u64) -> Option<FieldName> {
-        self.with_placer(offset, |placer, at| placer.field(at))?.map(|(name, _)| name)
+        self.with_placer(offset, |placer, at| placer.field(at))?
+            .map(|(name, _)| name)
     }
 
     fn with_placer<T>(&self, offset: u64, ask: impl FnOnce(&mut Placer, usize) -> T) -> Option<T> {
         let block = self.reader.block_holding(offset);
-        let mut placer = Placer::new(block.decoded(), &self.reader.profile, self.locate(&block)?.start);
+        let mut placer = Placer::new(
+            block.decoded(),
+            &self.reader.profile,
+            self.locate(&block)?.start,
+        );
         Some(ask(&mut placer, block.decoded().place_of(offset)))
     }
 
     pub fn resolve(&self, target: Target) -> io::Result<Lookup<u64>> {
         let is_arriving = self.reader.pages.store().is_arriving();
         let from = match target {
-            Target::Offset(offset) if offset >= self.reader.size() && is_arriving => return Ok(Lookup::NotYet),
+            Target::Offset(offset) if offset >= self.reader.size() && is_arriving => {
+                return Ok(Lookup::NotYet);
+            }
             Target::Percent(_) if is_arriving => return Ok(Lookup::NotYet),
             Target::Place(place) => {
                 let index = self.index();
                 if (self.is_scanning() || is_arriving)
-                    && index.checkpoint(index.blocks()).is_none_or(|(_, end)| end.position.place() <= place)
+                    && index
+                        .checkpoint(index.blocks())
+                        .is_none_or(|(_, end)| end.position.place() <= place)
                 {
                     return Ok(Lookup::NotYet);
                 }
@@ -200,7 +226,11 @@ impl Document {
                 .take_while(|fault| fault.text.start <= end)
                 .filter(|fault| fault.cause.is_finding())
             {
-                found.push(Sighted { block: Rc::clone(&block), offsets: cursor.offsets(fault.text.clone()), fault });
+                found.push(Sighted {
+                    block: Rc::clone(&block),
+                    offsets: cursor.offsets(fault.text.clone()),
+                    fault,
+                });
             }
             at = block.decoded().block.end().max(at + 1);
             if block.decoded().block.range.is_empty() {
@@ -211,7 +241,12 @@ impl Document {
     }
 
     /// The nearest wanted fault after or before `key`; with no key, the first or last of all.
-    pub fn step(&self, key: Option<(u64, Code)>, direction: Direction, wanted: Wanted) -> Lookup<Sighted> {
+    pub fn step(
+        &self,
+        key: Option<(u64, Code)>,
+        direction: Direction,
+        wanted: Wanted,
+    ) -> Lookup<Sighted> {
         let (last, is_forward) = (self.reader.last_block(), direction == Direction::Forward);
         let mut number = key.map_or(if is_forward { 0 } else { last }, |(offset, _)| {
             self.reader.block_holding(offset).number.min(last)
@@ -219,7 +254,11 @@ impl Document {
         loop {
             let index = self.index();
             if number >= index.blocks() {
-                return if self.is_scanning() { Lookup::NotYet } else { Lookup::Nothing };
+                return if self.is_scanning() {
+                    Lookup::NotYet
+                } else {
+                    Lookup::Nothing
+                };
             }
             let summary = index.summary(number..=number);
             drop(index);
@@ -227,12 +266,17 @@ impl Document {
                 Wanted::Findings(codes) => summary.starts.meets(codes),
                 Wanted::Repairs => summary.has_repair,
             };
-            if let Some(found) =
-                may_hold.then(|| self.step_in(self.reader.block(number), key, direction, wanted)).flatten()
+            if let Some(found) = may_hold
+                .then(|| self.step_in(self.reader.block(number), key, direction, wanted))
+                .flatten()
             {
                 return Lookup::Found(found);
             }
-            match if is_forward { Some(number + 1).filter(|&next| next <= last) } else { number.checked_sub(1) } {
+            match if is_forward {
+                Some(number + 1).filter(|&next| next <= last)
+            } else {
+                number.checked_sub(1)
+            } {
                 Some(next) => number = next,
                 None => return Lookup::Nothing,
             }
@@ -246,7 +290,8 @@ impl Document {
         direction: Direction,
         wanted: Wanted,
     ) -> Option<Sighted> {
-        let (located, diagnosis, decoded) = (self.locate(&block)?, block.diagnosis(), block.decoded());
+        let (located, diagnosis, decoded) =
+            (self.locate(&block)?, block.diagnosis(), block.decoded());
         let key = key
             .filter(|(offset, _)| (decoded.block.offset..decoded.block.end()).contains(offset))
             .map(|(offset, code)| (decoded.place_of(offset), code));
@@ -254,32 +299,49 @@ impl Document {
         let is_wanted = |fault: &Fault| match wanted {
             Wanted::Repairs => fault.repair.is_some() && fault.cause.is_finding(),
             Wanted::Findings(codes) => {
-                let starts_one =
-                    || located.findings.binary_search_by_key(&own(fault), |&(at, code, _)| (at, code)).is_ok();
-                codes.has(fault.cause.code()) && (matches!(fault.cause, Cause::Malformed(_)) || starts_one())
+                let starts_one = || {
+                    located
+                        .findings
+                        .binary_search_by_key(&own(fault), |&(at, code, _)| (at, code))
+                        .is_ok()
+                };
+                codes.has(fault.cause.code())
+                    && (matches!(fault.cause, Cause::Malformed(_)) || starts_one())
             }
         };
-        let (explained, malformed) =
-            (diagnosis.explained().0, matches!(wanted, Wanted::Findings(codes) if codes.has(Code::Malformed)));
+        let (explained, malformed) = (
+            diagnosis.explained().0,
+            matches!(wanted, Wanted::Findings(codes) if codes.has(Code::Malformed)),
+        );
         // Plain malformed sequences are too many to walk through, so only the nearest is looked up.
         let fault = match direction {
             Direction::Forward => {
-                let later = explained[explained.partition_point(|fault| key.is_some_and(|key| own(fault) <= key))..]
+                let later = explained
+                    [explained.partition_point(|fault| key.is_some_and(|key| own(fault) <= key))..]
                     .iter()
                     .find(|fault| is_wanted(fault));
-                let plain = diagnosis.malformed_from(key.map_or(0, |(at, _)| at + 1)).filter(|_| malformed);
+                let plain = diagnosis
+                    .malformed_from(key.map_or(0, |(at, _)| at + 1))
+                    .filter(|_| malformed);
                 later.cloned().into_iter().chain(plain).min_by_key(own)
             }
             Direction::Backward => {
-                let earlier = explained[..explained.partition_point(|fault| key.is_none_or(|key| own(fault) < key))]
+                let earlier = explained
+                    [..explained.partition_point(|fault| key.is_none_or(|key| own(fault) < key))]
                     .iter()
                     .rfind(|fault| is_wanted(fault));
                 let plain = diagnosis
-                    .malformed_before(key.map_or(usize::MAX, |(at, code)| at + usize::from(code > Code::Malformed)))
+                    .malformed_before(key.map_or(usize::MAX, |(at, code)| {
+                        at + usize::from(code > Code::Malformed)
+                    }))
                     .filter(|_| malformed);
                 earlier.cloned().into_iter().chain(plain).max_by_key(own)
             }
         }?;
-        Some(Sighted { offsets: decoded.cursor().offsets(fault.text.clone()), fault, block: Rc::clone(&block) })
+        Some(Sighted {
+            offsets: decoded.cursor().offsets(fault.text.clone()),
+            fault,
+            block: Rc::clone(&block),
+        })
     }
 }

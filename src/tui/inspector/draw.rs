@@ -22,22 +22,53 @@ pub fn inspector(inspector: &mut Inspector, canvas: &mut Canvas) {
     let [head, body, foot] = header_body_footer(canvas.area());
     let is_wide = body.width >= WIDE && body.height >= 18;
     let (main, rule, details) = if is_wide {
-        let (main, rule) = top_rows(Rect { width: body.width - SIDE_WIDTH, ..body }, body.height - 1);
-        (main, Rect { width: body.width, ..rule }, Rect { x: main.right() + 1, width: SIDE_WIDTH - 1, ..main })
+        let (main, rule) = top_rows(
+            Rect {
+                width: body.width - SIDE_WIDTH,
+                ..body
+            },
+            body.height - 1,
+        );
+        (
+            main,
+            Rect {
+                width: body.width,
+                ..rule
+            },
+            Rect {
+                x: main.right() + 1,
+                width: SIDE_WIDTH - 1,
+                ..main
+            },
+        )
     } else {
         let (main, below) = top_rows(body, body.height - DETAILS_HEIGHT.min(body.height / 2));
         let (rule, details) = top_rows(below, 1);
         (main, rule, details)
     };
-    let view = Rect { width: main.width.saturating_sub(2), ..main };
-    inspector.viewport.strip = Rect { x: view.right(), width: main.width - view.width, ..main };
+    let view = Rect {
+        width: main.width.saturating_sub(2),
+        ..main
+    };
+    inspector.viewport.strip = Rect {
+        x: view.right(),
+        width: main.width - view.width,
+        ..main
+    };
 
-    let on_screen =
-        inspector.views.arrange(&inspector.document.reader, &mut inspector.viewport, view, inspector.cursor);
+    let on_screen = inspector.views.arrange(
+        &inspector.document.reader,
+        &mut inspector.viewport,
+        view,
+        inspector.cursor,
+    );
     let highlights = Highlights {
         cursor: inspector.cursor,
         current: inspector.current(),
-        selection: inspector.selection().or(inspector.hit.clone()).unwrap_or(0..0),
+        selection: inspector
+            .selection()
+            .or(inspector.hit.clone())
+            .unwrap_or(0..0),
         faults: inspector
             .document
             .faults_in(on_screen.clone())
@@ -45,52 +76,98 @@ pub fn inspector(inspector: &mut Inspector, canvas: &mut Canvas) {
             .map(|sighted| (sighted.offsets.clone(), sighted.fault.cause.clone()))
             .collect(),
     };
-    inspector.views.draw(canvas, &inspector.document, &mut inspector.viewport, &highlights);
-    strip::draw(canvas, inspector.viewport.strip, &inspector.document, &on_screen);
+    inspector.views.draw(
+        canvas,
+        &inspector.document,
+        &mut inspector.viewport,
+        &highlights,
+    );
+    strip::draw(
+        canvas,
+        inspector.viewport.strip,
+        &inspector.document,
+        &on_screen,
+    );
     canvas.line(inset(head), &header(inspector, inset(head).width.into()));
     canvas.rule(rule, details::title(inspector));
-    canvas.lines(inset(details), &details::lines(inspector, inset(details).width.into(), is_wide));
+    canvas.lines(
+        inset(details),
+        &details::lines(inspector, inset(details).width.into(), is_wide),
+    );
     match &inspector.asking {
         Some(Asking::Target(prompt) | Asking::Query(prompt)) => prompt.draw(canvas, inset(foot)),
-        _ => canvas.line(inset(foot), &status(inspector, &highlights, inset(foot).width.into())),
+        _ => canvas.line(
+            inset(foot),
+            &status(inspector, &highlights, inset(foot).width.into()),
+        ),
     }
 }
 
 fn header(inspector: &Inspector, width: usize) -> Line {
-    let (document, reader, store) = (&inspector.document, inspector.reader(), &inspector.subject.store);
-    let here = reader.sequence_at(inspector.cursor).map(|sequence| sequence.encoding.to_string()).unwrap_or_default();
+    let (document, reader, store) = (
+        &inspector.document,
+        inspector.reader(),
+        &inspector.subject.store,
+    );
+    let here = reader
+        .sequence_at(inspector.cursor)
+        .map(|sequence| sequence.encoding.to_string())
+        .unwrap_or_default();
     let index = document.index();
     let encodings = match (&reader.profile.obstacle, reader.profile.settings.assumption) {
         (Some(Cause::Unsupported(name)), _) => format!("{name}, shown as UTF-8"),
         (Some(_), _) => "binary, shown as UTF-8".into(),
         (_, Assumption::Exactly(encoding)) => format!("{encoding} (chosen)"),
-        _ => Some(report::encodings(&index.regions.shares())).filter(|all| !all.is_empty()).unwrap_or(here),
+        _ => Some(report::encodings(&index.regions.shares()))
+            .filter(|all| !all.is_empty())
+            .unwrap_or(here),
     };
     let found = report::severities(&index.counts);
     let state = match () {
         () if store.failure().is_some() => Line::new("  cut short", Tone::Error),
         () if store.is_arriving() => Line::new("  arriving", Tone::Faint),
-        () if document.is_scanning() => {
-            Line::new(format!("  scanning {}%", percent(index.scanned, reader.size())), Tone::Faint)
-        }
-        () => Line::new(if found.width() == 0 && index.is_complete { "clean" } else { "" }, Tone::Good),
+        () if document.is_scanning() => Line::new(
+            format!("  scanning {}%", percent(index.scanned, reader.size())),
+            Tone::Faint,
+        ),
+        () => Line::new(
+            if found.width() == 0 && index.is_complete {
+                "clean"
+            } else {
+                ""
+            },
+            Tone::Good,
+        ),
     };
     let right = found.then(state);
-    let packed =
-        inspector.subject.compression.get().map(|format| format!(" from {}", format.name())).unwrap_or_default();
-    let facts = Line::new(format!("  {}{packed}  ", size(reader.size())), Tone::Faint).with(encodings, Tone::Accent);
+    let packed = inspector
+        .subject
+        .compression
+        .get()
+        .map(|format| format!(" from {}", format.name()))
+        .unwrap_or_default();
+    let facts = Line::new(format!("  {}{packed}  ", size(reader.size())), Tone::Faint)
+        .with(encodings, Tone::Accent);
     let room = width.saturating_sub(right.width() + 2);
     // A long path gives way to its last part before the facts do.
     let name = &inspector.subject.name;
-    let short =
-        if Line::plain(name).width() + facts.width() > room { name.rsplit('/').next().unwrap_or(name) } else { name };
-    let name = Line::new(short, Tone::Strong).clipped(room.saturating_sub(facts.width()).max(room / 4));
+    let short = if Line::plain(name).width() + facts.width() > room {
+        name.rsplit('/').next().unwrap_or(name)
+    } else {
+        name
+    };
+    let name =
+        Line::new(short, Tone::Strong).clipped(room.saturating_sub(facts.width()).max(room / 4));
     name.then(facts).clipped(room).flush_right(right, width)
 }
 
 fn status(inspector: &Inspector, highlights: &Highlights, width: usize) -> Line {
-    let waiting = |what: String| Line::new(what, Tone::Strong).with("  any key cancels", Tone::Faint);
-    let is_on_fault = highlights.faults.iter().any(|(offsets, _)| offsets.contains(&inspector.cursor));
+    let waiting =
+        |what: String| Line::new(what, Tone::Strong).with("  any key cancels", Tone::Faint);
+    let is_on_fault = highlights
+        .faults
+        .iter()
+        .any(|(offsets, _)| offsets.contains(&inspector.cursor));
     let has_findings = inspector.document.index().counts.iter().next().is_some();
     let next: &[_] = match () {
         () if inspector.anchor.is_some() => &[
@@ -111,10 +188,15 @@ fn status(inspector: &Inspector, highlights: &Highlights, width: usize) -> Line 
             (Action::Readings, "readings"),
             (Action::Findings, "list"),
         ],
-        () if has_findings => {
-            &[(Action::Finding(Forward), "next finding"), (Action::Findings, "list"), (Action::Repairs, "repairs")]
-        }
-        () => &[(Action::NonAscii(Forward), "next non-ASCII"), (Action::Card, "details")],
+        () if has_findings => &[
+            (Action::Finding(Forward), "next finding"),
+            (Action::Findings, "list"),
+            (Action::Repairs, "repairs"),
+        ],
+        () => &[
+            (Action::NonAscii(Forward), "next non-ASCII"),
+            (Action::Card, "details"),
+        ],
     };
     let always = [
         (Action::View(Forward), inspector.views.next_name()),
@@ -123,16 +205,22 @@ fn status(inspector: &Inspector, highlights: &Highlights, width: usize) -> Line 
         (Action::GoTo, "go to"),
         (Action::Help, "help"),
     ];
-    match (&inspector.message, &inspector.pending, inspector.subject.store.failure()) {
-        _ if inspector.asking.is_some() => {
-            Line::new("copy as  ", Tone::Strong).then(footer(&copy::hints(), width.saturating_sub(9)))
-        }
+    match (
+        &inspector.message,
+        &inspector.pending,
+        inspector.subject.store.failure(),
+    ) {
+        _ if inspector.asking.is_some() => Line::new("copy as  ", Tone::Strong)
+            .then(footer(&copy::hints(), width.saturating_sub(9))),
         (Some(message), ..) => message.clone(),
-        (_, Some(Pending::Seek(job, _)), _) => {
-            waiting(format!("Searching, {}%", job.percent(inspector.reader().size())))
-        }
+        (_, Some(Pending::Seek(job, _)), _) => waiting(format!(
+            "Searching, {}%",
+            job.percent(inspector.reader().size())
+        )),
         (_, Some(_), _) => waiting("Waiting for the scan to get there".into()),
-        (.., Some(failure)) if inspector.jumps.is_empty() && inspector.cursor == 0 => Line::new(failure, Tone::Error),
+        (.., Some(failure)) if inspector.jumps.is_empty() && inspector.cursor == 0 => {
+            Line::new(failure, Tone::Error)
+        }
         _ => footer(&KEYS.hints(&[next, &always].concat()), width),
     }
 }

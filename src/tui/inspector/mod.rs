@@ -48,7 +48,13 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(name: String, path: Option<PathBuf>, input: Input) -> io::Result<Self> {
-        Ok(Self { name, path, compression: input.compression(), store: input.into_store()?, greeting: None })
+        Ok(Self {
+            name,
+            path,
+            compression: input.compression(),
+            store: input.into_store()?,
+            greeting: None,
+        })
     }
 
     pub(super) fn built_in(name: &str, bytes: &[u8], greeting: &'static str) -> Self {
@@ -107,8 +113,13 @@ pub struct Inspector {
 impl Inspector {
     pub fn open(subject: Subject, settings: Settings, at: Option<Target>) -> io::Result<Self> {
         let mut inspector = Self {
-            document: Document::new(Reader::glimpse(Pages::new(subject.store.clone()), settings)?),
-            message: subject.greeting.map(|greeting| Line::new(greeting, Tone::Accent)),
+            document: Document::new(Reader::glimpse(
+                Pages::new(subject.store.clone()),
+                settings,
+            )?),
+            message: subject
+                .greeting
+                .map(|greeting| Line::new(greeting, Tone::Accent)),
             subject,
             views: Views::default(),
             viewport: Viewport::default(),
@@ -125,8 +136,15 @@ impl Inspector {
         };
         inspector.pursue()?;
         // Someone who typed a string wants to know what is wrong with it.
-        if at.is_none() && matches!(inspector.subject.store, Store::Memory(_)) && inspector.subject.greeting.is_none() {
-            inspector.cursor = inspector.document.faults_in(0..4096).first().map_or(0, |first| first.offsets.start);
+        if at.is_none()
+            && matches!(inspector.subject.store, Store::Memory(_))
+            && inspector.subject.greeting.is_none()
+        {
+            inspector.cursor = inspector
+                .document
+                .faults_in(0..4096)
+                .first()
+                .map_or(0, |first| first.offsets.start);
         }
         Ok(inspector)
     }
@@ -137,19 +155,26 @@ impl Inspector {
 
     /// The bytes of the sequence under the cursor.
     fn current(&self) -> Range<u64> {
-        self.reader().sequence_at(self.cursor).map_or(self.cursor..self.cursor, |sequence| sequence.range())
+        self.reader()
+            .sequence_at(self.cursor)
+            .map_or(self.cursor..self.cursor, |sequence| sequence.range())
     }
 
     /// From the anchor to the cursor, in whole sequences.
     fn selection(&self) -> Option<Range<u64>> {
-        let (anchor, current) = (self.reader().sequence_at(self.anchor?)?.range(), self.current());
+        let (anchor, current) = (
+            self.reader().sequence_at(self.anchor?)?.range(),
+            self.current(),
+        );
         Some(anchor.start.min(current.start)..anchor.end.max(current.end))
     }
 
     /// What copying and the playground act on: the selection, or else the grapheme.
     fn chosen(&self) -> Range<u64> {
         let grapheme = self.reader().grapheme_at(self.cursor);
-        self.selection().or_else(|| Some(grapheme.first()?.offset..grapheme.last()?.end())).unwrap_or(0..0)
+        self.selection()
+            .or_else(|| Some(grapheme.first()?.offset..grapheme.last()?.end()))
+            .unwrap_or(0..0)
     }
 
     fn say(&mut self, text: impl AsRef<str>) {
@@ -164,30 +189,50 @@ impl Inspector {
         match action {
             Action::Move(unit, direction) => self.step(unit, direction),
             Action::GoTo => {
-                self.asking = Some(Asking::Target(Prompt::new("go to", "4096, 0x1000, 4k, line:column or 50%")))
+                self.asking = Some(Asking::Target(Prompt::new(
+                    "go to",
+                    "4096, 0x1000, 4k, line:column or 50%",
+                )))
             }
             Action::GoBack => self.go_back(),
             Action::Finding(direction) => self.pending = Some(Pending::Finding(direction)),
             Action::NonAscii(direction) => self.seek(None, direction),
             Action::Search => {
-                self.asking = Some(Asking::Query(Prompt::new("search", r"text, U+200B, \N{NAME}, \p{Cf} or hex:c3 a9")))
+                self.asking = Some(Asking::Query(Prompt::new(
+                    "search",
+                    r"text, U+200B, \N{NAME}, \p{Cf} or hex:c3 a9",
+                )))
             }
-            Action::Match(_) if self.query.is_none() => self.say("Nothing to search for yet: press / first."),
+            Action::Match(_) if self.query.is_none() => {
+                self.say("Nothing to search for yet: press / first.")
+            }
             Action::Match(direction) => self.seek(self.query.clone(), direction),
             Action::View(direction) => self.switch_view(direction),
             Action::Card => return details::full(self),
             Action::Findings => self.panel = Some(panel::findings(self.cursor)),
-            Action::Readings => self.panel = Some(panel::readings(&self.document, self.cursor, self.selection())),
+            Action::Readings => {
+                self.panel = Some(panel::readings(
+                    &self.document,
+                    self.cursor,
+                    self.selection(),
+                ))
+            }
             Action::Repairs => self.panel = Some(panel::repairs(&self.subject)),
             Action::Stats => self.panel = Some(panel::stats(&self.document, self.selection())),
             Action::Select => self.anchor = self.anchor.xor(Some(self.cursor)),
             Action::Copy => self.asking = Some(Asking::CopyFormat),
             Action::Playground => {
                 return Some(Request::Open(Box::new(Playground::of(
-                    &self.reader().sequences(self.chosen().start..self.chosen().end.min(self.chosen().start + 256)),
+                    &self.reader().sequences(
+                        self.chosen().start..self.chosen().end.min(self.chosen().start + 256),
+                    ),
                 ))));
             }
-            Action::Help => return Some(Page::help(KEYS.help().into_iter().chain([keys::legend()]).collect())),
+            Action::Help => {
+                return Some(Page::help(
+                    KEYS.help().into_iter().chain([keys::legend()]).collect(),
+                ));
+            }
             Action::Cancel => (self.anchor, self.hit) = (None, None),
             Action::Quit => return Some(Request::Close),
         }
@@ -195,7 +240,9 @@ impl Inspector {
     }
 
     fn answer(&mut self, mut asking: Asking, event: &Event) -> Option<Request> {
-        let (Asking::Target(prompt) | Asking::Query(prompt)) = &mut asking else { return copy::answer(self, event) };
+        let (Asking::Target(prompt) | Asking::Query(prompt)) = &mut asking else {
+            return copy::answer(self, event);
+        };
         match (prompt.handle(event), &asking) {
             (Reply::Editing, _) => self.asking = Some(asking),
             (Reply::Entered(text), Asking::Target(_)) if !text.is_empty() => match text.parse() {
@@ -221,30 +268,44 @@ impl Inspector {
             (None, Direction::Backward) => ("No more non-ASCII before this.", false),
         };
         let current = self.current();
-        let from = if direction == Direction::Forward && !is_new { current.end } else { current.start };
-        self.pending = Some(Pending::Seek(seek::start(self.reader(), query, from, direction), nothing));
+        let from = if direction == Direction::Forward && !is_new {
+            current.end
+        } else {
+            current.start
+        };
+        self.pending = Some(Pending::Seek(
+            seek::start(self.reader(), query, from, direction),
+            nothing,
+        ));
     }
 
     /// Makes the pending jump if it can be made now.
     fn pursue(&mut self) -> io::Result<()> {
-        let Some(mut pending) = self.pending.take() else { return Ok(()) };
+        let Some(mut pending) = self.pending.take() else {
+            return Ok(());
+        };
         let (lookup, nothing) = match &mut pending {
             Pending::Target(target) => (self.document.resolve(*target)?, ""),
-            Pending::Finding(direction) => {
-                (self.next_finding(*direction), "No more findings that way. Press f to list them all.")
-            }
+            Pending::Finding(direction) => (
+                self.next_finding(*direction),
+                "No more findings that way. Press f to list them all.",
+            ),
             Pending::Seek(job, nothing) => match job.poll_soon().transpose()? {
                 None => (Lookup::NotYet, *nothing),
                 Some(found) => {
                     self.hit = found.clone().filter(|found| !found.is_empty());
-                    (found.map_or(Lookup::Nothing, |found| Lookup::Found(found.start)), *nothing)
+                    (
+                        found.map_or(Lookup::Nothing, |found| Lookup::Found(found.start)),
+                        *nothing,
+                    )
                 }
             },
         };
         match lookup {
             Lookup::Found(offset) => self.jump(offset),
             Lookup::Nothing
-                if matches!(pending, Pending::Finding(_)) && self.document.index().counts.iter().next().is_none() =>
+                if matches!(pending, Pending::Finding(_))
+                    && self.document.index().counts.iter().next().is_none() =>
             {
                 self.say("There are no findings. Press } for the next non-ASCII.")
             }
@@ -256,9 +317,22 @@ impl Inspector {
 
     fn next_finding(&mut self, direction: Direction) -> Lookup<u64> {
         let start = self.current().start;
-        let unvisited = (start, if direction == Direction::Forward { Code::Binary } else { Code::Malformed });
-        let key = self.visited.filter(|(offset, _)| *offset == start).unwrap_or(unvisited);
-        match self.document.step(Some(key), direction, Wanted::Findings(Codes::ALL)) {
+        let unvisited = (
+            start,
+            if direction == Direction::Forward {
+                Code::Binary
+            } else {
+                Code::Malformed
+            },
+        );
+        let key = self
+            .visited
+            .filter(|(offset, _)| *offset == start)
+            .unwrap_or(unvisited);
+        match self
+            .document
+            .step(Some(key), direction, Wanted::Findings(Codes::ALL))
+        {
             Lookup::Found(found) => Lookup::Found(self.visited.insert(found.key()).0),
             Lookup::Nothing => Lookup::Nothing,
             Lookup::NotYet => Lookup::NotYet,
@@ -277,7 +351,9 @@ impl Inspector {
                 self.say(message);
                 self.anchor = None;
                 self.views.forget();
-                self.document.reread(settings).unwrap_or_else(|error| self.complain(error));
+                self.document
+                    .reread(settings)
+                    .unwrap_or_else(|error| self.complain(error));
             }
             Outcome::Say(message) => self.message = Some(message),
         }
@@ -286,7 +362,10 @@ impl Inspector {
 
 impl Screen for Inspector {
     fn handle(&mut self, event: &Event) -> Option<Request> {
-        if matches!(event, Event::Resize(..) | Event::FocusGained | Event::FocusLost) {
+        if matches!(
+            event,
+            Event::Resize(..) | Event::FocusGained | Event::FocusLost
+        ) {
             return None;
         }
         if let Some(panel) = &mut self.panel {
@@ -317,7 +396,10 @@ impl Screen for Inspector {
 
     fn tick(&mut self) -> bool {
         let before = (self.reader().size(), Arc::as_ptr(&self.reader().profile));
-        self.document.tick().and_then(|()| self.pursue()).unwrap_or_else(|error| self.complain(error));
+        self.document
+            .tick()
+            .and_then(|()| self.pursue())
+            .unwrap_or_else(|error| self.complain(error));
         if before != (self.reader().size(), Arc::as_ptr(&self.reader().profile)) {
             self.views.forget();
             self.cursor = self.cursor.min(self.reader().size().saturating_sub(1));
@@ -329,6 +411,9 @@ impl Screen for Inspector {
             self.leave_panel(outcome);
         }
         let is_panel_busy = self.panel.as_ref().is_some_and(|panel| panel.is_busy());
-        self.document.is_scanning() || self.pending.is_some() || self.subject.store.is_arriving() || is_panel_busy
+        self.document.is_scanning()
+            || self.pending.is_some()
+            || self.subject.store.is_arriving()
+            || is_panel_busy
     }
 }

@@ -13,10 +13,17 @@ impl Inspector {
     pub(super) fn step(&mut self, unit: Unit, direction: Direction) {
         let (reader, is_forward) = (self.reader(), direction == Direction::Forward);
         let last = reader.size().saturating_sub(1);
-        let start_of = |offset: u64| reader.sequence_at(offset).map_or(offset, |sequence| sequence.offset);
+        let start_of = |offset: u64| {
+            reader
+                .sequence_at(offset)
+                .map_or(offset, |sequence| sequence.offset)
+        };
         let cluster = |offset: u64| {
             let parts = reader.grapheme_at(offset);
-            parts.first().zip(parts.last()).map_or(offset..offset + 1, |(first, last)| first.offset..last.end())
+            parts
+                .first()
+                .zip(parts.last())
+                .map_or(offset..offset + 1, |(first, last)| first.offset..last.end())
         };
         let moved = match (unit, is_forward) {
             (Unit::Byte, true) => self.cursor + 1,
@@ -37,7 +44,9 @@ impl Inspector {
     /// Moves the viewport and the cursor together.
     fn scroll(&mut self, rows: usize, direction: Direction) {
         let reader = &self.document.reader;
-        self.viewport.top = self.views.rows_away(reader, self.viewport.top, rows, direction);
+        self.viewport.top = self
+            .views
+            .rows_away(reader, self.viewport.top, rows, direction);
         self.cursor = self.views.rows_away(reader, self.cursor, rows, direction);
     }
 
@@ -63,17 +72,25 @@ impl Inspector {
     }
 
     pub(super) fn point(&mut self, mouse: MouseEvent) {
-        let at = Position { x: mouse.column, y: mouse.row };
+        let at = Position {
+            x: mouse.column,
+            y: mouse.row,
+        };
         let (strip, under) = (self.viewport.strip, self.viewport.offset_at(at));
         match (mouse.kind, under) {
             (MouseEventKind::ScrollUp, _) => self.scroll(WHEEL_ROWS, Direction::Backward),
             (MouseEventKind::ScrollDown, _) => self.scroll(WHEEL_ROWS, Direction::Forward),
-            (MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left), _)
-                if strip.contains(at) =>
-            {
-                self.jump(super::strip::stretch(self.reader().size(), strip.height, at.y - strip.y).start);
+            (
+                MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left),
+                _,
+            ) if strip.contains(at) => {
+                self.jump(
+                    super::strip::stretch(self.reader().size(), strip.height, at.y - strip.y).start,
+                );
             }
-            (MouseEventKind::Down(MouseButton::Left), Some(offset)) => (self.cursor, self.anchor) = (offset, None),
+            (MouseEventKind::Down(MouseButton::Left), Some(offset)) => {
+                (self.cursor, self.anchor) = (offset, None)
+            }
             (MouseEventKind::Drag(MouseButton::Left), Some(offset)) => {
                 self.anchor.get_or_insert(self.cursor);
                 self.cursor = offset;

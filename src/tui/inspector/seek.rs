@@ -10,13 +10,29 @@ use crate::scan::{BLOCK, Direction, Reader, block_at};
 use crate::tui::job::Job;
 
 /// The job gives the offsets of the hit. For a non-ASCII character the range is empty.
-pub fn start(reader: &Reader, query: Option<Query>, from: u64, direction: Direction) -> Job<Option<Range<u64>>> {
-    let (store, size, last, profile) =
-        (reader.pages.store().clone(), reader.size(), reader.last_block(), Arc::clone(&reader.profile));
-    let (here, is_forward) =
-        (reader.block_holding(from.min(size.saturating_sub(1))).number.min(last), direction == Direction::Forward);
+pub fn start(
+    reader: &Reader,
+    query: Option<Query>,
+    from: u64,
+    direction: Direction,
+) -> Job<Option<Range<u64>>> {
+    let (store, size, last, profile) = (
+        reader.pages.store().clone(),
+        reader.size(),
+        reader.last_block(),
+        Arc::clone(&reader.profile),
+    );
+    let (here, is_forward) = (
+        reader
+            .block_holding(from.min(size.saturating_sub(1)))
+            .number
+            .min(last),
+        direction == Direction::Forward,
+    );
     Job::start(move |progress| {
-        let decode = |number: u64| block_at(&store, size, number, &profile).map(|block| Decoded::new(&block, &profile));
+        let decode = |number: u64| {
+            block_at(&store, size, number, &profile).map(|block| Decoded::new(&block, &profile))
+        };
         let steps = match (&query, is_forward) {
             (Some(_), _) => last + 1,
             (None, true) => last - here,
@@ -33,17 +49,25 @@ pub fn start(reader: &Reader, query: Option<Query>, from: u64, direction: Direct
             let counts = |offset: u64| step > 0 || (offset >= from) == is_forward;
             let found = match &query {
                 Some(query) => {
-                    let pair = neighbour
-                        .as_ref()
-                        .map(|neighbour| if is_forward { (neighbour, &decoded) } else { (&decoded, neighbour) });
+                    let pair = neighbour.as_ref().map(|neighbour| {
+                        if is_forward {
+                            (neighbour, &decoded)
+                        } else {
+                            (&decoded, neighbour)
+                        }
+                    });
                     let across = pair
                         .filter(|(left, right)| left.block.end() == right.block.offset)
                         .and_then(|(left, right)| query.across(left, right));
-                    let mut hits =
-                        query.hits(&decoded, query.matches(&decoded, None)).filter(|hit| counts(hit.offsets.start));
-                    across.or_else(|| if is_forward { hits.next() } else { hits.last() }).map(|hit| hit.offsets)
+                    let mut hits = query
+                        .hits(&decoded, query.matches(&decoded, None))
+                        .filter(|hit| counts(hit.offsets.start));
+                    across
+                        .or_else(|| if is_forward { hits.next() } else { hits.last() })
+                        .map(|hit| hit.offsets)
                 }
-                None => non_ascii(&decoded, (step == 0).then_some(from), is_forward).map(|offset| offset..offset),
+                None => non_ascii(&decoded, (step == 0).then_some(from), is_forward)
+                    .map(|offset| offset..offset),
             };
             if found.is_some() {
                 return Ok(found);
@@ -58,7 +82,9 @@ fn non_ascii(decoded: &Decoded, from: Option<u64>, is_forward: bool) -> Option<u
     let (text, from) = (decoded.text(), from.map(|offset| decoded.place_of(offset)));
     let at = match is_forward {
         _ if decoded.survey.is_ascii => None,
-        true => first_non_ascii(&text[from.unwrap_or(0)..]).map(|distance| from.unwrap_or(0) + distance),
+        true => {
+            first_non_ascii(&text[from.unwrap_or(0)..]).map(|distance| from.unwrap_or(0) + distance)
+        }
         false => text[..from.unwrap_or(text.len())]
             .iter()
             .rposition(|byte| !byte.is_ascii())

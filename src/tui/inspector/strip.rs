@@ -24,21 +24,38 @@ pub fn draw(canvas: &mut Canvas, area: Rect, document: &Document, on_screen: &Ra
     let (size, scanned) = (document.reader.size(), document.index().scanned);
     for (row, cell) in (0..).zip(area.rows()) {
         let offsets = stretch(size, area.height, row);
-        let is_shown =
-            offsets.start < on_screen.end && offsets.end > on_screen.start && on_screen.end - on_screen.start < size;
+        let is_shown = offsets.start < on_screen.end
+            && offsets.end > on_screen.start
+            && on_screen.end - on_screen.start < size;
         let summary = match offsets.start < scanned && !offsets.is_empty() {
             false => Summary::default(),
-            true if document.reader.last_block() < MAPPED_EXACTLY => exact_summary(document, offsets.clone()),
-            true => document.index().summary(offsets.start / BLOCK as u64..=(offsets.end - 1) / BLOCK as u64),
+            true if document.reader.last_block() < MAPPED_EXACTLY => {
+                exact_summary(document, offsets.clone())
+            }
+            true => document
+                .index()
+                .summary(offsets.start / BLOCK as u64..=(offsets.end - 1) / BLOCK as u64),
         };
         let mark = match summary {
-            Summary { worst: Some(Severity::Error), .. } => Line::new("█", Tone::Error),
-            Summary { has_other_encoding: true, .. } => Line::new("▒", Tone::High),
-            Summary { worst: Some(Severity::Warning), .. } => Line::new("▌", Tone::Warning),
+            Summary {
+                worst: Some(Severity::Error),
+                ..
+            } => Line::new("█", Tone::Error),
+            Summary {
+                has_other_encoding: true,
+                ..
+            } => Line::new("▒", Tone::High),
+            Summary {
+                worst: Some(Severity::Warning),
+                ..
+            } => Line::new("▌", Tone::Warning),
             _ if offsets.start >= scanned && document.is_scanning() => Line::new("┊", Tone::Faint),
             _ => Line::new("│", Tone::Faint),
         };
-        canvas.line(cell, &Line::new(if is_shown { "┃" } else { " " }, Tone::Strong).then(mark));
+        canvas.line(
+            cell,
+            &Line::new(if is_shown { "┃" } else { " " }, Tone::Strong).then(mark),
+        );
     }
 }
 
@@ -51,12 +68,19 @@ fn exact_summary(document: &Document, offsets: Range<u64>) -> Summary {
         if bytes.is_empty() {
             continue;
         }
-        let first = decoded.regions.partition_point(|region| region.bytes.end <= bytes.start);
-        let regions = || decoded.regions[first..].iter().take_while(|region| region.bytes.start < bytes.end);
+        let first = decoded
+            .regions
+            .partition_point(|region| region.bytes.end <= bytes.start);
+        let regions = || {
+            decoded.regions[first..]
+                .iter()
+                .take_while(|region| region.bytes.start < bytes.end)
+        };
         // Within a region, a place in the text is near enough to its share of the bytes.
         let place = |index: usize, region: Option<&crate::diagnose::encoding::Region>| {
             region.map_or(0, |region| {
-                region.text.start + (index - region.bytes.start) * region.text.len() / region.bytes.len().max(1)
+                region.text.start
+                    + (index - region.bytes.start) * region.text.len() / region.bytes.len().max(1)
             })
         };
         let text = place(bytes.start, regions().next())..place(bytes.end, regions().last());

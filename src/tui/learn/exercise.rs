@@ -53,9 +53,24 @@ pub enum Ending {
 
 impl Exercise {
     pub fn new(step: Step) -> Self {
-        let encoding = step.encoding.as_deref().and_then(|label| label.parse().ok()).unwrap_or(Encoding::UTF_8);
-        let bench = Bench::new(&parse_hex(&step.bytes).unwrap_or_default(), encoding, step.pane);
-        Self { step, bench, prompt: None, feedback: Line::default(), is_solved: false, took_help: false }
+        let encoding = step
+            .encoding
+            .as_deref()
+            .and_then(|label| label.parse().ok())
+            .unwrap_or(Encoding::UTF_8);
+        let bench = Bench::new(
+            &parse_hex(&step.bytes).unwrap_or_default(),
+            encoding,
+            step.pane,
+        );
+        Self {
+            step,
+            bench,
+            prompt: None,
+            feedback: Line::default(),
+            is_solved: false,
+            took_help: false,
+        }
     }
 
     fn shows_bench(&self) -> bool {
@@ -66,14 +81,17 @@ impl Exercise {
         match self.step.task.check(given, self.bench.encoding) {
             Ok(()) => self.solve("Right. "),
             Err(hint) => {
-                (self.feedback, self.took_help) =
-                    (Line::new("Not yet. ", Tone::Warning).then(render(&hint, Tone::Plain)), true)
+                (self.feedback, self.took_help) = (
+                    Line::new("Not yet. ", Tone::Warning).then(render(&hint, Tone::Plain)),
+                    true,
+                )
             }
         }
     }
 
     fn solve(&mut self, opening: &str) {
-        self.feedback = Line::new(opening, Tone::Good).then(render(&self.step.task.praise, Tone::Plain));
+        self.feedback =
+            Line::new(opening, Tone::Good).then(render(&self.step.task.praise, Tone::Plain));
         self.is_solved = true;
         if self.step.is_blind {
             self.bench.show_every_step();
@@ -107,14 +125,22 @@ impl Exercise {
                         CASE,
                         "Press ] to visit each finding, and q to go back to the question.",
                     ),
-                    false => Subject::built_in("these bytes", &self.bench.bytes, "Press q to go back to the lesson."),
+                    false => Subject::built_in(
+                        "these bytes",
+                        &self.bench.bytes,
+                        "Press q to go back to the lesson.",
+                    ),
                 };
                 return Inspector::open(subject, Settings::default(), None)
                     .ok()
                     .map(|inspector| Ending::Request(Request::Open(Box::new(inspector))));
             }
             None if LEAVE.action(event)? == Leave::Back => return Some(Ending::Left),
-            None => return Some(Ending::Request(Page::help([TURNS.help(), EDITS.help(), LEAVE.help()].concat()))),
+            None => {
+                return Some(Ending::Request(Page::help(
+                    [TURNS.help(), EDITS.help(), LEAVE.help()].concat(),
+                )));
+            }
         }
         None
     }
@@ -122,13 +148,17 @@ impl Exercise {
     pub fn draw(&self, canvas: &mut Canvas, body: Rect, foot: Rect) {
         let width = usize::from(inset(body).width).min(MEASURE);
         let prose = render(&self.step.text, Tone::Plain).wrapped(width, 0);
-        let task = Line::new("Task  ", Tone::Accent).then(render(&self.step.task.ask, Tone::Strong)).wrapped(width, 6);
+        let task = Line::new("Task  ", Tone::Accent)
+            .then(render(&self.step.task.ask, Tone::Strong))
+            .wrapped(width, 6);
         let task = [task, self.feedback.clone().indented(6).wrapped(width, 6)].concat();
         let is_roomy = body.height >= 28;
         let (top, rest) = top_rows(body, prose.len() as u16 + 1);
         let (middle, bottom) = top_rows(
             rest,
-            rest.height.saturating_sub(task.len().max(3) as u16 + 1).min(if self.shows_bench() { 16 } else { 0 }),
+            rest.height
+                .saturating_sub(task.len().max(3) as u16 + 1)
+                .min(if self.shows_bench() { 16 } else { 0 }),
         );
         canvas.lines(inset(top), &prose);
         self.bench.draw(canvas, middle, is_roomy);
@@ -137,9 +167,11 @@ impl Exercise {
         canvas.lines(inset(bottom), &task);
         let hints = match () {
             () if self.is_solved => TURNS.hints(&[(Turn::Answer, "go on")]),
-            () if self.step.opens_case => {
-                TURNS.hints(&[(Turn::Inspect, "open the case"), (Turn::Answer, "answer"), (Turn::Reveal, "show")])
-            }
+            () if self.step.opens_case => TURNS.hints(&[
+                (Turn::Inspect, "open the case"),
+                (Turn::Answer, "answer"),
+                (Turn::Reveal, "show"),
+            ]),
             () if self.step.task.by_editing => [
                 TURNS.hints(&[(Turn::Answer, "check")]),
                 self.bench.hints(),
@@ -149,13 +181,21 @@ impl Exercise {
             .concat(),
             () => [
                 TURNS.hints(&[(Turn::Answer, "answer")]),
-                if self.shows_bench() { self.bench.hints() } else { Vec::new() },
+                if self.shows_bench() {
+                    self.bench.hints()
+                } else {
+                    Vec::new()
+                },
                 TURNS.hints(&[(Turn::Reveal, "show")]),
             ]
             .concat(),
         };
         let hints = footer(
-            &[hints, LEAVE.hints(&[(Leave::Back, "menu"), (Leave::Help, "help")])].concat(),
+            &[
+                hints,
+                LEAVE.hints(&[(Leave::Back, "menu"), (Leave::Help, "help")]),
+            ]
+            .concat(),
             inset(foot).width.into(),
         );
         match &self.prompt {

@@ -14,9 +14,15 @@ use crate::unicode::{grapheme, notation};
 pub fn evaluate(fact: &str) -> Option<String> {
     let (call, encoding) = fact
         .rsplit_once(" in ")
-        .map_or(Some((fact, Encoding::UTF_8)), |(call, label)| Some((call, label.parse().ok()?)))?;
+        .map_or(Some((fact, Encoding::UTF_8)), |(call, label)| {
+            Some((call, label.parse().ok()?))
+        })?;
     let (function, argument) = call.split_once(' ')?;
-    let decoded = || parse_hex(argument).ok().map(|bytes| sequences(&bytes, encoding).collect::<Vec<Sequence>>());
+    let decoded = || {
+        parse_hex(argument)
+            .ok()
+            .map(|bytes| sequences(&bytes, encoding).collect::<Vec<Sequence>>())
+    };
     let fault = || decoded()?.iter().find_map(Sequence::malformation);
     let spaced = |words: Vec<String>| words.join(" ");
     Some(match function {
@@ -28,15 +34,31 @@ pub fn evaluate(fact: &str) -> Option<String> {
         "points" => argument.chars().count().to_string(),
         "graphemes" => grapheme::count(argument).to_string(),
         "garble" => Step::utf8_as(encoding).garble(argument)?,
-        "read" => decoded()?.iter().map(Sequence::char).collect::<Option<String>>()?,
-        "decode" => spaced(decoded()?.iter().map(|sequence| sequence.char().map(notation)).collect::<Option<_>>()?),
-        "bits" => spaced(parse_hex(argument).ok()?.iter().map(|byte| format!("{byte:08b}")).collect()),
+        "read" => decoded()?
+            .iter()
+            .map(Sequence::char)
+            .collect::<Option<String>>()?,
+        "decode" => spaced(
+            decoded()?
+                .iter()
+                .map(|sequence| sequence.char().map(notation))
+                .collect::<Option<_>>()?,
+        ),
+        "bits" => spaced(
+            parse_hex(argument)
+                .ok()?
+                .iter()
+                .map(|byte| format!("{byte:08b}"))
+                .collect(),
+        ),
         "bom" => hex(argument.parse::<Encoding>().ok()?.bom()),
         "fault" => fault()?.kind.name().into(),
         "spells" => notation(fault()?.spells?),
         "cut" => {
             let (size, text) = argument.split_once(' ')?;
-            encoding.start_of(&encoding.encode(text)?, size.parse().ok()?).to_string()
+            encoding
+                .start_of(&encoding.encode(text)?, size.parse().ok()?)
+                .to_string()
         }
         _ => return None,
     })
@@ -45,12 +67,15 @@ pub fn evaluate(fact: &str) -> Option<String> {
 /// The parts of `prose`: each as it is shown, with the fact that it states if it states one.
 pub fn parts(prose: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
     prose.split(['{', '}']).enumerate().map(|(index, part)| {
-        part.split_once('=').filter(|_| index % 2 == 1).map_or((part, None), |(shown, fact)| (shown, Some(fact)))
+        part.split_once('=')
+            .filter(|_| index % 2 == 1)
+            .map_or((part, None), |(shown, fact)| (shown, Some(fact)))
     })
 }
 
 /// `prose` with its facts standing out.
 pub fn render(prose: &str, tone: Tone) -> Line {
-    parts(prose)
-        .fold(Line::default(), |line, (shown, fact)| line.with(shown, if fact.is_some() { Tone::Accent } else { tone }))
+    parts(prose).fold(Line::default(), |line, (shown, fact)| {
+        line.with(shown, if fact.is_some() { Tone::Accent } else { tone })
+    })
 }

@@ -47,8 +47,16 @@ pub static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
 pub const CASE: &[u8] = include_bytes!("../../../assets/samples/case.csv");
 
 /// Blocks of printable characters for the drill, of each length in UTF-8.
-const DRILLED: [(char, char); 8] =
-    [('!', '~'), ('À', 'ſ'), ('А', 'я'), ('α', 'ω'), ('ぁ', 'ん'), ('一', '龥'), ('←', '⇿'), ('🐀', '🐼')];
+const DRILLED: [(char, char); 8] = [
+    ('!', '~'),
+    ('À', 'ſ'),
+    ('А', 'я'),
+    ('α', 'ω'),
+    ('ぁ', 'ん'),
+    ('一', '龥'),
+    ('←', '⇿'),
+    ('🐀', '🐼'),
+];
 
 /// A random question: encode a code point by hand, or decode some bytes.
 pub fn drill(random: &mut fastrand::Rng) -> Step {
@@ -73,7 +81,21 @@ pub fn drill(random: &mut fastrand::Rng) -> Step {
         }
     };
     let text = "Up to 7 bits: 0xxxxxxx. Up to 11: 110xxxxx 10xxxxxx. Up to 16: 1110xxxx and two of 10xxxxxx. Up to 21: 11110xxx and three.";
-    let task =
-        Task { ask, answer, by_editing: false, mistakes: Vec::new(), hint, praise: "Here is the working.".into() };
-    Step { text: text.into(), bytes, encoding: None, pane, is_blind: true, opens_case: false, task }
+    let task = Task {
+        ask,
+        answer,
+        by_editing: false,
+        mistakes: Vec::new(),
+        hint,
+        praise: "Here is the working.".into(),
+    };
+    Step {
+        text: text.into(),
+        bytes,
+        encoding: None,
+        pane,
+        is_blind: true,
+        opens_case: false,
+        task,
+    }
 }

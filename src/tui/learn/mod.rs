@@ -65,16 +65,34 @@ impl Course {
     }
 
     fn menu(&self) -> Vec<Line> {
-        let numbered = LESSONS.iter().zip(&self.finished).zip(1..).map(|((lesson, &is_finished), number)| {
-            (format!("{number:2}  {}", lesson.title), if is_finished { "  done" } else { "" })
-        });
+        let numbered =
+            LESSONS
+                .iter()
+                .zip(&self.finished)
+                .zip(1..)
+                .map(|((lesson, &is_finished), number)| {
+                    (
+                        format!("{number:2}  {}", lesson.title),
+                        if is_finished { "  done" } else { "" },
+                    )
+                });
         let others = [
-            ("    Drill: encode and decode by hand, without end".into(), ""),
-            ("    Playground: change any bit and see what happens".into(), ""),
+            (
+                "    Drill: encode and decode by hand, without end".into(),
+                "",
+            ),
+            (
+                "    Playground: change any bit and see what happens".into(),
+                "",
+            ),
         ];
         let row = |(index, (title, state)): (usize, (String, &str))| {
             Line::plain(format!(" {title} "))
-                .emphasized(if index == self.selected { Emphasis::Cursor } else { Emphasis::None })
+                .emphasized(if index == self.selected {
+                    Emphasis::Cursor
+                } else {
+                    Emphasis::None
+                })
                 .with(state, Tone::Good)
         };
         let mut rows: Vec<Line> = numbered.chain(others).enumerate().map(row).collect();
@@ -82,7 +100,9 @@ impl Course {
         [
             vec![
                 Line::default(),
-                Line::plain("Each lesson takes a few minutes: a few sentences, live bytes, and a task."),
+                Line::plain(
+                    "Each lesson takes a few minutes: a few sentences, live bytes, and a task.",
+                ),
                 Line::default(),
             ],
             rows,
@@ -100,7 +120,10 @@ impl Screen for Course {
                 (Ending::Solved, Activity::Step(index)) => self.begin(Activity::Step(index + 1)),
                 (Ending::Solved, Activity::Drill { asked, right }) => {
                     let right = right + u32::from(!exercise.took_help);
-                    self.begin(Activity::Drill { asked: asked + 1, right });
+                    self.begin(Activity::Drill {
+                        asked: asked + 1,
+                        right,
+                    });
                 }
             }
             return None;
@@ -109,8 +132,12 @@ impl Screen for Course {
             (Browse::Back, _) => return Some(Request::Close),
             (Browse::Choose, None) => self.begin(Activity::Step(0)),
             (Browse::Choose, Some(0)) => self.begin(Activity::Drill { asked: 0, right: 0 }),
-            (Browse::Choose, Some(_)) => return Some(Request::Open(Box::new(Playground::new("Aé🐄".as_bytes())))),
-            (browse, _) => self.selected = browse.apply(self.selected, LESSONS.len() + 2, LESSONS.len()),
+            (Browse::Choose, Some(_)) => {
+                return Some(Request::Open(Box::new(Playground::new("Aé🐄".as_bytes()))));
+            }
+            (browse, _) => {
+                self.selected = browse.apply(self.selected, LESSONS.len() + 2, LESSONS.len())
+            }
         }
         None
     }
@@ -120,20 +147,39 @@ impl Screen for Course {
         let Some((activity, exercise)) = &self.doing else {
             let (menu, hints) = (
                 self.menu(),
-                BROWSE.hints(&[(Browse::Choose, "start"), (Browse::Rows(1), "next"), (Browse::Back, "quit")]),
+                BROWSE.hints(&[
+                    (Browse::Choose, "start"),
+                    (Browse::Rows(1), "next"),
+                    (Browse::Back, "quit"),
+                ]),
             );
             canvas.rule(head, Line::new("Learn UTF-8", Tone::Strong));
-            canvas.lines(inset(body), &menu[(self.selected + 5).saturating_sub(body.height.into()).min(menu.len())..]);
+            canvas.lines(
+                inset(body),
+                &menu[(self.selected + 5)
+                    .saturating_sub(body.height.into())
+                    .min(menu.len())..],
+            );
             return canvas.line(inset(foot), &footer(&hints, foot.width.into()));
         };
         let (title, progress) = match *activity {
             Activity::Step(index) => (
                 format!("{}. {}", self.selected + 1, LESSONS[self.selected].title),
-                format!("step {} of {}", index + 1, LESSONS[self.selected].step.len()),
+                format!(
+                    "step {} of {}",
+                    index + 1,
+                    LESSONS[self.selected].step.len()
+                ),
             ),
-            Activity::Drill { asked, right } => ("Drill".into(), format!("{right} of {asked} right at the first try")),
+            Activity::Drill { asked, right } => (
+                "Drill".into(),
+                format!("{right} of {asked} right at the first try"),
+            ),
         };
-        canvas.rule(head, Line::new(title, Tone::Strong).with(format!(" · {progress}"), Tone::Faint));
+        canvas.rule(
+            head,
+            Line::new(title, Tone::Strong).with(format!(" · {progress}"), Tone::Faint),
+        );
         exercise.draw(canvas, body, foot);
     }
 }

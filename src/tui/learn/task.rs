@@ -27,9 +27,17 @@ pub struct Task {
 
 /// `answer` without the differences that do not matter: case, spacing, and how hex or a code point is written.
 fn plain(answer: &str) -> String {
-    let lower =
-        answer.to_lowercase().replace("u+", "").replace("0x", "").replace("\\x", "").replace([' ', '-', ','], "");
-    if lower.len() > 1 { lower.trim_start_matches('0').into() } else { lower }
+    let lower = answer
+        .to_lowercase()
+        .replace("u+", "")
+        .replace("0x", "")
+        .replace("\\x", "")
+        .replace([' ', '-', ','], "");
+    if lower.len() > 1 {
+        lower.trim_start_matches('0').into()
+    } else {
+        lower
+    }
 }
 
 impl Task {
@@ -40,11 +48,19 @@ impl Task {
     /// `Err` holds the hint.
     pub fn check(&self, given: &str, encoding: Encoding) -> Result<(), String> {
         let right = self.right_answer();
-        let is_right = if self.by_editing { given == right } else { plain(given) == plain(&right) };
+        let is_right = if self.by_editing {
+            given == right
+        } else {
+            plain(given) == plain(&right)
+        };
         if is_right {
             return Ok(());
         }
-        if let Some((_, reply)) = self.mistakes.iter().find(|(mistake, _)| plain(mistake) == plain(given)) {
+        if let Some((_, reply)) = self
+            .mistakes
+            .iter()
+            .find(|(mistake, _)| plain(mistake) == plain(given))
+        {
             return Err(reply.clone());
         }
         let own = match self.answer.split(' ').next() {
@@ -58,11 +74,16 @@ impl Task {
 }
 
 fn about_bytes(given: &str, right: &str, encoding: Encoding) -> Option<String> {
-    let Ok(bytes) = parse_hex(given) else { return Some("Write bytes as pairs of hex digits.".into()) };
-    let [made, wanted] =
-        [&bytes, &parse_hex(right).ok()?].map(|bytes| sequences(bytes, encoding).collect::<Vec<Sequence>>());
+    let Ok(bytes) = parse_hex(given) else {
+        return Some("Write bytes as pairs of hex digits.".into());
+    };
+    let [made, wanted] = [&bytes, &parse_hex(right).ok()?]
+        .map(|bytes| sequences(bytes, encoding).collect::<Vec<Sequence>>());
     if let Some(explanation) = made.iter().find_map(Sequence::explanation) {
-        let code = wanted.first()?.char().map(|c| format!("{:x}", u32::from(c)));
+        let code = wanted
+            .first()?
+            .char()
+            .map(|c| format!("{:x}", u32::from(c)));
         let is_bare = wanted.len() == 1 && code.is_some_and(|code| plain(given) == code);
         return Some(if is_bare {
             "That is the code point itself; UTF-8 adds marker bits to it.".into()
@@ -70,26 +91,50 @@ fn about_bytes(given: &str, right: &str, encoding: Encoding) -> Option<String> {
             format!("That is malformed: {explanation}.")
         });
     }
-    Some(match made.iter().zip(&wanted).find(|(made, wanted)| made.value != wanted.value) {
-        Some((made, _)) => format!("{} is {}.", hex(made.bytes()), describe(made.char()?)),
-        None => format!("That is {}, not {}.", count(made.len() as u64, "code point"), wanted.len()),
-    })
+    Some(
+        match made
+            .iter()
+            .zip(&wanted)
+            .find(|(made, wanted)| made.value != wanted.value)
+        {
+            Some((made, _)) => format!("{} is {}.", hex(made.bytes()), describe(made.char()?)),
+            None => format!(
+                "That is {}, not {}.",
+                count(made.len() as u64, "code point"),
+                wanted.len()
+            ),
+        },
+    )
 }
 
 fn about_code_point(given: &str, right: &str) -> Option<String> {
     let number = |text: &str| u32::from_str_radix(&plain(text), 16).ok();
-    let Some(made) = number(given) else { return Some("Write a code point in hex, as in U+0041.".into()) };
+    let Some(made) = number(given) else {
+        return Some("Write a code point in hex, as in U+0041.".into());
+    };
     let wanted = char::from_u32(number(right)?)?;
     Some(match (made ^ u32::from(wanted)).count_ones() {
         _ if plain(given) == plain(&hex(wanted.to_string().as_bytes())) => {
             "Those are the bytes; drop their marker bits first.".into()
         }
         1 => format!("{} is one bit away.", notation(made)),
-        _ => format!("That would be {}.", char::from_u32(made).map_or("no character at all".into(), describe)),
+        _ => format!(
+            "That would be {}.",
+            char::from_u32(made).map_or("no character at all".into(), describe)
+        ),
     })
 }
 
 fn about_number(given: &str, right: &str) -> Option<String> {
-    let Ok(made) = given.trim().parse::<u64>() else { return Some("The answer is a number.".into()) };
-    Some(format!("{made} is too {}.", if made > right.parse().ok()? { "many" } else { "few" }))
+    let Ok(made) = given.trim().parse::<u64>() else {
+        return Some("The answer is a number.".into());
+    };
+    Some(format!(
+        "{made} is too {}.",
+        if made > right.parse().ok()? {
+            "many"
+        } else {
+            "few"
+        }
+    ))
 }

@@ -79,9 +79,22 @@ pub struct Bench {
 
 impl Bench {
     pub fn new(bytes: &[u8], encoding: Encoding, pane: Pane) -> Self {
-        let bytes =
-            bytes[..if bytes.len() > MOST_BYTES { encoding.start_of(bytes, MOST_BYTES) } else { bytes.len() }].to_vec();
-        Self { bytes, encoding, pane, bit: 0, choice: 0, history: Vec::new(), prompt: None, complaint: None }
+        let bytes = bytes[..if bytes.len() > MOST_BYTES {
+            encoding.start_of(bytes, MOST_BYTES)
+        } else {
+            bytes.len()
+        }]
+            .to_vec();
+        Self {
+            bytes,
+            encoding,
+            pane,
+            bit: 0,
+            choice: 0,
+            history: Vec::new(),
+            prompt: None,
+            complaint: None,
+        }
     }
 
     pub fn sequences(&self) -> Vec<Sequence> {
@@ -89,7 +102,9 @@ impl Bench {
     }
 
     pub fn current(&self) -> Option<Sequence> {
-        self.sequences().into_iter().find(|sequence| sequence.range().contains(&(self.bit as u64 / 8)))
+        self.sequences()
+            .into_iter()
+            .find(|sequence| sequence.range().contains(&(self.bit as u64 / 8)))
     }
 
     /// The text, if all of it is well formed.
@@ -98,7 +113,13 @@ impl Bench {
     }
 
     pub fn misreading(&self) -> Step {
-        Step::utf8_as(Encoding::named(MISREADINGS[if self.pane == Pane::Garble { self.choice } else { 0 }]))
+        Step::utf8_as(Encoding::named(
+            MISREADINGS[if self.pane == Pane::Garble {
+                self.choice
+            } else {
+                0
+            }],
+        ))
     }
 
     pub fn show_every_step(&mut self) {
@@ -120,7 +141,9 @@ impl Bench {
     }
 
     fn encoded(&self, text: &str) -> Result<Vec<u8>, String> {
-        self.encoding.encode(text).ok_or_else(|| format!("{} does not have every character of that.", self.encoding))
+        self.encoding
+            .encode(text)
+            .ok_or_else(|| format!("{} does not have every character of that.", self.encoding))
     }
 
     /// Says whether the event was for the bench.
@@ -148,7 +171,9 @@ impl Bench {
                     .split_whitespace()
                     .map(|word| format!("U+{}", word.trim_start_matches(['U', 'u', '+'])))
                     .collect();
-                code_points(&words.join(" ")).unwrap_or(Ok(String::new())).and_then(|text| self.encoded(&text))
+                code_points(&words.join(" "))
+                    .unwrap_or(Ok(String::new()))
+                    .and_then(|text| self.encoded(&text))
             }
             _ => self.encoded(prompt.text()),
         };
@@ -158,7 +183,10 @@ impl Bench {
             (Reply::Entered(_), Ok(_)) => {}
             (Reply::Editing, bytes) => {
                 bytes.into_iter().for_each(|bytes| self.replace(bytes));
-                self.bit = 8 * self.sequences().last().map_or(0, |last| last.offset as usize);
+                self.bit = 8 * self
+                    .sequences()
+                    .last()
+                    .map_or(0, |last| last.offset as usize);
                 self.prompt = Some((edit, prompt));
             }
         }
@@ -175,7 +203,11 @@ impl Bench {
             Edit::Hex => ask(Prompt::new("hex", "as in c3 a9").filled_with(hex(&bytes))),
             Edit::CodePoint => ask(Prompt::new("code point", "as in U+20AC or 1F404")),
             Edit::Bits(step) => {
-                self.bit = self.bit.checked_add_signed(step).filter(|&bit| bit < 8 * bytes.len()).unwrap_or(self.bit)
+                self.bit = self
+                    .bit
+                    .checked_add_signed(step)
+                    .filter(|&bit| bit < 8 * bytes.len())
+                    .unwrap_or(self.bit)
             }
             Edit::Flip | Edit::Delete if bytes.is_empty() => {
                 self.complaint = Some("There are no bytes yet: press t to type some.".into())
@@ -199,10 +231,18 @@ impl Bench {
                 None => self.complaint = Some("There is nothing to undo.".into()),
             },
             Edit::Pane(step) => {
-                (self.pane, self.choice) =
-                    (Pane::ALL[(self.pane as isize + step).rem_euclid(Pane::ALL.len() as isize) as usize], 0)
+                (self.pane, self.choice) = (
+                    Pane::ALL
+                        [(self.pane as isize + step).rem_euclid(Pane::ALL.len() as isize) as usize],
+                    0,
+                )
             }
-            Edit::Choose(step) => self.choice = self.choice.saturating_add_signed(step).min(panes::choices(self) - 1),
+            Edit::Choose(step) => {
+                self.choice = self
+                    .choice
+                    .saturating_add_signed(step)
+                    .min(panes::choices(self) - 1)
+            }
             Edit::Garble | Edit::Ungarble => {
                 let (step, text) = (self.misreading(), self.text().unwrap_or_default());
                 let changed = if edit == Edit::Garble {
@@ -210,15 +250,20 @@ impl Bench {
                 } else {
                     Chain::from(step).undo(&text).map(|undone| undone.text)
                 };
-                match changed.filter(|changed| *changed != text).and_then(|changed| self.encoding.encode(&changed)) {
+                match changed
+                    .filter(|changed| *changed != text)
+                    .and_then(|changed| self.encoding.encode(&changed))
+                {
                     Some(bytes) => self.change(bytes),
-                    None if edit == Edit::Garble => {
-                        self.complaint =
-                            Some("Only well-formed text beyond ASCII can be garbled: press t and type é.".into())
-                    }
+                    None if edit == Edit::Garble => self.complaint = Some(
+                        "Only well-formed text beyond ASCII can be garbled: press t and type é."
+                            .into(),
+                    ),
                     None => {
-                        self.complaint =
-                            Some(format!("This is not UTF-8 read as {}, so there is nothing to reverse.", step.read_as))
+                        self.complaint = Some(format!(
+                            "This is not UTF-8 read as {}, so there is nothing to reverse.",
+                            step.read_as
+                        ))
                     }
                 }
             }
@@ -228,8 +273,14 @@ impl Bench {
     /// The keys that matter most in the pane shown.
     pub fn hints(&self) -> Vec<Hint> {
         EDITS.hints(match self.pane {
-            Pane::Encode | Pane::Decode => &[(Edit::Choose(1), "next step"), (Edit::Bits(8), "next byte")],
-            Pane::Garble => &[(Edit::Choose(1), "choose"), (Edit::Garble, "garble"), (Edit::Ungarble, "reverse")],
+            Pane::Encode | Pane::Decode => {
+                &[(Edit::Choose(1), "next step"), (Edit::Bits(8), "next byte")]
+            }
+            Pane::Garble => &[
+                (Edit::Choose(1), "choose"),
+                (Edit::Garble, "garble"),
+                (Edit::Ungarble, "reverse"),
+            ],
             _ => &[(Edit::Bits(1), "move"), (Edit::Flip, "flip bit")],
         })
     }
@@ -261,20 +312,35 @@ impl Bench {
     /// Three lines: glyphs, hex, and bits with the cursor among them.
     fn strip(&self, width: usize) -> [Line; 3] {
         let fitting = (width.saturating_sub(1) / BYTE_WIDTH).max(1);
-        let first = (self.bit / 8 + 2).saturating_sub(fitting).min(self.bytes.len().saturating_sub(fitting));
+        let first = (self.bit / 8 + 2)
+            .saturating_sub(fitting)
+            .min(self.bytes.len().saturating_sub(fitting));
         let [mut glyphs, mut digits, mut bits] = [(); 3].map(|()| Line::default());
         let all = self.sequences();
-        let bytes = all
-            .iter()
-            .flat_map(|sequence| cells(sequence).enumerate().map(move |(index, cell)| (sequence, index, cell)));
+        let bytes = all.iter().flat_map(|sequence| {
+            cells(sequence)
+                .enumerate()
+                .map(move |(index, cell)| (sequence, index, cell))
+        });
         for (column, (sequence, index, cell)) in bytes.skip(first).take(fitting).enumerate() {
-            let (unit, start) = (sequence.units().get(index / self.encoding.unit()).copied(), column * BYTE_WIDTH);
+            let (unit, start) = (
+                sequence.units().get(index / self.encoding.unit()).copied(),
+                column * BYTE_WIDTH,
+            );
             glyphs = glyphs.padded(start + 3).with(
-                if index == 0 { Glyph::of(sequence).as_str().to_owned() } else { String::new() },
+                if index == 0 {
+                    Glyph::of(sequence).as_str().to_owned()
+                } else {
+                    String::new()
+                },
                 cell.glyph_tone,
             );
             let side = |mark: u8, edge: &str| {
-                if mark == b'-' { "───".into() } else { edge.replace('#', &char::from(mark).to_string()) }
+                if mark == b'-' {
+                    "───".into()
+                } else {
+                    edge.replace('#', &char::from(mark).to_string())
+                }
             };
             let join = if cell.right == b'-' { "─" } else { " " };
             digits = digits
@@ -282,16 +348,35 @@ impl Bench {
                 .with(format!("{:02x}", cell.byte), cell.tone)
                 .with(side(cell.right, "#  ") + join, cell.tone);
             for position in 0..8 {
-                let is_marker =
-                    self.encoding == Encoding::UTF_8 && unit.is_some_and(|unit| position < unit.marker_bits);
-                let tone = if is_marker { Tone::Faint } else { Tone::Payload((index / self.encoding.unit()) as u8) };
-                let emphasis =
-                    if 8 * (first + column) + position == self.bit { Emphasis::Cursor } else { Emphasis::None };
-                bits.push(if cell.byte << position & 0x80 == 0 { "0" } else { "1" }, tone, emphasis);
+                let is_marker = self.encoding == Encoding::UTF_8
+                    && unit.is_some_and(|unit| position < unit.marker_bits);
+                let tone = if is_marker {
+                    Tone::Faint
+                } else {
+                    Tone::Payload((index / self.encoding.unit()) as u8)
+                };
+                let emphasis = if 8 * (first + column) + position == self.bit {
+                    Emphasis::Cursor
+                } else {
+                    Emphasis::None
+                };
+                bits.push(
+                    if cell.byte << position & 0x80 == 0 {
+                        "0"
+                    } else {
+                        "1"
+                    },
+                    tone,
+                    emphasis,
+                );
             }
             bits = bits.with(" ", Tone::Plain);
         }
-        let more = if first + fitting < self.bytes.len() { "…" } else { "" };
+        let more = if first + fitting < self.bytes.len() {
+            "…"
+        } else {
+            ""
+        };
         [
             glyphs,
             digits,

@@ -22,8 +22,13 @@ pub enum Leave {
     Back,
 }
 
-pub const LEAVE: Keymap<Leave> =
-    Keymap(&[("Leave", &[("?", Leave::Help, "this help"), ("Esc q", Leave::Back, "back")])]);
+pub const LEAVE: Keymap<Leave> = Keymap(&[(
+    "Leave",
+    &[
+        ("?", Leave::Help, "this help"),
+        ("Esc q", Leave::Back, "back"),
+    ],
+)]);
 
 pub struct Playground {
     bench: Bench,
@@ -31,7 +36,9 @@ pub struct Playground {
 
 impl Playground {
     pub fn new(bytes: &[u8]) -> Self {
-        Self { bench: Bench::new(bytes, Encoding::UTF_8, Pane::Bits) }
+        Self {
+            bench: Bench::new(bytes, Encoding::UTF_8, Pane::Bits),
+        }
     }
 
     /// A playground on these sequences. Text in another encoding comes as UTF-8, which is what it teaches.
@@ -62,14 +69,27 @@ impl Screen for Playground {
         };
         canvas.line(
             inset(head),
-            &Pane::ALL.into_iter().map(tab).fold(Line::new("Playground  ", Tone::Strong), Line::then),
+            &Pane::ALL
+                .into_iter()
+                .map(tab)
+                .fold(Line::new("Playground  ", Tone::Strong), Line::then),
         );
-        self.bench.draw(canvas, super::canvas::top_rows(body, 1).1, true);
+        self.bench
+            .draw(canvas, super::canvas::top_rows(body, 1).1, true);
         let hints = [
             self.bench.hints(),
-            EDITS.hints(&[(Edit::Pane(1), "pane"), (Edit::Type, "type"), (Edit::Hex, "hex"), (Edit::Undo, "undo")]),
+            EDITS.hints(&[
+                (Edit::Pane(1), "pane"),
+                (Edit::Type, "type"),
+                (Edit::Hex, "hex"),
+                (Edit::Undo, "undo"),
+            ]),
             LEAVE.hints(&[(Leave::Back, "back"), (Leave::Help, "help")]),
         ];
-        self.bench.draw_footer(canvas, inset(foot), footer(&hints.concat(), inset(foot).width.into()));
+        self.bench.draw_footer(
+            canvas,
+            inset(foot),
+            footer(&hints.concat(), inset(foot).width.into()),
+        );
     }
 }

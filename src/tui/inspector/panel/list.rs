@@ -25,15 +25,28 @@ pub struct Entry {
 
 impl Entry {
     fn new(sighted: Sighted, document: &Document) -> Self {
-        let Sighted { block, fault, offsets } = &sighted;
-        let place = document.place(offsets.start).map_or(format!("{:#x}", offsets.start), |place| {
-            format!("{}:{}", grouped(place.line), grouped(place.column))
-        });
+        let Sighted {
+            block,
+            fault,
+            offsets,
+        } = &sighted;
+        let place = document
+            .place(offsets.start)
+            .map_or(format!("{:#x}", offsets.start), |place| {
+                format!("{}:{}", grouped(place.line), grouped(place.column))
+            });
         let excerpt = Excerpt::around(block.decoded(), &fault.text);
         let raw = (fault.cause.code() == Code::WrongEncoding).then(|| excerpt.bytes.clone());
         let repaired = block.diagnosis().repaired(fault).unwrap_or_default();
         let repaired = repaired[..utf8::start_of(repaired, repaired.len().min(400))].to_vec();
-        Self { key: sighted.key(), place, cause: fault.cause.clone(), repaired, excerpt, raw }
+        Self {
+            key: sighted.key(),
+            place,
+            cause: fault.cause.clone(),
+            repaired,
+            excerpt,
+            raw,
+        }
     }
 
     pub fn tone(&self) -> Tone {
@@ -43,7 +56,9 @@ impl Entry {
     /// Its line as a UTF-8 reader sees it now, and the cells of the fault.
     pub fn before(&self, width: usize) -> (Line, Range<usize>) {
         self.line_with(
-            self.raw.as_deref().unwrap_or(&self.excerpt.text[self.excerpt.marked.clone()]),
+            self.raw
+                .as_deref()
+                .unwrap_or(&self.excerpt.text[self.excerpt.marked.clone()]),
             self.tone(),
             width,
         )
@@ -52,7 +67,16 @@ impl Entry {
     /// Its line as repaired.
     pub fn after(&self, width: usize) -> Line {
         let decoded = &self.excerpt.text[self.excerpt.marked.clone()];
-        self.line_with(if self.raw.is_some() { decoded } else { &self.repaired }, Tone::Good, width).0
+        self.line_with(
+            if self.raw.is_some() {
+                decoded
+            } else {
+                &self.repaired
+            },
+            Tone::Good,
+            width,
+        )
+        .0
     }
 
     fn line_with(&self, middle: &[u8], tone: Tone, width: usize) -> (Line, Range<usize>) {
@@ -93,9 +117,17 @@ impl List {
 
     /// Adds an entry at one end, and says whether there was one.
     fn extend(&mut self, document: &Document, direction: Direction) -> bool {
-        let end = if direction == Direction::Forward { self.entries.back() } else { self.entries.front() };
-        let key = end.map(|entry| entry.key).or(self.origin.filter(|_| direction == Direction::Forward));
-        let Lookup::Found(found) = document.step(key, direction, self.wanted) else { return false };
+        let end = if direction == Direction::Forward {
+            self.entries.back()
+        } else {
+            self.entries.front()
+        };
+        let key = end
+            .map(|entry| entry.key)
+            .or(self.origin.filter(|_| direction == Direction::Forward));
+        let Lookup::Found(found) = document.step(key, direction, self.wanted) else {
+            return false;
+        };
         if direction == Direction::Forward {
             self.entries.push_back(Entry::new(found, document));
         } else {
@@ -122,15 +154,26 @@ impl List {
             Browse::Pages(pages) => pages * self.height as isize,
             Browse::First | Browse::Last => {
                 (self.entries, self.selected, self.origin) = (VecDeque::new(), 0, None);
-                self.extend(document, if browse == Browse::First { Direction::Forward } else { Direction::Backward });
+                self.extend(
+                    document,
+                    if browse == Browse::First {
+                        Direction::Forward
+                    } else {
+                        Direction::Backward
+                    },
+                );
                 0
             }
             Browse::Choose | Browse::Back => 0,
         };
         for _ in 0..rows.unsigned_abs() {
-            if rows > 0 && (self.selected + 1 < self.entries.len() || self.extend(document, Direction::Forward)) {
+            if rows > 0
+                && (self.selected + 1 < self.entries.len()
+                    || self.extend(document, Direction::Forward))
+            {
                 self.selected += 1;
-            } else if rows < 0 && (self.selected > 0 || self.extend(document, Direction::Backward)) {
+            } else if rows < 0 && (self.selected > 0 || self.extend(document, Direction::Backward))
+            {
                 self.selected = self.selected.saturating_sub(1);
             }
         }
@@ -139,6 +182,10 @@ impl List {
 
     /// The width of the widest place.
     pub fn place_width(&self) -> usize {
-        self.entries.iter().map(|entry| entry.place.len()).max().unwrap_or(0)
+        self.entries
+            .iter()
+            .map(|entry| entry.place.len())
+            .max()
+            .unwrap_or(0)
     }
 }

@@ -36,7 +36,9 @@ struct Readings {
 
 pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> Box<dyn Panel> {
     let (block, settings) = (
-        document.reader.block_holding(selection.as_ref().map_or(cursor, |range| range.start)),
+        document
+            .reader
+            .block_holding(selection.as_ref().map_or(cursor, |range| range.start)),
         &document.reader.profile.settings,
     );
     let (decoded, text) = (block.decoded(), block.decoded().text());
@@ -44,19 +46,33 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
     let here = line_near(text, decoded.place_of(cursor), SAMPLE / 2);
     let line = first_non_ascii(&text[here.start..])
         .filter(|_| text[here.clone()].is_ascii())
-        .map_or(here.clone(), |at| line_near(text, here.start + at, SAMPLE / 2));
-    let span = selection.as_ref().map_or(line, |range| decoded.place_of(range.start)..decoded.place_of(range.end));
+        .map_or(here.clone(), |at| {
+            line_near(text, here.start + at, SAMPLE / 2)
+        });
+    let span = selection.as_ref().map_or(line, |range| {
+        decoded.place_of(range.start)..decoded.place_of(range.end)
+    });
     let region = decoded.region_at(span.start + first_non_ascii(&text[span.clone()]).unwrap_or(0));
     let start = decoded.cursor().offset(span.start.max(region.text.start));
-    let end = selection.as_ref().map_or(decoded.cursor().offset(span.end.min(region.text.end)), |range| range.end);
+    let end = selection.as_ref().map_or(
+        decoded.cursor().offset(span.end.min(region.text.end)),
+        |range| range.end,
+    );
     let sample = decoded.source(start..end.max(start).min(start + SAMPLE as u64));
 
-    let scope = if selection.is_some() { "the selection" } else { "the file" };
+    let scope = if selection.is_some() {
+        "the selection"
+    } else {
+        "the file"
+    };
     let mut accounts = mojibake::accounts(&String::from_utf8_lossy(&text[span]));
     accounts.retain(|account| account.saving > -12.0);
-    let mut rows = Vec::from_iter(
-        (!accounts.is_empty()).then(|| (Line::new(format!("Undo mojibake in {scope}"), Tone::Accent), None)),
-    );
+    let mut rows = Vec::from_iter((!accounts.is_empty()).then(|| {
+        (
+            Line::new(format!("Undo mojibake in {scope}"), Tone::Accent),
+            None,
+        )
+    }));
     for account in accounts.iter().take(MOST_CHAINS) {
         let verdict = if account.gain() > 0.0 {
             Line::new("likely    ", Tone::Good)
@@ -75,9 +91,14 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
     }
 
     // A legacy choice for one region of a mixed file must leave its UTF-8 alone.
-    let has_utf8 = document.index().regions.shares().iter().any(|share| share.encoding == Encoding::UTF_8);
-    let is_mixed =
-        has_utf8 && region.encoding != Encoding::UTF_8 || matches!(settings.assumption, Assumption::Utf8Or(_));
+    let has_utf8 = document
+        .index()
+        .regions
+        .shares()
+        .iter()
+        .any(|share| share.encoding == Encoding::UTF_8);
+    let is_mixed = has_utf8 && region.encoding != Encoding::UTF_8
+        || matches!(settings.assumption, Assumption::Utf8Or(_));
     let choice = |encoding: Encoding| {
         Some(Choice::Read(if is_mixed && !encoding.is_unicode() {
             Assumption::Utf8Or(encoding)
@@ -85,10 +106,22 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
             Assumption::Exactly(encoding)
         }))
     };
-    rows.push((Line::new(if is_mixed { "Read what is not UTF-8 as" } else { "Read the file as" }, Tone::Accent), None));
+    rows.push((
+        Line::new(
+            if is_mixed {
+                "Read what is not UTF-8 as"
+            } else {
+                "Read the file as"
+            },
+            Tone::Accent,
+        ),
+        None,
+    ));
     if settings.assumption != Assumption::Detect || !settings.undo.is_empty() {
         rows.push((
-            Line::new("as detected", Tone::Strong).padded(21).with("forget the choices made here", Tone::Faint),
+            Line::new("as detected", Tone::Strong)
+                .padded(21)
+                .with("forget the choices made here", Tone::Faint),
             Some(Choice::Read(Assumption::Detect)),
         ));
     }
@@ -98,22 +131,44 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
         sample
     };
     let ranking = Ranking::all(evidence, region.encoding);
-    let ranked = ranking.readings().iter().map(|reading| (reading.encoding, ranking.confidence(reading)));
-    let rest =
-        Encoding::all().filter(|&encoding| ranking.readings().iter().all(|reading| reading.encoding != encoding));
-    rows.extend(ranked.map(|(encoding, confidence)| (report::reading(encoding, confidence, sample), choice(encoding))));
-    rows.extend(rest.map(|encoding| {
+    let ranked = ranking
+        .readings()
+        .iter()
+        .map(|reading| (reading.encoding, ranking.confidence(reading)));
+    let rest = Encoding::all().filter(|&encoding| {
+        ranking
+            .readings()
+            .iter()
+            .all(|reading| reading.encoding != encoding)
+    });
+    rows.extend(ranked.map(|(encoding, confidence)| {
         (
-            Line::new(encoding.name(), Tone::Strong).padded(21).with("the same here as one above", Tone::Faint),
+            report::reading(encoding, confidence, sample),
             choice(encoding),
         )
     }));
-    Box::new(Readings { rows, selected: 0, height: 1, selection })
+    rows.extend(rest.map(|encoding| {
+        (
+            Line::new(encoding.name(), Tone::Strong)
+                .padded(21)
+                .with("the same here as one above", Tone::Faint),
+            choice(encoding),
+        )
+    }));
+    Box::new(Readings {
+        rows,
+        selected: 0,
+        height: 1,
+        selection,
+    })
 }
 
 impl Readings {
     fn choices(&self) -> impl Iterator<Item = (usize, Choice)> {
-        self.rows.iter().enumerate().filter_map(|(row, (_, choice))| Some((row, (*choice)?)))
+        self.rows
+            .iter()
+            .enumerate()
+            .filter_map(|(row, (_, choice))| Some((row, (*choice)?)))
     }
 }
 
@@ -127,12 +182,23 @@ impl Panel for Readings {
                 Outcome::Reread(Settings::default(), "Reading as detected.".into())
             }
             (Browse::Choose, Choice::Read(assumption)) => Outcome::Reread(
-                Settings { assumption, ..settings },
+                Settings {
+                    assumption,
+                    ..settings
+                },
                 format!("Reading as `-e {assumption}` does. Press r to write it as UTF-8."),
             ),
             (Browse::Choose, Choice::Undo(chain)) => {
-                settings.undo.insert(0, (self.selection.clone().unwrap_or(0..u64::MAX), chain));
-                Outcome::Reread(settings, format!("Undoing as `fix --undo {}` does. Press r to review.", chain.flag()))
+                settings
+                    .undo
+                    .insert(0, (self.selection.clone().unwrap_or(0..u64::MAX), chain));
+                Outcome::Reread(
+                    settings,
+                    format!(
+                        "Undoing as `fix --undo {}` does. Press r to review.",
+                        chain.flag()
+                    ),
+                )
             }
             (browse, _) => {
                 self.selected = browse.apply(self.selected, self.choices().count(), self.height);
@@ -147,23 +213,35 @@ impl Panel for Readings {
         let selected = self.choices().nth(self.selected).map_or(0, |(row, _)| row);
         let line = |(row, (line, choice)): (usize, &(Line, Option<Choice>))| match choice {
             None => line.clone(),
-            Some(_) if row == selected => {
-                Line::plain("▸").emphasized(Emphasis::Cursor).with(" ", Tone::Plain).then(line.clone())
-            }
+            Some(_) if row == selected => Line::plain("▸")
+                .emphasized(Emphasis::Cursor)
+                .with(" ", Tone::Plain)
+                .then(line.clone()),
             Some(_) => line.clone().indented(2),
         };
         canvas.rule(
             head,
-            Line::new("Readings", Tone::Strong).with(" · the bytes here, the likeliest first", Tone::Faint),
+            Line::new("Readings", Tone::Strong)
+                .with(" · the bytes here, the likeliest first", Tone::Faint),
         );
         canvas.lines(
             inset(body),
-            &self.rows.iter().enumerate().skip(selected / self.height * self.height).map(line).collect::<Vec<_>>(),
+            &self
+                .rows
+                .iter()
+                .enumerate()
+                .skip(selected / self.height * self.height)
+                .map(line)
+                .collect::<Vec<_>>(),
         );
         canvas.line(
             inset(foot),
             &footer(
-                &BROWSE.hints(&[(Browse::Choose, "choose"), (Browse::Rows(1), "next"), (Browse::Back, "back")]),
+                &BROWSE.hints(&[
+                    (Browse::Choose, "choose"),
+                    (Browse::Rows(1), "next"),
+                    (Browse::Back, "back"),
+                ]),
                 foot.width.into(),
             ),
         );

@@ -50,12 +50,17 @@ struct Repairs {
 pub fn open(subject: &Subject) -> Box<dyn Panel> {
     let source = subject.path.as_deref().filter(|path| path.is_file());
     // An archive's contents are written unpacked, so they lose its extension.
-    let unpacked =
-        source.map(|path| if subject.compression.get().is_some() { path.with_extension("") } else { path.into() });
+    let unpacked = source.map(|path| {
+        if subject.compression.get().is_some() {
+            path.with_extension("")
+        } else {
+            path.into()
+        }
+    });
     let suggestion = unpacked.map_or("fixed.txt".into(), |path| {
-        path.with_extension(
-            path.extension().map_or("fixed".into(), |extension| format!("fixed.{}", extension.display())),
-        )
+        path.with_extension(path.extension().map_or("fixed".into(), |extension| {
+            format!("fixed.{}", extension.display())
+        }))
     });
     Box::new(Repairs {
         list: List::new(Wanted::Repairs, 0),
@@ -85,17 +90,24 @@ impl Repairs {
     fn write(&self, path: PathBuf, document: &Document, plan: &Plan) -> io::Result<Job<Line>> {
         let store = document.reader.pages.store().clone();
         if path.symlink_metadata().is_ok() {
-            return Err(io::Error::other("that file exists; press w and give a new name"));
+            return Err(io::Error::other(
+                "that file exists; press w and give a new name",
+            ));
         }
         if store.is_arriving() || store.failure().is_some() {
-            return Err(io::Error::other("not all of the input is here, so the new file would be cut short"));
+            return Err(io::Error::other(
+                "not all of the input is here, so the new file would be cut short",
+            ));
         }
         let (output, plan) = (Output::create(&path, self.source.as_deref())?, plan.clone());
         let settings = document.reader.profile.settings.clone();
         Ok(Job::start(move |progress| {
             let mut out = Watched(BufWriter::new(output), 0, progress);
-            let outcome =
-                rewrite::repair(Scan::open(Input::from_store(store), settings)?, &plan, Mode::Write(&mut out))?;
+            let outcome = rewrite::repair(
+                Scan::open(Input::from_store(store), settings)?,
+                &plan,
+                Mode::Write(&mut out),
+            )?;
             out.0.into_inner()?.commit()?;
             let left = Some(outcome.remaining_errors())
                 .filter(|&left| left > 0)
@@ -119,15 +131,20 @@ impl Panel for Repairs {
         if let Some(mut prompt) = self.prompt.take() {
             match prompt.handle(event) {
                 Reply::Editing => self.prompt = Some(prompt),
-                Reply::Entered(name) if !name.is_empty() => match self.write(name.into(), document, plan) {
-                    Ok(job) => self.writing = Some(job),
-                    Err(error) => self.complaint = Some(error.to_string()),
-                },
+                Reply::Entered(name) if !name.is_empty() => {
+                    match self.write(name.into(), document, plan) {
+                        Ok(job) => self.writing = Some(job),
+                        Err(error) => self.complaint = Some(error.to_string()),
+                    }
+                }
                 _ => {}
             }
             return None;
         }
-        match (CHOICES.action(event).filter(|_| self.writing.is_none()), self.list.current().map(|entry| entry.key)) {
+        match (
+            CHOICES.action(event).filter(|_| self.writing.is_none()),
+            self.list.current().map(|entry| entry.key),
+        ) {
             (Some(Choice::Write), _) => {
                 self.prompt = Some(
                     Prompt::new("write to", "the name of a new file")
@@ -135,7 +152,8 @@ impl Panel for Repairs {
                 )
             }
             (Some(Choice::One), Some((offset, code))) => {
-                plan.exceptions.insert((code, offset), !plan.accepts(code, offset));
+                plan.exceptions
+                    .insert((code, offset), !plan.accepts(code, offset));
             }
             (Some(Choice::Kind), Some((offset, code))) => {
                 plan.codes = if plan.accepts(code, offset) {
@@ -147,7 +165,9 @@ impl Panel for Repairs {
             }
             (_, key) => match Browse::of(event)? {
                 Browse::Back => return Some(Outcome::Close),
-                Browse::Choose => return key.filter(|_| self.writing.is_none()).map(Outcome::Visit),
+                Browse::Choose => {
+                    return key.filter(|_| self.writing.is_none()).map(Outcome::Visit);
+                }
                 browse => self.list.browse(browse, document),
             },
         }
@@ -155,25 +175,39 @@ impl Panel for Repairs {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, document: &Document, plan: &Plan) {
-        let ([head, body, foot], width) = (header_body_footer(canvas.area()), usize::from(inset(canvas.area()).width));
+        let ([head, body, foot], width) = (
+            header_body_footer(canvas.area()),
+            usize::from(inset(canvas.area()).width),
+        );
         canvas.rule(
             head,
-            Line::new("Repairs", Tone::Strong)
-                .with(" · those marked [x] go into a new file; the original is not touched", Tone::Faint),
+            Line::new("Repairs", Tone::Strong).with(
+                " · those marked [x] go into a new file; the original is not touched",
+                Tone::Faint,
+            ),
         );
-        self.list.fill(document, usize::from(body.height) / ROWS_EACH);
+        self.list
+            .fill(document, usize::from(body.height) / ROWS_EACH);
         let mut lines = Vec::new();
         for (index, entry) in self.list.entries.iter().enumerate() {
             let is_accepted = plan.accepts(entry.key.1, entry.key.0);
-            let tick =
-                Line::new(if is_accepted { "[x]" } else { "[ ]" }, if is_accepted { Tone::Good } else { Tone::Plain });
-            let tick = tick.emphasized(if index == self.list.selected { Emphasis::Cursor } else { Emphasis::None });
+            let tick = Line::new(
+                if is_accepted { "[x]" } else { "[ ]" },
+                if is_accepted { Tone::Good } else { Tone::Plain },
+            );
+            let tick = tick.emphasized(if index == self.list.selected {
+                Emphasis::Cursor
+            } else {
+                Emphasis::None
+            });
             lines.push(
                 tick.with(format!(" {} ", entry.place), Tone::Strong)
                     .with(entry.cause.code().name(), entry.tone())
                     .with(format!(" {}", entry.cause), Tone::Faint),
             );
-            lines.push(Line::new("  - ", entry.tone()).then(entry.before(width.saturating_sub(4)).0));
+            lines.push(
+                Line::new("  - ", entry.tone()).then(entry.before(width.saturating_sub(4)).0),
+            );
             lines.push(Line::new("  + ", Tone::Good).then(entry.after(width.saturating_sub(4))));
         }
         let nothing = if document.is_scanning() {
@@ -190,20 +224,20 @@ impl Panel for Repairs {
         let status = match (&self.prompt, &self.complaint, &self.writing) {
             (Some(prompt), ..) => return prompt.draw(canvas, inset(foot)),
             (_, Some(complaint), _) => Line::new(complaint, Tone::Error),
-            (.., Some(job)) => Line::new(format!("Writing, {}%", job.percent(document.reader.size())), Tone::Strong)
-                .with("  Esc cancels", Tone::Faint),
+            (.., Some(job)) => Line::new(
+                format!("Writing, {}%", job.percent(document.reader.size())),
+                Tone::Strong,
+            )
+            .with("  Esc cancels", Tone::Faint),
             _ => footer(&hints.collect::<Vec<_>>(), width),
         };
         canvas.line(inset(foot), &status);
     }
 
     fn poll(&mut self) -> Option<Outcome> {
-        Some(Outcome::Say(
-            self.writing
-                .as_mut()?
-                .poll()?
-                .unwrap_or_else(|error| Line::new(format!("Nothing was written: {error}"), Tone::Error)),
-        ))
+        Some(Outcome::Say(self.writing.as_mut()?.poll()?.unwrap_or_else(
+            |error| Line::new(format!("Nothing was written: {error}"), Tone::Error),
+        )))
     }
 
     fn is_busy(&self) -> bool {

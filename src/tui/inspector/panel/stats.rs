@@ -28,25 +28,47 @@ struct StatsPanel {
 }
 
 pub fn open(document: &Document, selection: Option<Range<u64>>) -> Box<dyn Panel> {
-    let (title, reader) = (if selection.is_some() { "The selection" } else { "The whole file" }, &document.reader);
-    let (range, mut scan) =
-        (selection.unwrap_or(0..reader.size()), Scan::of_store(reader.pages.store(), Arc::clone(&reader.profile)));
+    let (title, reader) = (
+        if selection.is_some() {
+            "The selection"
+        } else {
+            "The whole file"
+        },
+        &document.reader,
+    );
+    let (range, mut scan) = (
+        selection.unwrap_or(0..reader.size()),
+        Scan::of_store(reader.pages.store(), Arc::clone(&reader.profile)),
+    );
     scan.first_block = (range.start / BLOCK as u64).saturating_sub(1);
     let length = range.end - range.start;
     let job = Job::start(move |progress| {
         let mut total = Stats::default();
         let count = |block: &Arc<Block>, profile: &Profile| {
-            (Stats::within(&Decoded::new(block, profile), range.clone(), profile), block.end())
+            (
+                Stats::within(&Decoded::new(block, profile), range.clone(), profile),
+                block.end(),
+            )
         };
         scan.run(count, |(stats, end)| {
             total.merge(stats);
-            progress
-                .reach(total.bytes)
-                .map(|()| if end < range.end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+            progress.reach(total.bytes).map(|()| {
+                if end < range.end {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            })
         })?;
         Ok(report::statistics(&total, MOST_ROWS))
     });
-    Box::new(StatsPanel { title, job, length, lines: None, scroll: Scroll::default() })
+    Box::new(StatsPanel {
+        title,
+        job,
+        length,
+        lines: None,
+        scroll: Scroll::default(),
+    })
 }
 
 impl Panel for StatsPanel {
@@ -57,11 +79,14 @@ impl Panel for StatsPanel {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, _: &Document, _: &Plan) {
-        let lines = self
-            .lines
-            .clone()
-            .unwrap_or_else(|| vec![Line::plain(format!("Counting, {}%", self.job.percent(self.length)))]);
-        self.scroll.draw(canvas, Line::new(self.title, Tone::Strong), |_| lines);
+        let lines = self.lines.clone().unwrap_or_else(|| {
+            vec![Line::plain(format!(
+                "Counting, {}%",
+                self.job.percent(self.length)
+            ))]
+        });
+        self.scroll
+            .draw(canvas, Line::new(self.title, Tone::Strong), |_| lines);
     }
 
     fn poll(&mut self) -> Option<Outcome> {

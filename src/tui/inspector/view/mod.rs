@@ -26,7 +26,13 @@ trait View {
     /// The offset in the row `to` that lies under or over `offset`, which is in the row `from`.
     fn align(&self, reader: &Reader, offset: u64, from: Range<u64>, to: Range<u64>) -> u64;
 
-    fn draw(&self, canvas: &mut Canvas, document: &Document, viewport: &mut Viewport, highlights: &Highlights);
+    fn draw(
+        &self,
+        canvas: &mut Canvas,
+        document: &Document,
+        viewport: &mut Viewport,
+        highlights: &Highlights,
+    );
 
     /// Drops what it remembers of the source.
     fn forget(&mut self) {}
@@ -62,11 +68,19 @@ impl Highlights {
     /// How to show the bytes at `offsets`, whose own tone is `tone`.
     fn style(&self, offsets: Range<u64>, tone: Tone) -> (Tone, Emphasis) {
         // A wide fault is marked only where it shows: the ASCII inside it is as it should be.
-        let shows = |cause: &Cause| tone != Tone::Plain && tone != Tone::Blank || cause.code() != Code::WrongEncoding;
+        let shows = |cause: &Cause| {
+            tone != Tone::Plain && tone != Tone::Blank || cause.code() != Code::WrongEncoding
+        };
         let touches = |range: &Range<u64>| range.start < offsets.end && range.end > offsets.start;
-        let nearby = &self.faults[..self.faults.partition_point(|(range, _)| range.start < offsets.end)];
-        let fault =
-            nearby.iter().rev().take(4).chain(nearby.first()).find(|(range, cause)| touches(range) && shows(cause));
+        let nearby = &self.faults[..self
+            .faults
+            .partition_point(|(range, _)| range.start < offsets.end)];
+        let fault = nearby
+            .iter()
+            .rev()
+            .take(4)
+            .chain(nearby.first())
+            .find(|(range, cause)| touches(range) && shows(cause));
         let tone = match fault {
             Some((_, cause))
                 if cause.code() == Code::WrongEncoding
@@ -95,7 +109,11 @@ impl Viewport {
     }
 
     pub fn offset_at(&self, at: Position) -> Option<u64> {
-        let on_row = || self.targets.iter().filter(|(start, _)| start.y == at.y && self.area.contains(at));
+        let on_row = || {
+            self.targets
+                .iter()
+                .filter(|(start, _)| start.y == at.y && self.area.contains(at))
+        };
         on_row()
             .filter(|(start, _)| start.x <= at.x)
             .max_by_key(|(start, _)| start.x)
@@ -123,8 +141,13 @@ impl Views {
     }
 
     pub fn switch(&mut self, direction: Direction) {
-        self.shown =
-            (self.shown + if direction == Direction::Forward { 1 } else { self.all.len() - 1 }) % self.all.len();
+        self.shown = (self.shown
+            + if direction == Direction::Forward {
+                1
+            } else {
+                self.all.len() - 1
+            })
+            % self.all.len();
     }
 
     pub fn next_name(&self) -> &'static str {
@@ -136,7 +159,12 @@ impl Views {
     }
 
     /// The rows from the one that holds `offset` to an end of the source.
-    fn rows(&self, reader: &Reader, offset: u64, direction: Direction) -> impl Iterator<Item = Range<u64>> {
+    fn rows(
+        &self,
+        reader: &Reader,
+        offset: u64,
+        direction: Direction,
+    ) -> impl Iterator<Item = Range<u64>> {
         let mut next = Some(offset).filter(|&offset| offset < reader.size());
         std::iter::from_fn(move || {
             let row = self.view().row(reader, next?);
@@ -150,19 +178,40 @@ impl Views {
     }
 
     /// The offset `count` rows from `offset`, or as far as the source goes.
-    pub fn rows_away(&self, reader: &Reader, offset: u64, count: usize, direction: Direction) -> u64 {
+    pub fn rows_away(
+        &self,
+        reader: &Reader,
+        offset: u64,
+        count: usize,
+        direction: Direction,
+    ) -> u64 {
         let mut rows = self.rows(reader, offset, direction).take(count + 1);
-        rows.next().zip(rows.last()).map_or(offset, |(from, to)| self.view().align(reader, offset, from, to))
+        rows.next().zip(rows.last()).map_or(offset, |(from, to)| {
+            self.view().align(reader, offset, from, to)
+        })
     }
 
     /// Scrolls `viewport` so that the cursor shows in `area`, and gives the offsets on screen.
-    pub fn arrange(&mut self, reader: &Reader, viewport: &mut Viewport, area: Rect, cursor: u64) -> Range<u64> {
+    pub fn arrange(
+        &mut self,
+        reader: &Reader,
+        viewport: &mut Viewport,
+        area: Rect,
+        cursor: u64,
+    ) -> Range<u64> {
         self.all[self.shown].fit(area.width, reader.size());
         viewport.area = area;
         let (height, recentres) = (viewport.rows(), std::mem::take(&mut viewport.recentres));
-        let screen = |top: u64| self.rows(reader, top, Direction::Forward).take(height).collect::<Vec<_>>();
+        let screen = |top: u64| {
+            self.rows(reader, top, Direction::Forward)
+                .take(height)
+                .collect::<Vec<_>>()
+        };
         let above = |offset: u64, count: usize| {
-            self.rows(reader, offset, Direction::Backward).take(count + 1).last().map_or(0, |row| row.start)
+            self.rows(reader, offset, Direction::Backward)
+                .take(count + 1)
+                .last()
+                .map_or(0, |row| row.start)
         };
         let mut rows = screen(viewport.top);
         if !rows.iter().any(|row| row.contains(&cursor)) {
@@ -185,7 +234,13 @@ impl Views {
         viewport.top..viewport.rows.last().map_or(0, |last| last.end)
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, document: &Document, viewport: &mut Viewport, highlights: &Highlights) {
+    pub fn draw(
+        &self,
+        canvas: &mut Canvas,
+        document: &Document,
+        viewport: &mut Viewport,
+        highlights: &Highlights,
+    ) {
         viewport.targets.clear();
         self.view().draw(canvas, document, viewport, highlights);
     }

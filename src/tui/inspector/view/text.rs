@@ -50,34 +50,85 @@ fn offsets_of(row: &[Cluster]) -> Option<Range<u64>> {
 fn show(parts: &[Sequence]) -> (String, Tone) {
     let text: String = parts.iter().flat_map(Sequence::chars).collect();
     match safe::cluster(&text) {
-        _ if parts[0].malformation().is_some() => {
-            (parts[0].bytes().iter().copied().map(safe::byte_mark).collect(), Tone::Error)
-        }
+        _ if parts[0].malformation().is_some() => (
+            parts[0]
+                .bytes()
+                .iter()
+                .copied()
+                .map(safe::byte_mark)
+                .collect(),
+            Tone::Error,
+        ),
         _ if text.is_empty() => (Glyph::of(&parts[0]).as_str().into(), Tone::Hidden),
-        Shown::Plain(plain) => (plain.into(), if plain.is_ascii() { Tone::Plain } else { Tone::Continuation }),
-        Shown::Marked(marked) => (marked, if text.is_ascii() { Tone::Blank } else { Tone::Hidden }),
+        Shown::Plain(plain) => (
+            plain.into(),
+            if plain.is_ascii() {
+                Tone::Plain
+            } else {
+                Tone::Continuation
+            },
+        ),
+        Shown::Marked(marked) => (
+            marked,
+            if text.is_ascii() {
+                Tone::Blank
+            } else {
+                Tone::Hidden
+            },
+        ),
     }
 }
 
 impl TextView {
     fn stretch(&self, reader: &Reader, offset: u64) -> Rc<Stretch> {
-        if let Some(known) = self.recent.borrow().iter().rfind(|known| known.offsets.contains(&offset)) {
+        if let Some(known) = self
+            .recent
+            .borrow()
+            .iter()
+            .rfind(|known| known.offsets.contains(&offset))
+        {
             return Rc::clone(known);
         }
         let forced_break = |multiple: u64| {
-            let is_forced =
-                multiple > 0 && multiple < reader.size() && reader.line_start(multiple - STRIDE..multiple).is_none();
-            is_forced.then(|| reader.grapheme_at(multiple).first().map(|first| first.offset)).flatten()
+            let is_forced = multiple > 0
+                && multiple < reader.size()
+                && reader.line_start(multiple - STRIDE..multiple).is_none();
+            is_forced
+                .then(|| {
+                    reader
+                        .grapheme_at(multiple)
+                        .first()
+                        .map(|first| first.offset)
+                })
+                .flatten()
         };
         let floor = offset - offset % STRIDE;
-        let line_start = reader.line_start(floor.saturating_sub(STRIDE)..offset).or((floor == 0).then_some(0));
-        let line_end = reader.line_end(offset..floor + 3 * STRIDE).unwrap_or(reader.size().min(floor + 3 * STRIDE));
+        let line_start = reader
+            .line_start(floor.saturating_sub(STRIDE)..offset)
+            .or((floor == 0).then_some(0));
+        let line_end = reader
+            .line_end(offset..floor + 3 * STRIDE)
+            .unwrap_or(reader.size().min(floor + 3 * STRIDE));
         let multiples = [floor, floor + STRIDE, floor + 2 * STRIDE]
             .into_iter()
-            .filter(|multiple| (line_start.map_or(0, |start| start + STRIDE)..line_end + 8).contains(multiple));
+            .filter(|multiple| {
+                (line_start.map_or(0, |start| start + STRIDE)..line_end + 8).contains(multiple)
+            });
         let breaks: Vec<u64> = multiples.filter_map(forced_break).collect();
-        let start = breaks.iter().copied().filter(|&at| at <= offset).chain(line_start).max().unwrap_or(floor);
-        let end = breaks.iter().copied().filter(|&at| at > offset).chain([line_end]).min().unwrap_or(line_end);
+        let start = breaks
+            .iter()
+            .copied()
+            .filter(|&at| at <= offset)
+            .chain(line_start)
+            .max()
+            .unwrap_or(floor);
+        let end = breaks
+            .iter()
+            .copied()
+            .filter(|&at| at > offset)
+            .chain([line_end])
+            .min()
+            .unwrap_or(line_end);
         let stretch = Rc::new(Stretch {
             offsets: start..end,
             starts_line: Some(start) == line_start,
@@ -92,14 +143,22 @@ impl TextView {
 
     fn wrap(&self, sequences: &[Sequence]) -> Vec<Vec<Cluster>> {
         let (mut rows, mut row, mut x) = (Vec::new(), Vec::new(), 0);
-        for parts in graphemes(sequences).into_iter().filter(|parts| !parts.is_empty()) {
+        for parts in graphemes(sequences)
+            .into_iter()
+            .filter(|parts| !parts.is_empty())
+        {
             let (shown, tone) = show(parts);
             let width = grapheme::width(&shown).min(self.text_width.into()) as u16;
             if x + width > self.text_width {
                 rows.push(std::mem::take(&mut row));
                 x = 0;
             }
-            row.push(Cluster { offsets: parts[0].offset..parts[parts.len() - 1].end(), shown, tone, x });
+            row.push(Cluster {
+                offsets: parts[0].offset..parts[parts.len() - 1].end(),
+                shown,
+                tone,
+                x,
+            });
             x += width;
         }
         rows.push(row);
@@ -107,24 +166,46 @@ impl TextView {
     }
 
     /// Calls `use_row` on the row that holds `offset`, and on whether that starts a line.
-    fn with_row<T>(&self, reader: &Reader, offset: u64, use_row: impl FnOnce(&[Cluster], bool) -> T) -> T {
+    fn with_row<T>(
+        &self,
+        reader: &Reader,
+        offset: u64,
+        use_row: impl FnOnce(&[Cluster], bool) -> T,
+    ) -> T {
         let stretch = self.stretch(reader, offset);
-        let index =
-            stretch.rows.iter().position(|row| offsets_of(row).is_some_and(|offsets| offsets.contains(&offset)));
-        use_row(index.map_or(&[], |index| &stretch.rows[index]), index == Some(0) && stretch.starts_line)
+        let index = stretch
+            .rows
+            .iter()
+            .position(|row| offsets_of(row).is_some_and(|offsets| offsets.contains(&offset)));
+        use_row(
+            index.map_or(&[], |index| &stretch.rows[index]),
+            index == Some(0) && stretch.starts_line,
+        )
     }
 
     fn draw_bytes(canvas: &mut Canvas, area: Rect, reader: &Reader, highlights: &Highlights) {
         let mut lines = vec![Line::new("bytes here", Tone::Faint)];
-        for part in reader.grapheme_at(highlights.cursor).iter().take(area.height.into()) {
-            lines.push(chars::bytes(part, " ").emphasized(if part.range().contains(&highlights.cursor) {
-                Emphasis::Selected
-            } else {
-                Emphasis::None
-            }));
+        for part in reader
+            .grapheme_at(highlights.cursor)
+            .iter()
+            .take(area.height.into())
+        {
+            lines.push(chars::bytes(part, " ").emphasized(
+                if part.range().contains(&highlights.cursor) {
+                    Emphasis::Selected
+                } else {
+                    Emphasis::None
+                },
+            ));
         }
         lines.resize(area.height.into(), Line::default());
-        canvas.lines(area, &lines.into_iter().map(|line| Line::new("│ ", Tone::Faint).then(line)).collect::<Vec<_>>());
+        canvas.lines(
+            area,
+            &lines
+                .into_iter()
+                .map(|line| Line::new("│ ", Tone::Faint).then(line))
+                .collect::<Vec<_>>(),
+        );
     }
 }
 
@@ -135,7 +216,9 @@ impl View for TextView {
 
     fn fit(&mut self, width: u16, _: u64) {
         self.has_bytes = width >= 60;
-        let text_width = width.saturating_sub(GUTTER + if self.has_bytes { BYTES_WIDTH + 1 } else { 0 }).max(1);
+        let text_width = width
+            .saturating_sub(GUTTER + if self.has_bytes { BYTES_WIDTH + 1 } else { 0 })
+            .max(1);
         if std::mem::replace(&mut self.text_width, text_width) != text_width {
             self.forget();
         }
@@ -146,42 +229,77 @@ impl View for TextView {
     }
 
     fn row(&self, reader: &Reader, offset: u64) -> Range<u64> {
-        self.with_row(reader, offset, |row, _| offsets_of(row)).unwrap_or(offset..offset + 1)
+        self.with_row(reader, offset, |row, _| offsets_of(row))
+            .unwrap_or(offset..offset + 1)
     }
 
     fn align(&self, reader: &Reader, offset: u64, _: Range<u64>, to: Range<u64>) -> u64 {
         let x = self.with_row(reader, offset, |row, _| {
-            row.iter().rfind(|cluster| cluster.offsets.start <= offset).map_or(0, |cluster| cluster.x)
+            row.iter()
+                .rfind(|cluster| cluster.offsets.start <= offset)
+                .map_or(0, |cluster| cluster.x)
         });
         self.with_row(reader, to.start, |row, _| {
-            row.iter().rfind(|cluster| cluster.x <= x).map_or(to.start, |cluster| cluster.offsets.start)
+            row.iter()
+                .rfind(|cluster| cluster.x <= x)
+                .map_or(to.start, |cluster| cluster.offsets.start)
         })
     }
 
-    fn draw(&self, canvas: &mut Canvas, document: &Document, viewport: &mut Viewport, highlights: &Highlights) {
-        let mut line = document.place(viewport.top).map(|place| place.line - u64::from(place.column == 1));
+    fn draw(
+        &self,
+        canvas: &mut Canvas,
+        document: &Document,
+        viewport: &mut Viewport,
+        highlights: &Highlights,
+    ) {
+        let mut line = document
+            .place(viewport.top)
+            .map(|place| place.line - u64::from(place.column == 1));
         for (offsets, area) in viewport.rows.iter().zip(viewport.area.rows()) {
             self.with_row(&document.reader, offsets.start, |row, starts_line| {
                 line = line.map(|line| line + u64::from(starts_line));
                 // Of a number too long for the gutter, the last digits tell the rows apart.
                 let number = line.filter(|_| starts_line).map_or(String::new(), |line| {
-                    if line < 10_000_000 { line.to_string() } else { format!("…{:06}", line % 1_000_000) }
+                    if line < 10_000_000 {
+                        line.to_string()
+                    } else {
+                        format!("…{:06}", line % 1_000_000)
+                    }
                 });
                 canvas.line(
                     area,
                     &Line::new(
                         format!("{number:>7}"),
-                        if offsets.contains(&highlights.cursor) { Tone::Strong } else { Tone::Faint },
+                        if offsets.contains(&highlights.cursor) {
+                            Tone::Strong
+                        } else {
+                            Tone::Faint
+                        },
                     ),
                 );
                 for cluster in row {
-                    let at = Position { x: area.x + GUTTER + cluster.x, y: area.y };
+                    let at = Position {
+                        x: area.x + GUTTER + cluster.x,
+                        y: area.y,
+                    };
                     let (tone, emphasis) = highlights.style(cluster.offsets.clone(), cluster.tone);
-                    let tone = if tone == Tone::Continuation { Tone::Plain } else { tone };
+                    let tone = if tone == Tone::Continuation {
+                        Tone::Plain
+                    } else {
+                        tone
+                    };
                     match cluster.shown.is_ascii() {
-                        true if at.x < area.right() => canvas.ascii(at, cluster.shown.as_bytes(), tone, emphasis),
+                        true if at.x < area.right() => {
+                            canvas.ascii(at, cluster.shown.as_bytes(), tone, emphasis)
+                        }
                         _ => canvas.line(
-                            Rect { x: at.x, width: self.text_width - cluster.x, ..area }.intersection(area),
+                            Rect {
+                                x: at.x,
+                                width: self.text_width - cluster.x,
+                                ..area
+                            }
+                            .intersection(area),
                             &Line::new(&cluster.shown, tone).emphasized(emphasis),
                         ),
                     }
@@ -192,7 +310,11 @@ impl View for TextView {
         if self.has_bytes {
             Self::draw_bytes(
                 canvas,
-                Rect { x: viewport.area.right() - BYTES_WIDTH, width: BYTES_WIDTH, ..viewport.area },
+                Rect {
+                    x: viewport.area.right() - BYTES_WIDTH,
+                    width: BYTES_WIDTH,
+                    ..viewport.area
+                },
                 &document.reader,
                 highlights,
             );
