@@ -1,6 +1,5 @@
 //! The real binary, as users and scripts meet it.
 
-mod cases;
 mod check;
 mod convert;
 mod fix;
