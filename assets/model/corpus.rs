@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 
 use crate::format::{Family, Kind, LANGUAGES, kind};
+use crate::pins;
 
 pub type Words = BTreeMap<String, f64>;
 
@@ -36,19 +37,20 @@ fn index(code: &str) -> Option<usize> {
 }
 
 pub fn read(udhr: &Path, cldr: &Path) -> Result<Vec<Words>> {
+    let translations = files(udhr, "txt")?;
+    let mut locales = files(&cldr.join("annotations"), "xml")?;
+    locales.extend(files(&cldr.join("main"), "xml")?);
+    pins::verify("udhr", translations.iter().map(|(_, text)| text))?;
+    pins::verify("cldr", locales.iter().map(|(_, text)| text))?;
+
     let mut words = vec![Words::new(); LANGUAGES.len()];
-    for (name, text) in files(udhr, "txt")? {
+    for (name, text) in translations {
         let language = TRANSLATIONS
             .split(' ')
             .find_map(|pair| pair.strip_suffix(&format!(":{name}")));
         add(&mut words, language.and_then(index), &text);
     }
-    for (locale, xml) in [
-        files(&cldr.join("annotations"), "xml")?,
-        files(&cldr.join("main"), "xml")?,
-    ]
-    .concat()
-    {
+    for (locale, xml) in locales {
         let language = index(&locale)
             .or_else(|| index(locale.strip_suffix("_PT").or(locale.strip_suffix("_HK"))?));
         if language.is_some() || !locale.contains('_') {

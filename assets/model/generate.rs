@@ -5,6 +5,7 @@
 mod corpus;
 #[path = "../../src/model/format.rs"]
 mod format;
+mod pins;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -182,8 +183,13 @@ fn main() -> Result<()> {
         }
     }
     file.extend([0; LANES]);
-    Ok(fs::write(
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/model/model.bin"),
-        file,
-    )?)
+    let target = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/model/model.bin");
+    fs::write(target, &file)?;
+    pins::verify("model.bin", [file])
+}
+
+#[test]
+fn the_model_is_the_pinned_one() {
+    pins::verify("model.bin", [include_bytes!("model.bin")]).unwrap();
+    assert!(pins::verify("model.bin", [b"another"]).is_err());
 }
