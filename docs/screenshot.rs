@@ -30,7 +30,8 @@ fn main() -> Result<()> {
     session.wait_for_bytes(b"saved as");
     session.wait_for_bytes(b"\x1b[?2026l");
 
-    let (width, height) = ((SIZE.0 + 2) * CELL.0, (SIZE.1 + 1) * CELL.1);
+    let width = (SIZE.0 + 2) * CELL.0;
+    let height = (SIZE.1 + 1) * CELL.1;
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' width='{width}' font-size='15' \
          font-family='DejaVu Sans Mono,Menlo,Consolas,monospace'>\n<rect width='100%' height='100%' rx='8' fill='{BACKGROUND}'/>\n"
@@ -40,7 +41,8 @@ fn main() -> Result<()> {
             .screen()
             .cell(row, column)
             .context("the screen is smaller than was asked")?;
-        let (x, y) = ((column + 1) * CELL.0, row * CELL.1 + CELL.1 / 2);
+        let x = (column + 1) * CELL.0;
+        let y = row * CELL.1 + CELL.1 / 2;
         let colour = if let vt100::Color::Idx(index) = cell.fgcolor() {
             COLOURS[usize::from(index % 8)]
         } else {

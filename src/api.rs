@@ -54,10 +54,8 @@ pub fn check(
     mut found: impl FnMut(Finding) + Send,
 ) -> io::Result<()> {
     let scan = options.scan(input, Codes::ALL);
-    let (profile, mut collector) = (
-        Arc::clone(&scan.profile),
-        Collector::new(Detail::All).without_patterns(),
-    );
+    let profile = Arc::clone(&scan.profile);
+    let mut collector = Collector::new(Detail::All).without_patterns();
     let mut emit = |finding| {
         found(finding);
         Ok(())
@@ -97,10 +95,8 @@ pub struct Detection {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn detect(input: impl Read + Send) -> io::Result<Detection> {
-    let (scan, mut map) = (
-        Options::default().scan(input, Codes::NONE),
-        RegionMap::default(),
-    );
+    let scan = Options::default().scan(input, Codes::NONE);
+    let mut map = RegionMap::default();
     if scan.profile.obstacle.is_none() {
         scan.run(
             |block, profile| RegionMap::parts(block, &regions_of(block, profile)),

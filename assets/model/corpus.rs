@@ -99,7 +99,8 @@ fn prose(xml: &str) -> Result<String> {
 
 /// Counts each word for `language` if it is in that language's script, and for its family's pool if it has no language.
 fn add(words: &mut [Words], language: Option<usize>, text: &str) {
-    let (mut word, mut family) = (String::new(), Family::Latin);
+    let mut word = String::new();
+    let mut family = Family::Latin;
     for c in ComposingNormalizerBorrowed::new_nfc()
         .normalize(text)
         .chars()

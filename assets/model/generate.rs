@@ -68,14 +68,16 @@ impl Counts {
         for (word, &times) in words {
             // Damping keeps the few words that CLDR repeats from standing for the language.
             let weight = if times > 1.0 { times.powf(0.6) } else { times };
-            let (mut a, mut b) = ('\0', EDGE);
+            let mut a = '\0';
+            let mut b = EDGE;
             for c in word.chars().chain([EDGE]) {
                 counts.add(['\0', '\0', c], weight);
                 counts.add(['\0', b, c], weight);
                 if a != '\0' && family != Family::Cjk {
                     counts.add([a, b, c], weight);
                 }
-                (a, b) = (b, c);
+                a = b;
+                b = c;
             }
         }
         counts

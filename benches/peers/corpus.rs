@@ -124,10 +124,8 @@ impl Corpus {
     /// A file of about `size` bytes.
     pub fn file(&self, kind: &str, size: usize) -> PathBuf {
         self.make(&format!("{kind}-{size}"), |path| {
-            let (period, mut out) = (
-                self.text(kind, size.min(PERIOD), &mut Rng::with_seed(2)),
-                BufWriter::new(File::create(path).unwrap()),
-            );
+            let period = self.text(kind, size.min(PERIOD), &mut Rng::with_seed(2));
+            let mut out = BufWriter::new(File::create(path).unwrap());
             (0..size.div_ceil(PERIOD)).for_each(|_| out.write_all(&period).unwrap());
             out.into_inner().unwrap().sync_all().unwrap();
         })
@@ -168,10 +166,8 @@ impl Corpus {
     }
 
     fn make(&self, name: &str, write: impl FnOnce(&Path)) -> PathBuf {
-        let (path, partial) = (
-            self.folder.join(name),
-            self.folder.join(format!("{name}.partial")),
-        );
+        let path = self.folder.join(name);
+        let partial = self.folder.join(format!("{name}.partial"));
         if !path.exists() {
             write(&partial);
             fs::rename(partial, &path).unwrap();

@@ -49,17 +49,16 @@ fn keys(session: &mut Session, keys: &[&str]) -> String {
 }
 
 pub fn report(corpus: &Corpus, size: usize) {
-    let (sparse, moves) = (corpus.sparse(), ["l", "j", "\x06", "w", "j", "k", "\x04"]);
+    let sparse = corpus.sparse();
+    let moves = ["l", "j", "\x06", "w", "j", "k", "\x04"];
     let open = |path: &Path| {
         let mut session = Session::start(BINARY, &[path.to_str().unwrap()], (200, 50));
         session.wait_for_bytes(END_OF_FRAME);
         session
     };
     println!("\n| Inspector at 200x50 | Measured | Target |\n| --- | --- | --- |");
-    let (ours, less) = (
-        first_frame(BINARY, &sparse, END_OF_FRAME),
-        first_frame("less", &sparse, b"sparse"),
-    );
+    let ours = first_frame(BINARY, &sparse, END_OF_FRAME);
+    let less = first_frame("less", &sparse, b"sparse");
     println!(
         "| First frame, 100 GiB | {}; `less` {} | twice `less` |",
         milliseconds(ours),

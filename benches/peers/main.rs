@@ -158,12 +158,11 @@ fn measure(command: &str, input: &Path, scratch: &Path) -> Option<(Duration, f64
 
 /// Positioned reads on every core and no work: the machine's limit.
 fn bare_reads(path: &Path) -> Duration {
-    let (size, threads) = (
-        fs::metadata(path).unwrap().len(),
-        std::thread::available_parallelism().unwrap().get(),
-    );
+    let size = fs::metadata(path).unwrap().len();
+    let threads = std::thread::available_parallelism().unwrap().get();
     let read = |first: usize| {
-        let (mut file, mut buffer) = (File::open(path).unwrap(), vec![0; 256 << 10]);
+        let mut file = File::open(path).unwrap();
+        let mut buffer = vec![0; 256 << 10];
         for offset in (0..size).step_by(buffer.len()).skip(first).step_by(threads) {
             io::Seek::seek(&mut file, io::SeekFrom::Start(offset))
                 .and_then(|_| io::Read::read(&mut file, &mut buffer))
@@ -197,7 +196,8 @@ fn speed(path: &Path, time: Duration) -> String {
 
 fn main() {
     let arguments = Arguments::parse();
-    let (corpus, size) = (Corpus::new(arguments.text.as_deref()), arguments.mib << 20);
+    let corpus = Corpus::new(arguments.text.as_deref());
+    let size = arguments.mib << 20;
     let is_wanted = |name: &str| {
         arguments.words.is_empty()
             || arguments
@@ -264,7 +264,8 @@ fn main() {
 }
 
 fn library(path: &Path) {
-    let (bytes, options) = (fs::read(path).unwrap(), mojiscope::Options::default());
+    let bytes = fs::read(path).unwrap();
+    let options = mojiscope::Options::default();
     let calls: [(&str, &dyn Fn()); 5] = [
         ("sequences", &|| {
             _ = std::hint::black_box(

@@ -60,7 +60,8 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         }
         _ => vec![Ok(by_name(&arguments.query.join(" ")))],
     };
-    let (mut found, width) = (0, console.width());
+    let mut found = 0;
+    let width = console.width();
     for answer in answers {
         let (sequences, emoji) = match answer.map_err(|cause| anyhow!(cause))? {
             Answer::Exact(sequences) if arguments.format == Format::Text => {

@@ -108,10 +108,8 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         bom,
         invalid,
     };
-    let (origin, assumption) = (
-        arguments.reading.origin(arguments.path.as_ref())?,
-        arguments.from.unwrap_or(arguments.reading.assumption()),
-    );
+    let origin = arguments.reading.origin(arguments.path.as_ref())?;
+    let assumption = arguments.from.unwrap_or(arguments.reading.assumption());
     let mut destination = arguments
         .output
         .as_deref()

@@ -58,10 +58,8 @@ struct Alternative {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let (walk, settings) = (
-        Walk::default(),
-        Settings::reading(arguments.reading.assumption()),
-    );
+    let walk = Walk::default();
+    let settings = Settings::reading(arguments.reading.assumption());
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let work = |block: &Arc<Block>, profile: &Profile| {
         RegionMap::parts(block, &regions_of(block, profile))
@@ -72,11 +70,9 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         console,
         work,
         |job, console| {
-            let (name, profile, mut map) = (
-                job.origin.name(),
-                Arc::clone(&job.scan.profile),
-                RegionMap::default(),
-            );
+            let name = job.origin.name();
+            let profile = Arc::clone(&job.scan.profile);
+            let mut map = RegionMap::default();
             let mut evidence: Vec<String> = job
                 .scan
                 .compression

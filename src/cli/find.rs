@@ -72,10 +72,8 @@ impl Lines {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let (walk, settings) = (
-        Walk::default(),
-        Settings::reading(arguments.reading.assumption()),
-    );
+    let walk = Walk::default();
+    let settings = Settings::reading(arguments.reading.assumption());
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let is_several = origins.size_hint().1 != Some(1);
     let work = |block: &Arc<Block>, profile: &Profile| {
@@ -122,16 +120,12 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 
 /// Lists the hits unless they are only to be counted, and gives the number of lines that have one.
 fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> Result<u64> {
-    let (name, profile, query) = (
-        job.origin.name(),
-        Arc::clone(&job.scan.profile),
-        &arguments.query,
-    );
-    let (mut position, mut lines, mut previous) = (
-        Position::default(),
-        Lines::default(),
-        None::<(Decoded, Position)>,
-    );
+    let name = job.origin.name();
+    let profile = Arc::clone(&job.scan.profile);
+    let query = &arguments.query;
+    let mut position = Position::default();
+    let mut lines = Lines::default();
+    let mut previous = None::<(Decoded, Position)>;
     let list = |hit: &Hit,
                 decoded: &Decoded,
                 placer: &mut Placer,
@@ -139,10 +133,8 @@ fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> R
                 console: &mut Console| {
         let place = placer.place(hit.text.start);
         lines.add(place.line, place.line, 1);
-        let (offset, encoding) = (
-            hit.offsets.start,
-            decoded.region_at(hit.text.start).encoding,
-        );
+        let offset = hit.offsets.start;
+        let encoding = decoded.region_at(hit.text.start).encoding;
         let record = Record {
             path: &name,
             offset,

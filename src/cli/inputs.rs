@@ -124,7 +124,9 @@ impl<T: Send> Job<'_, T> {
         console: &mut Console,
         mut sink: impl FnMut(T, &mut Console) -> Flow + Send,
     ) -> Result<()> {
-        let (name, size, work) = (|| self.origin.name(), self.scan.size, self.work);
+        let name = || self.origin.name();
+        let size = self.scan.size;
+        let work = self.work;
         if let Some(result) = self.done {
             return self
                 .scan
@@ -184,7 +186,8 @@ pub fn for_each<T: Send>(
     } else {
         reading.threads.unwrap_or_else(scan::all_cores)
     };
-    let (batches, mut status) = (Mutex::new((0.., origins)), Status::Fine);
+    let batches = Mutex::new((0.., origins));
+    let mut status = Status::Fine;
     let next = |(): &mut ()| {
         let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
         let batch: Vec<_> = batches.1.by_ref().take(BATCH).collect();

@@ -101,7 +101,8 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         &mut options,
         crate::rewrite::mode_for_contents_of(origin.path()),
     );
-    let (mut made, mut pieces) = (0, plan());
+    let mut made = 0;
+    let mut pieces = plan();
     let written = (0..total.div_ceil(BATCH as u64)).try_for_each(|_| {
         let mut batch = Vec::new();
         for piece in pieces.by_ref().take(BATCH) {

@@ -38,10 +38,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let (walk, settings) = (
-        Walk::default(),
-        Settings::reading(arguments.reading.assumption()),
-    );
+    let walk = Walk::default();
+    let settings = Settings::reading(arguments.reading.assumption());
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let work =
         |block: &Arc<Block>, profile: &Profile| Stats::of(&Decoded::new(block, profile), profile);
@@ -52,7 +50,8 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         console,
         work,
         |job, console| {
-            let (name, mut stats) = (job.origin.name(), Stats::default());
+            let name = job.origin.name();
+            let mut stats = Stats::default();
             job.run(console, |more, _| {
                 stats.merge(more);
                 Ok(ControlFlow::Continue(()))

@@ -124,7 +124,8 @@ fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
 fn extend_packed(group: &[u8; 16], table: &[Packed; 256], out: &mut Vec<u8>) {
     let start = out.len();
     out.extend_from_slice(&[0; 68]);
-    let (room, mut length) = (&mut out[start..start + 68], 0);
+    let room = &mut out[start..start + 68];
+    let mut length = 0;
     for packed in group.iter().map(|&byte| table[usize::from(byte)]) {
         room[length & 63..][..4].copy_from_slice(&packed);
         length += usize::from(packed[3]);
@@ -149,7 +150,8 @@ fn utf16<S: Simd>(simd: S, mut bytes: &[u8], order: ByteOrder, out: &mut Vec<u8>
             if !(units & 0xf800).simd_eq(0xd800).any_true() {
                 let (low, high) = units.widen();
                 let code = low.combine(high);
-                let (last, middle) = (code & 0x3f | 0x80, code >> 6 & 0x3f | 0x80);
+                let last = code & 0x3f | 0x80;
+                let middle = code >> 6 & 0x3f | 0x80;
                 let two = last << 8 | code >> 6 | (UNUSED << 16 | 0xc0);
                 let three = last << 16 | middle << 8 | code >> 12 | (UNUSED << 24 | 0xe0);
                 let packed = code

@@ -66,7 +66,8 @@ impl Encoding {
         text: &str,
         out: &mut Vec<u8>,
     ) -> Result<(), usize> {
-        let (start, result) = (out.len(), by_library(library, text, out));
+        let start = out.len();
+        let result = by_library(library, text, out);
         let written = &text[..result.err().unwrap_or(text.len())];
         let read_back = self.decode(&out[start..]);
         if read_back == written.as_bytes() {
@@ -88,7 +89,9 @@ fn by_library(
     text: &str,
     out: &mut Vec<u8>,
 ) -> Result<(), usize> {
-    let (mut encoder, mut read, mut buffer) = (library.new_encoder(), 0, [0; 1024]);
+    let mut encoder = library.new_encoder();
+    let mut read = 0;
+    let mut buffer = [0; 1024];
     loop {
         let (result, count, written) =
             encoder.encode_from_utf8_without_replacement(&text[read..], &mut buffer, true);

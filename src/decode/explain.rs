@@ -12,8 +12,9 @@ impl Sequence {
             spells,
             followed_by,
         } = self.malformation()?;
-        let (bytes, encoding, code) =
-            (hex(self.bytes()), self.encoding, spells.unwrap_or_default());
+        let bytes = hex(self.bytes());
+        let encoding = self.encoding;
+        let code = spells.unwrap_or_default();
         Some(match kind {
             Malformed::StrayContinuation => {
                 format!("{bytes} is a continuation byte, but no lead byte announces it")
@@ -69,7 +70,8 @@ impl Sequence {
     }
 
     fn explain_cut_utf8(&self, followed_by: Option<u8>) -> String {
-        let (lead, length) = (self.bytes()[0], self.bytes().len());
+        let lead = self.bytes()[0];
+        let length = self.bytes().len();
         let start = format!("{lead:02x} announces {} bytes", lead.leading_ones());
         match followed_by {
             Some(byte) => format!(

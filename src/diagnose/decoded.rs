@@ -73,10 +73,8 @@ impl Decoded {
 
     /// Those marks, as ranges of the text.
     pub fn wide_boms(&self) -> impl Iterator<Item = Range<usize>> {
-        let (bom, has_wide) = (
-            Encoding::UTF_8.bom(),
-            self.regions.iter().any(|region| region.encoding.is_wide()),
-        );
+        let bom = Encoding::UTF_8.bom();
+        let has_wide = self.regions.iter().any(|region| region.encoding.is_wide());
         let marks = memchr::memmem::find_iter(if has_wide { self.text() } else { &[] }, bom);
         marks
             .filter(|&at| self.is_wide_bom(at))
@@ -158,7 +156,8 @@ impl<'a> Walk<'a> {
             .onward
             .next_if(|next| passes(self.place + decoded_length(next), next))
         {
-            (self.place, self.offset) = (self.place + decoded_length(&passed), passed.end());
+            self.place = self.place + decoded_length(&passed);
+            self.offset = passed.end();
         }
     }
 
@@ -192,7 +191,8 @@ impl<'a> Walk<'a> {
     }
 
     fn go_to_offset(&mut self, decoded: &'a Decoded, offset: u64) {
-        let (bytes, encoding) = (decoded.source(self.offset..offset), self.region.encoding);
+        let bytes = decoded.source(self.offset..offset);
+        let encoding = self.region.encoding;
         let leap = match encoding.scheme() {
             _ if bytes.len() < WORTH_A_LEAP => None,
             Scheme::Iso2022Jp | Scheme::Utf16StrayCr(_) => None,
@@ -233,7 +233,8 @@ impl<'a> Cursor<'a> {
 
     /// The sequence that gives the text at `at`.
     pub fn sequence(&mut self, at: usize) -> Option<Sequence> {
-        let (decoded, region) = (self.decoded, self.decoded.region_at(at));
+        let decoded = self.decoded;
+        let region = self.decoded.region_at(at);
         if region.encoding == Encoding::UTF_8 {
             let offset =
                 decoded.block.offset + (region.bytes.start + at - region.text.start) as u64;
@@ -248,10 +249,8 @@ impl<'a> Cursor<'a> {
 
     /// The place in the text of the sequence that holds `offset`.
     pub fn place(&mut self, offset: u64) -> usize {
-        let (decoded, offset) = (
-            self.decoded,
-            offset.clamp(self.decoded.block.offset, self.decoded.block.end()),
-        );
+        let decoded = self.decoded;
+        let offset = offset.clamp(self.decoded.block.offset, self.decoded.block.end());
         let index = (offset - decoded.block.offset) as usize;
         match decoded.regions.get(
             decoded
@@ -273,7 +272,8 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn offset(&mut self, at: usize) -> u64 {
-        let (block, region) = (&self.decoded.block, self.decoded.region_at(at));
+        let block = &self.decoded.block;
+        let region = self.decoded.region_at(at);
         match at {
             _ if at >= region.text.end => block.offset + region.bytes.end as u64,
             _ if region.encoding == Encoding::UTF_8 || at == region.text.start => {

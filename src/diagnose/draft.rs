@@ -17,8 +17,9 @@ const DRAFT: usize = 1;
 impl Draft {
     /// Applies `spots` to `text`, and gives them back as faults. Of two that overlap, the first is kept.
     pub(super) fn new(text: &[u8], mut spots: Vec<Spot>) -> (Self, Vec<Fault>) {
-        let (mut draft, mut faults, mut copied) =
-            (Self::default(), Vec::with_capacity(spots.len()), 0);
+        let mut draft = Self::default();
+        let mut faults = Vec::with_capacity(spots.len());
+        let mut copied = 0;
         spots.sort_by_key(|spot| spot.range.start);
         for Spot {
             range,

@@ -42,10 +42,8 @@ pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
         .iter()
         .filter(|&&byte| byte != 0 && is_noise(byte))
         .count();
-    let (filled, has_wide_parts) = (
-        narrow.len() - bytecount::count(narrow, 0),
-        narrow.len() < head.len().min(SAMPLE),
-    );
+    let filled = narrow.len() - bytecount::count(narrow, 0);
+    let has_wide_parts = narrow.len() < head.len().min(SAMPLE);
     let is_noisy = kinds_of_noise(narrow) >= 5 && (noise * 40 > filled || has_wide_parts);
     (is_noisy && (narrow.contains(&0) || !utf8::valid_but_for_its_end(narrow)))
         .then_some(Cause::Binary(None))
@@ -125,7 +123,9 @@ fn is_utf7(bytes: &[u8]) -> bool {
             && !matches!(after.get(length), Some(b'=' | b'_')))
         .then_some(length)
     };
-    let (mut at, mut shifts, mut others) = (0, 0, 0);
+    let mut at = 0;
+    let mut shifts = 0;
+    let mut others = 0;
     while let Some(plus) = memchr::memchr(b'+', &bytes[at..]).filter(|_| others <= 2 + shifts / 4) {
         at += plus + 1;
         match spells_text(&bytes[at..]) {

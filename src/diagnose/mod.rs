@@ -78,8 +78,10 @@ pub struct Diagnosis {
 
 impl Diagnosis {
     pub fn new(block: &Arc<Block>, profile: &Profile) -> Self {
-        let (decoded, settings) = (Decoded::new(block, profile), &profile.settings);
-        let (text, survey) = (decoded.text(), &decoded.survey);
+        let decoded = Decoded::new(block, profile);
+        let settings = &profile.settings;
+        let text = decoded.text();
+        let survey = &decoded.survey;
         let is_text = profile.obstacle.is_none();
         let judges_text = is_text && settings.judges_text();
 
@@ -156,8 +158,8 @@ impl Diagnosis {
             .iter()
             .filter(move |fault| fault.text.end > start)
             .peekable();
-        let (mut marks, mut cursor) =
-            (self.malformed.from(start).peekable(), self.decoded.cursor());
+        let mut marks = self.malformed.from(start).peekable();
+        let mut cursor = self.decoded.cursor();
         std::iter::from_fn(move || {
             if let Some(fault) =
                 explained.next_if(|fault| marks.peek().is_none_or(|&mark| fault.text.start <= mark))

@@ -60,10 +60,8 @@ impl Table {
 
     /// The table that `separator` makes of `start`, and how many fields fit it, if most records agree on a width.
     fn with(separator: u8, start: &[u8]) -> Option<(usize, Self)> {
-        let (count, spaced) = (
-            bytecount::count(start, separator),
-            memchr::memmem::find_iter(start, &[separator, b' ']).count(),
-        );
+        let count = bytecount::count(start, separator);
+        let spaced = memchr::memmem::find_iter(start, &[separator, b' ']).count();
         // Prose has a space after its commas.
         if count < 2 || spaced >= count / 2 && separator != b'\t' {
             return None;
@@ -122,7 +120,9 @@ impl Table {
         inside_quotes: bool,
     ) -> impl Iterator<Item = Field> + use<'a> {
         let mut reader = ReaderBuilder::new().delimiter(self.separator).build();
-        let (mut at, mut column, mut scratch) = (0, 0, [0; 1024]);
+        let mut at = 0;
+        let mut column = 0;
+        let mut scratch = [0; 1024];
         if inside_quotes {
             reader.read_field(b"\"", &mut scratch);
         }
@@ -161,7 +161,8 @@ impl Table {
         };
         let mut opened = false;
         for at in memchr::memchr_iter(b'"', text) {
-            let (before, after) = (is_edge(at.wrapping_sub(1)), is_edge(at + 1));
+            let before = is_edge(at.wrapping_sub(1));
+            let after = is_edge(at + 1);
             let doubled = text.get(at + 1) == Some(&b'"') || at > 0 && text[at - 1] == b'"';
             if before != after && !doubled {
                 // An inch mark looks like a closing quote, but then no field is quoted and the first line is a record.

@@ -33,7 +33,8 @@ pub fn non_ascii_extent(bytes: &[u8]) -> Option<Range<usize>> {
 /// Appends about `limit` bytes of `bytes` to `out`: each non-ASCII word, with up to `context` bytes of ASCII words on
 /// both sides. Long ASCII stretches cost the same in every reading, so they only waste the model's time.
 pub fn condense(bytes: &[u8], context: usize, limit: usize, out: &mut Vec<u8>) {
-    let (full, mut kept) = (out.len() + limit, 0);
+    let full = out.len() + limit;
+    let mut kept = 0;
     // No multi-byte encoding uses a byte below `30` within a character.
     let is_gap = |byte: &u8| *byte < 0x30;
     while let Some(found) = first_non_ascii(&bytes[kept..])

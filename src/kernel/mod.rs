@@ -54,7 +54,8 @@ fn survey_with(level: Level, bytes: &[u8], depth: Depth) -> Survey {
 
 #[inline(always)]
 fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
-    let (mut stripes, zero) = (Stripes::new(bytes), u8x64::splat(simd, 0));
+    let mut stripes = Stripes::new(bytes);
+    let zero = u8x64::splat(simd, 0);
     let mut survey = Survey {
         is_ascii: true,
         ..Survey::default()
@@ -65,11 +66,15 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
         0
     };
     let [mut suspects, mut garbled, mut line_openers] = [(); 3].map(|()| vec![0; words]);
-    let (mut faulty, mut seeking_opener) = (Vec::new(), true);
+    let mut faulty = Vec::new();
+    let mut seeking_opener = true;
     for number in 0..stripes.count() {
         let stripe = stripes.get(number);
         // These live for one stripe only, so that they stay in registers.
-        let (mut errors, mut least, mut most, mut feeds) = (zero, !zero, zero, 0);
+        let mut errors = zero;
+        let mut least = !zero;
+        let mut most = zero;
+        let mut feeds = 0;
         for chunk in 0..stripe.chunks {
             let window = stripe.window(simd, chunk);
             let here = window.at(0);
@@ -80,10 +85,8 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
             errors |= validity::errors(window);
             if SUSPECTS {
                 let index = number * STRIPE + chunk;
-                let (returns, high) = (
-                    here.simd_eq(b'\r').to_bitmask(),
-                    here.simd_ge(0x80).to_bitmask(),
-                );
+                let returns = here.simd_eq(b'\r').to_bitmask();
+                let high = here.simd_ge(0x80).to_bitmask();
                 survey.carriage_returns += returns.count_ones() as usize;
                 survey.crlf_pairs +=
                     (returns & window.is(1, b'\n').to_bitmask()).count_ones() as usize;
@@ -145,7 +148,9 @@ fn find_malformed<S: Simd>(simd: S, bytes: &[u8], faulty: &[usize]) -> Marks {
 pub fn has_break_inside_quotes(bytes: &[u8]) -> bool {
     #[inline(always)]
     fn search<S: Simd>(simd: S, bytes: &[u8]) -> bool {
-        let (mut stripes, mut open, mut found) = (Stripes::new(bytes), 0u64, 0);
+        let mut stripes = Stripes::new(bytes);
+        let mut open = 0u64;
+        let mut found = 0;
         for number in 0..stripes.count() {
             let stripe = stripes.get(number);
             for chunk in 0..stripe.chunks {

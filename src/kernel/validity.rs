@@ -50,7 +50,9 @@ fn look_up<S: Simd>(simd: S, table: [u8; 16], nibbles: u8x64<S>) -> u8x64<S> {
 /// Not zero in each lane where a malformed sequence shows.
 #[inline(always)]
 pub fn errors<S: Simd>(window: Window<S>) -> u8x64<S> {
-    let (simd, first, second) = (window.simd, window.at(-1), window.at(0));
+    let simd = window.simd;
+    let first = window.at(-1);
+    let second = window.at(0);
     let pairs = look_up(simd, FIRST_HIGH, first >> 4)
         & look_up(simd, FIRST_LOW, first & 15)
         & look_up(simd, SECOND_HIGH, second >> 4);
@@ -66,7 +68,8 @@ pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 
     let one = w.within(1, 0x80, 0xbf);
     let two = one & w.within(2, 0x80, 0xbf);
     let three = two & w.within(3, 0x80, 0xbf);
-    let (below_90, below_a0) = (w.at(1).simd_lt(0x90), w.at(1).simd_lt(0xa0));
+    let below_90 = w.at(1).simd_lt(0x90);
+    let below_a0 = w.at(1).simd_lt(0xa0);
     let complete = w.within(0, 0xc2, 0xdf) & one
         | w.within(0, 0xe0, 0xef) & two
         | w.within(0, 0xf0, 0xf4) & three;
@@ -76,7 +79,8 @@ pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 
         | w.is(0, 0xf4) & !below_90;
     let bad_leads = w.at(0).simd_ge(0xc0) & (!complete | out_of_range);
 
-    let (back_one, back_two) = (w.within(-1, 0x80, 0xbf), w.within(-2, 0x80, 0xbf));
+    let back_one = w.within(-1, 0x80, 0xbf);
+    let back_two = w.within(-2, 0x80, 0xbf);
     let claimed = w.within(-1, 0xc0, 0xf7)
         | back_one & (w.within(-2, 0xe0, 0xf7) | back_two & w.within(-3, 0xf0, 0xf7));
     let mut strays = (w.within(0, 0x80, 0xbf) & !claimed).to_bitmask();

@@ -74,10 +74,8 @@ impl<'a> Stripes<'a> {
 
     #[inline(always)]
     pub fn get(&mut self, number: usize) -> Stripe<'_> {
-        let (start, chunks) = (
-            number * STRIPE * CHUNK,
-            STRIPE.min(self.chunks() - number * STRIPE),
-        );
+        let start = number * STRIPE * CHUNK;
+        let chunks = STRIPE.min(self.chunks() - number * STRIPE);
         if let Some(bytes) = self
             .bytes
             .get(start.wrapping_sub(BEHIND)..)

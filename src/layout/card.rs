@@ -69,8 +69,11 @@ pub fn diagram(sequence: &Sequence, width: usize) -> Vec<Line> {
 }
 
 fn diagram_parts(sequence: &Sequence, is_tight: bool) -> [Line; 3] {
-    let (units, glyph) = (sequence.units(), Tone::of_glyph(sequence));
-    let (mut names, mut bits, mut payloads) = (Line::default(), Line::default(), Line::default());
+    let units = sequence.units();
+    let glyph = Tone::of_glyph(sequence);
+    let mut names = Line::default();
+    let mut bits = Line::default();
+    let mut payloads = Line::default();
     for (index, unit) in units.iter().enumerate() {
         let role = match unit.role {
             Role::Continuation if is_tight => "cont.".into(),
@@ -78,7 +81,8 @@ fn diagram_parts(sequence: &Sequence, is_tight: bool) -> [Line; 3] {
             Role::Single if unit.value < 0x80 => "ASCII".into(),
             role => role.name().replace('-', " "),
         };
-        let ((marker, payload), tone) = (unit.split(), Tone::Payload(index as u8));
+        let (marker, payload) = unit.split();
+        let tone = Tone::Payload(index as u8);
         let byte_tone = Tone::of_byte(sequence, index * sequence.encoding.unit(), glyph);
         names = names
             .with(format!("{:01$x}", unit.value, unit.bits / 4), byte_tone)
@@ -91,7 +95,8 @@ fn diagram_parts(sequence: &Sequence, is_tight: bool) -> [Line; 3] {
             .with(if index > 0 && !is_tight { " " } else { "" }, Tone::Plain)
             .with(payload, tone);
         let column = names.width().max(bits.width()) + 2;
-        (names, bits) = (names.padded(column), bits.padded(column));
+        names = names.padded(column);
+        bits = bits.padded(column);
     }
     let code = sequence.char().map(u32::from).or(sequence
         .malformation()
@@ -192,7 +197,8 @@ fn spelt_out(text: &str) -> String {
 
 /// Each property of `c`, as a label and a value.
 pub fn facts(c: char) -> Vec<(&'static str, String)> {
-    let (text, (plane, plane_name)) = (c.to_string(), properties::plane(c));
+    let text = c.to_string();
+    let (plane, plane_name) = properties::plane(c);
     let cells = if c.is_control() {
         "none; it is a control".into()
     } else {
@@ -370,7 +376,8 @@ pub fn card(sequence: &Sequence, width: usize) -> Vec<Line> {
 
 /// How `chain` garbles `text`, a step to a line: `é is c3 a9, read as windows-1252 is Ã©, saved as c3 83 c2 a9`.
 pub fn garbling(chain: Chain, text: &str) -> Vec<Line> {
-    let (mut lines, mut text) = (Vec::new(), text.to_owned());
+    let mut lines = Vec::new();
+    let mut text = text.to_owned();
     for step in chain.steps() {
         let (Some(bytes), Some(garbled)) = (step.written.encode(&text), step.garble(&text)) else {
             break;

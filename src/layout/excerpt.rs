@@ -10,7 +10,8 @@ use crate::unicode::safe::{self, Shown};
 
 /// Each grapheme or malformed byte of `text` as it is shown, with the place where it starts and whether it is a mark.
 fn shown(text: &[u8]) -> Vec<(Range<usize>, String, Tone)> {
-    let (mut all, mut at) = (Vec::new(), 0);
+    let mut all = Vec::new();
+    let mut at = 0;
     let mut add = |length: usize, shown: String, tone| {
         all.push((at..at + length, shown, tone));
         at += length;
@@ -67,10 +68,8 @@ pub fn marked(text: &[u8], span: &Range<usize>, tone: Tone, width: usize) -> (Li
     let mut line = Line::new(if skipped > 0 { "…" } else { "" }, Tone::Faint);
     let mut marked = None;
     for (range, shown, own_tone) in &all[skipped..] {
-        let (start, is_marked) = (
-            line.width(),
-            range.start < span.end && range.end > span.start && !span.is_empty(),
-        );
+        let start = line.width();
+        let is_marked = range.start < span.end && range.end > span.start && !span.is_empty();
         line.push(
             shown,
             if is_marked { tone } else { *own_tone },

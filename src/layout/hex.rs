@@ -23,11 +23,9 @@ pub struct Cell {
 
 /// The cells of `sequence`, one for each byte.
 pub fn cells(sequence: &Sequence) -> impl Iterator<Item = Cell> {
-    let (glyph, glyph_tone, length) = (
-        Glyph::of(sequence),
-        Tone::of_glyph(sequence),
-        sequence.bytes().len(),
-    );
+    let glyph = Glyph::of(sequence);
+    let glyph_tone = Tone::of_glyph(sequence);
+    let length = sequence.bytes().len();
     let [open, close] = if sequence.malformation().is_some() {
         *b"[]"
     } else {
@@ -43,10 +41,8 @@ pub fn cells(sequence: &Sequence) -> impl Iterator<Item = Cell> {
                 1 if glyph.width == 2 => (Glyph::COVERED, glyph_tone),
                 _ => (Glyph::FILLER, Tone::Faint),
             };
-            let (left, right) = (
-                if index == 0 { open } else { b'-' },
-                if index + 1 == length { close } else { b'-' },
-            );
+            let left = if index == 0 { open } else { b'-' };
+            let right = if index + 1 == length { close } else { b'-' };
             Cell {
                 byte,
                 tone: Tone::of_byte(sequence, index, glyph_tone),

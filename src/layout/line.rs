@@ -131,7 +131,8 @@ impl Line {
         if self.width <= width {
             return vec![self];
         }
-        let (mut lines, mut line) = (Vec::new(), Self::default());
+        let mut lines = Vec::new();
+        let mut line = Self::default();
         for span in &self.spans {
             for word in span.text.split_inclusive(' ') {
                 if line.width + grapheme::width(word.trim_end()) > width

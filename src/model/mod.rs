@@ -73,14 +73,13 @@ pub fn family(c: char) -> Option<Family> {
 
 impl Score {
     pub fn of(mut text: &[u8]) -> Self {
-        let (mut score, mut word) = (
-            Self {
-                ceiling: 0,
-                savings: [0; _],
-            },
-            Word::default(),
-        );
-        let (mut before, mut after_fault) = ('\n', false);
+        let mut score = Self {
+            ceiling: 0,
+            savings: [0; _],
+        };
+        let mut word = Word::default();
+        let mut before = '\n';
+        let mut after_fault = false;
         while !text.is_empty() {
             let (length, value) = utf8::first(text);
             let (bytes, rest) = text.split_at(length);
@@ -88,7 +87,8 @@ impl Score {
             let Value::Char(c) = value else {
                 score.end(&mut word);
                 score.ceiling += 8 * fault_cost(bytes, value, after_fault);
-                (before, after_fault) = (' ', true);
+                before = ' ';
+                after_fault = true;
                 continue;
             };
             match (format::kind(c), word.family) {
@@ -112,7 +112,8 @@ impl Score {
                     score.ceiling += 8 * symbols::cost(c, (before, left), text);
                 }
             }
-            (before, after_fault) = (c, false);
+            before = c;
+            after_fault = false;
         }
         score.end(&mut word);
         score
@@ -121,7 +122,8 @@ impl Score {
     #[inline]
     fn end(&mut self, word: &mut Word) {
         let Some(family) = word.family else { return };
-        let (languages, is_ascii) = (family.languages(), !word.has_non_ascii);
+        let languages = family.languages();
+        let is_ascii = !word.has_non_ascii;
         let (costs, shared) = word.finish(family);
         let costs = &costs[..languages.len()];
         let best = costs.iter().fold(i32::MAX, |best, &cost| best.min(cost)) + LOAN_WORD;

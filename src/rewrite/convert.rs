@@ -92,7 +92,8 @@ impl Conversion {
             return self.transcode(scan, out);
         };
         // An escape may lie across two blocks, so the unescaped text is cut into blocks anew.
-        let ((reader, writer), threads) = (io::pipe()?, scan.threads);
+        let (reader, writer) = io::pipe()?;
+        let threads = scan.threads;
         thread::scope(|scope| {
             let decoding = scope.spawn(move || {
                 let mut unescaper = Unescaper::new(syntax, writer);
@@ -121,7 +122,8 @@ impl Conversion {
         scan: Scan,
         out: &mut (dyn Write + Send),
     ) -> io::Result<Result<Vec<Encoding>, Stopped>> {
-        let (profile, mut position) = (Arc::clone(&scan.profile), Position::default());
+        let profile = Arc::clone(&scan.profile);
+        let mut position = Position::default();
         if let Some(obstacle) = profile.obstacle.clone() {
             return Ok(Err(Stopped {
                 offset: 0,
@@ -163,7 +165,8 @@ impl Conversion {
     }
 
     fn block(&self, decoded: Decoded, profile: &Profile) -> Converted {
-        let (extent, edits) = (Extent::of(&decoded, profile), self.edits(&decoded));
+        let extent = Extent::of(&decoded, profile);
+        let edits = self.edits(&decoded);
         let doubt = decoded
             .regions
             .iter()
@@ -196,7 +199,8 @@ impl Conversion {
 
     /// The changes to byte order marks and the declaration, in order.
     fn edits(&self, decoded: &Decoded) -> Vec<(Range<usize>, String)> {
-        let (text, mark) = (decoded.text(), Encoding::UTF_8.bom());
+        let text = decoded.text();
+        let mark = Encoding::UTF_8.bom();
         let mut edits: Vec<_> = decoded
             .wide_boms()
             .filter(|bom| bom.start > 0 && decoded.region_at(bom.start).text.start == bom.start)
@@ -228,7 +232,9 @@ impl Conversion {
         edits: Vec<(Range<usize>, String)>,
         out: &mut Vec<u8>,
     ) -> Result<(), (usize, Refusal)> {
-        let (text, mut cursor, mut at) = (decoded.text(), decoded.cursor(), 0);
+        let text = decoded.text();
+        let mut cursor = decoded.cursor();
+        let mut at = 0;
         let mut faults = decoded.survey.malformed.iter().peekable();
         for (range, replacement) in edits
             .into_iter()
@@ -276,11 +282,9 @@ impl Conversion {
         range: Range<usize>,
         out: &mut Vec<u8>,
     ) -> Result<(), (usize, Refusal)> {
-        let (run, written, mut start) = (
-            utf8::as_text(&text[range.clone()]).unwrap_or_default(),
-            out.len(),
-            range.start,
-        );
+        let run = utf8::as_text(&text[range.clone()]).unwrap_or_default();
+        let written = out.len();
+        let mut start = range.start;
         if self.write(run, out).is_ok() {
             return Ok(());
         }
@@ -304,8 +308,8 @@ impl Conversion {
             .normalize
             .map_or(Cow::Borrowed(text), |form| form.apply(text));
         if let Some(wanted) = self.ending {
-            let (mut changed, mut copied) =
-                (String::with_capacity(text.len() + text.len() / 16), 0);
+            let mut changed = String::with_capacity(text.len() + text.len() / 16);
+            let mut copied = 0;
             for (range, _) in Ending::each(text.as_bytes()) {
                 changed.extend([&text[copied..range.start], wanted.text()]);
                 copied = range.end;

@@ -96,8 +96,9 @@ impl Patch {
             repaired,
             remaining,
         };
-        let (decoded, mut cursor, mut kept_to) =
-            (&diagnosis.decoded, diagnosis.decoded.cursor(), 0);
+        let decoded = &diagnosis.decoded;
+        let mut cursor = diagnosis.decoded.cursor();
+        let mut kept_to = 0;
         let mut boms: Vec<Range<usize>> = decoded.wide_boms().collect();
         for fault in diagnosis.faults() {
             let code = fault.cause.code();
@@ -184,20 +185,16 @@ impl Patch {
 
     /// Puts back the source's bytes for a region, line by line so that its ASCII records stay sound.
     fn keep_bytes(&mut self, diagnosis: &Diagnosis, region: &Region, invalid: Invalid) {
-        let (decoded, mut cursor, mut start) = (
-            &diagnosis.decoded,
-            diagnosis.decoded.cursor(),
-            region.text.start,
-        );
+        let decoded = &diagnosis.decoded;
+        let mut cursor = diagnosis.decoded.cursor();
+        let mut start = region.text.start;
         while start < region.text.end {
             let end = match region.basis {
                 Basis::Ranked(_) => (line_end(decoded.text(), start) + 1).min(region.text.end),
                 _ => region.text.end,
             };
-            let (bytes, draft) = (
-                decoded.source(cursor.offset(start)..cursor.offset(end)),
-                diagnosis.draft.range_of(&(start..end)),
-            );
+            let bytes = decoded.source(cursor.offset(start)..cursor.offset(end));
+            let draft = diagnosis.draft.range_of(&(start..end));
             if bytes != &diagnosis.drafted()[draft.clone()] {
                 self.errors
                     .extend((invalid == Invalid::Keep).then_some(draft.start as u32));

@@ -54,7 +54,8 @@ impl Outcome {
 pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
     let scan = survey_whole_file(scan, plan.codes)?;
     let profile = Arc::clone(&scan.profile);
-    let (mut outcome, mut examples) = (Outcome::default(), Vec::new());
+    let mut outcome = Outcome::default();
+    let mut examples = Vec::new();
     let mut collector = Collector::new(Detail::Examples([EXAMPLES; _])).without_patterns();
     let mut keep = |finding| {
         examples.push(finding);
@@ -86,7 +87,8 @@ pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
         (Patch::new(&checked.diagnosis, plan), checked)
     };
     scan.run(work, |(patch, checked)| {
-        let (diagnosis, drafted) = (&checked.diagnosis, checked.diagnosis.drafted());
+        let diagnosis = &checked.diagnosis;
+        let drafted = checked.diagnosis.drafted();
         collector.push(&checked, &profile, &mut keep)?;
         outcome
             .repaired
@@ -153,7 +155,8 @@ fn records<'a>(
     quoted: Vec<usize>,
     line_end: u8,
 ) -> impl Iterator<Item = (Range<usize>, bool)> + use<'a> {
-    let (text, mut start) = (diagnosis.drafted(), 0);
+    let text = diagnosis.drafted();
+    let mut start = 0;
     std::iter::from_fn(move || {
         let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
         let ends = memchr::memchr_iter(line_end, rest).map(|length| start + length);
@@ -173,14 +176,14 @@ fn preview(
     line_end: u8,
     show: &mut dyn FnMut(Change) -> io::Result<()>,
 ) -> io::Result<()> {
-    let (decoded, mut cursor, mut shown_to) = (&diagnosis.decoded, diagnosis.decoded.cursor(), 0);
+    let decoded = &diagnosis.decoded;
+    let mut cursor = diagnosis.decoded.cursor();
+    let mut shown_to = 0;
     for (range, _) in records(diagnosis, patch, Vec::new(), line_end) {
         let text = diagnosis.draft.origin_of(&range);
         let text = text.start.max(shown_to)..text.end;
-        let (before, after) = (
-            decoded.source(cursor.offset(text.start)..cursor.offset(text.end)),
-            patch.output(diagnosis.drafted(), range),
-        );
+        let before = decoded.source(cursor.offset(text.start)..cursor.offset(text.end));
+        let after = patch.output(diagnosis.drafted(), range);
         if before != after {
             show(Change {
                 line: placer.place(text.start).line,
@@ -208,8 +211,9 @@ impl Sorter {
         profile: &Profile,
         outputs: [&mut (dyn Write + Send); 2],
     ) -> io::Result<u64> {
-        let (drafted, is_last, mut rejected) =
-            (diagnosis.drafted(), diagnosis.decoded.block.is_last, 0);
+        let drafted = diagnosis.drafted();
+        let is_last = diagnosis.decoded.block.is_last;
+        let mut rejected = 0;
         let mut errors = patch.errors.iter().peekable();
         for (range, is_complete) in records(
             diagnosis,

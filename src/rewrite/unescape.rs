@@ -22,11 +22,9 @@ impl<W: Write> Unescaper<W> {
 
     /// Writes all but the last `reserve` bytes or so. What is not an escape stays as it is.
     fn drain(&mut self, reserve: usize) -> io::Result<()> {
-        let (mut plain, mut at, limit) = (
-            Vec::with_capacity(self.pending.len()),
-            0,
-            self.pending.len().saturating_sub(reserve),
-        );
+        let mut plain = Vec::with_capacity(self.pending.len());
+        let mut at = 0;
+        let limit = self.pending.len().saturating_sub(reserve);
         while at < limit {
             let run = memchr::memchr(self.syntax.introducer(), &self.pending[at..limit])
                 .unwrap_or(limit - at);

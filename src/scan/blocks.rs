@@ -32,7 +32,8 @@ pub fn block_at(
     if is_only_block(profile.head()) {
         return Ok(Arc::clone(profile.head()));
     }
-    let (mut block, number) = (Block::default(), number.min(last_block(size)));
+    let mut block = Block::default();
+    let number = number.min(last_block(size));
     let read = read_window(store, size, number, &mut block)?;
     trim(&mut block, number, read, profile);
     Ok(Arc::new(block))
@@ -72,7 +73,8 @@ fn read_window(
 
 /// Cuts the block out of what was `read` for it.
 fn trim(block: &mut Block, number: u64, read: Range<usize>, profile: &Profile) {
-    let ((offset, full), bytes) = (window(number), &block.buffer[read.clone()]);
+    let (offset, full) = window(number);
+    let bytes = &block.buffer[read.clone()];
     let cut_at = |index: usize| {
         index
             + cut(
@@ -91,11 +93,9 @@ fn trim(block: &mut Block, number: u64, read: Range<usize>, profile: &Profile) {
     } else {
         cut_at(full - MARGIN - BEHIND)
     };
-    (block.offset, block.range, block.is_last) = (
-        offset + start as u64,
-        read.start + start..read.start + end,
-        read.len() < full,
-    );
+    block.offset = offset + start as u64;
+    block.range = read.start + start..read.start + end;
+    block.is_last = read.len() < full;
     block.buffer.truncate(read.end);
 }
 
@@ -142,7 +142,8 @@ impl<'a> Stream<'a> {
     }
 
     fn read_window(&mut self, number: u64, block: &mut Block) -> Range<usize> {
-        let (kept, (offset, full)) = (self.overlap.len(), window(number));
+        let kept = self.overlap.len();
+        let (offset, full) = window(number);
         let start = make_room(block, offset);
         let room = &mut block.buffer[start..start + full];
         room[..kept].copy_from_slice(&self.overlap);
@@ -167,7 +168,8 @@ impl Feed<'_> {
     ) -> Option<(u64, io::Result<Arc<Block>>)> {
         match self {
             Self::Store(store, size) => {
-                let (turn, mut result) = (turns.fetch_add(1, Ordering::Relaxed), Ok(0..0));
+                let turn = turns.fetch_add(1, Ordering::Relaxed);
+                let mut result = Ok(0..0);
                 let number = Some(first.min(last_block(*size)) + turn)
                     .filter(|&number| number <= last_block(*size))?;
                 let (start, full) = window(number);

@@ -62,10 +62,8 @@ impl Collector {
 
     /// Takes a finding about all of the source, if its code is wanted.
     pub fn note(&mut self, cause: Cause, length: u64, profile: &Profile) {
-        let (code, finding) = (
-            cause.code(),
-            Finding::about_source(cause, profile.head(), length),
-        );
+        let code = cause.code();
+        let finding = Finding::about_source(cause, profile.head(), length);
         if profile.settings.codes.has(code) && self.count(&finding.cause) {
             self.waiting.insert((0, code), finding);
         }
@@ -87,13 +85,13 @@ impl Collector {
         profile: &Profile,
         emit: &mut impl FnMut(Finding) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (decoded, text) = (&diagnosis.decoded, diagnosis.decoded.text());
-        let (mut placer, mut cursor) = (
-            Placer::new(decoded, profile, self.position),
-            decoded.cursor(),
-        );
+        let decoded = &diagnosis.decoded;
+        let text = diagnosis.decoded.text();
+        let mut placer = Placer::new(decoded, profile, self.position);
+        let mut cursor = decoded.cursor();
         let (explained, mut malformed) = diagnosis.explained();
-        let (mut all, mut explained) = (diagnosis.faults(), explained.iter());
+        let mut all = diagnosis.faults();
+        let mut explained = explained.iter();
         loop {
             // Once no malformed sequence can be shown or tell anything, the rest of them are counted at a stroke.
             let one_by_one = malformed > 0
@@ -123,10 +121,8 @@ impl Collector {
             if !is_new && !is_watched && !self.open.contains_key(&code) {
                 continue;
             }
-            let (offsets, place) = (
-                cursor.offsets(fault.text.clone()),
-                placer.place(fault.text.start),
-            );
+            let offsets = cursor.offsets(fault.text.clone());
+            let place = placer.place(fault.text.start);
             let field = (is_new || is_watched)
                 .then(|| placer.field(fault.text.start))
                 .flatten();
@@ -182,8 +178,8 @@ impl Collector {
                     close(&mut self.open, &mut self.waiting, code);
                 }
             } else if let Some(open) = self.open.get_mut(&code).filter(|_| continues) {
-                (open.length, open.spread) =
-                    (offsets.end - open.offset, (open.spread.0 + 1, last_line));
+                open.length = offsets.end - open.offset;
+                open.spread = (open.spread.0 + 1, last_line);
             }
             self.release(emit)?;
         }

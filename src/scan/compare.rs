@@ -70,7 +70,9 @@ pub fn spell(sequences: &[Sequence]) -> String {
 }
 
 pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
-    let (mut comparison, mut at, mut explained) = (Comparison::default(), [0, 0], 0);
+    let mut comparison = Comparison::default();
+    let mut at = [0, 0];
+    let mut explained = 0;
     loop {
         at = skip_equal(readers, at, &mut comparison)?;
         let windows = [0, 1].map(|side| readers[side].sequences(at[side]..at[side] + WINDOW));
@@ -205,7 +207,8 @@ fn skip_equal(
             readers[0].pages.store().read_at(from[0] + equal, a)?,
             readers[1].pages.store().read_at(from[1] + equal, b)?,
         ];
-        let (a, b) = (&a[..lengths[0]], &b[..lengths[1]]);
+        let a = &a[..lengths[0]];
+        let b = &b[..lengths[1]];
         if a != b || a.is_empty() {
             equal += a.iter().zip(b).take_while(|(a, b)| a == b).count() as u64;
             break a == b;

@@ -37,7 +37,8 @@ pub fn cut(window: &[u8], offset: u64, profile: &Profile) -> usize {
     };
     match stretches.first() {
         Some((range, encoding)) if range.start <= BEHIND => {
-            let (stretch, phase) = (&window[..range.end], range.start % encoding.unit());
+            let stretch = &window[..range.end];
+            let phase = range.start % encoding.unit();
             let ends = (range.end < window.len()).then_some(range.end);
             after_wide_line(stretch, phase, *encoding)
                 .or(ends)

@@ -92,17 +92,16 @@ impl Finding {
 impl Excerpt {
     /// The line around the start of `span`, which is a range of the text.
     pub fn around(decoded: &Decoded, span: &Range<usize>) -> Self {
-        let (text, line) = (decoded.text(), line_near(decoded.text(), span.start, 200));
+        let text = decoded.text();
+        let line = line_near(decoded.text(), span.start, 200);
         // A span that is the line's ending must show.
         let to = if span.start < line.end {
             utf8::start_of(text, line.end)
         } else {
             span.end.min(span.start + 3)
         };
-        let (from, marked) = (
-            utf8::start_of(text, line.start),
-            span.start..span.end.min(to),
-        );
+        let from = utf8::start_of(text, line.start);
+        let marked = span.start..span.end.min(to);
         let bytes = decoded
             .source(decoded.cursor().offsets(marked.clone()))
             .to_vec();
@@ -116,7 +115,8 @@ impl Excerpt {
 
 /// What a fault becomes, with the rest of its words so that it can be read.
 pub fn preview(diagnosis: &Diagnosis, fault: &Fault) -> Option<String> {
-    let (text, Range { start, end }) = (diagnosis.drafted(), fault.draft.clone());
+    let text = diagnosis.drafted();
+    let Range { start, end } = fault.draft.clone();
     let is_word = |byte: &&u8| byte.is_ascii_alphanumeric();
     let repaired = match fault.repair.as_ref()? {
         Repair::Replace(replacement) => return Some(replacement.clone()),

@@ -98,8 +98,8 @@ impl Index {
             self.buckets
                 .push((self.running.clone(), Summary::default()));
         }
-        let (decoded, (explained, malformed)) =
-            (&checked.diagnosis.decoded, checked.diagnosis.explained());
+        let decoded = &checked.diagnosis.decoded;
+        let (explained, malformed) = checked.diagnosis.explained();
         let not_by_encoding = explained
             .iter()
             .filter(|fault| fault.cause.is_finding() && fault.cause.code() != Code::WrongEncoding);
@@ -129,8 +129,9 @@ impl Index {
             *known = known.merge(summary);
         }
         self.regions.add(parts);
-        (self.blocks, self.scanned, self.is_complete) =
-            (self.blocks + 1, decoded.block.end(), decoded.block.is_last);
+        self.blocks = self.blocks + 1;
+        self.scanned = decoded.block.end();
+        self.is_complete = decoded.block.is_last;
     }
 
     /// How many blocks have been scanned.
@@ -150,10 +151,8 @@ impl Index {
 
     /// What the buckets that hold these blocks hold, as far as they have been scanned.
     pub fn summary(&self, numbers: std::ops::RangeInclusive<u64>) -> Summary {
-        let (first, last) = (
-            (numbers.start() >> self.span) as usize,
-            (numbers.end() >> self.span) as usize,
-        );
+        let first = (numbers.start() >> self.span) as usize;
+        let last = (numbers.end() >> self.span) as usize;
         self.buckets
             .iter()
             .take(last + 1)

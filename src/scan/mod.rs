@@ -186,11 +186,9 @@ impl<'a> Scan<'a> {
 
     /// The blocks, one after another on this thread.
     pub fn into_blocks(self) -> impl Iterator<Item = io::Result<Arc<Block>>> + Send + 'a {
-        let (numbers, mut spares, mut scan) = (
-            std::sync::atomic::AtomicU64::new(0),
-            blocks::Spares::default(),
-            Some(self),
-        );
+        let numbers = std::sync::atomic::AtomicU64::new(0);
+        let mut spares = blocks::Spares::default();
+        let mut scan = Some(self);
         let mut is_done = false;
         std::iter::from_fn(move || {
             if is_done {

@@ -61,7 +61,8 @@ pub fn in_order<S: Default, T: Send>(
     };
     let sink = Mutex::new(sink);
     let worker = || {
-        let (mut state, _guard) = (S::default(), StopOnPanic(&shared));
+        let mut state = S::default();
+        let _guard = StopOnPanic(&shared);
         while let Some((turn, result)) = next(&mut state) {
             let mut queue = shared.lock();
             queue.ready.insert(turn, result);

@@ -77,11 +77,9 @@ impl Watch {
         });
         let is_cut = matches!(sighting.cause.code(), Code::Malformed | Code::LostData);
         if self.count == 0 {
-            (self.edges, self.lengths, self.column) = (
-                is_cut.then_some(0),
-                is_cut.then_some((usize::MAX, 0)),
-                column.clone(),
-            );
+            self.edges = is_cut.then_some(0);
+            self.lengths = is_cut.then_some((usize::MAX, 0));
+            self.column = column.clone();
         }
         // Distances are used, not offsets, because each U+FFFD moves all that follows.
         let gap = sighting.offsets.start.saturating_sub(self.previous_end);
@@ -99,7 +97,8 @@ impl Watch {
             .column
             .take()
             .filter(|known| Some(known) == column.as_ref());
-        (self.count, self.previous_end) = (self.count + 1, sighting.offsets.end);
+        self.count = self.count + 1;
+        self.previous_end = sighting.offsets.end;
     }
 
     pub fn patterns(&self) -> Vec<Pattern> {

@@ -44,7 +44,8 @@ impl Position {
 
 impl Extent {
     pub fn of(decoded: &Decoded, profile: &Profile) -> Self {
-        let (text, line_end) = (decoded.text(), profile.line_end());
+        let text = decoded.text();
+        let line_end = profile.line_end();
         let lines = if line_end == b'\n' {
             decoded.survey.line_feeds
         } else {
@@ -161,7 +162,8 @@ impl<'a> Placer<'a> {
         } else {
             self.reached
         };
-        let (text, line_end) = (&self.decoded.text()[from..at], self.profile.line_end());
+        let text = &self.decoded.text()[from..at];
+        let line_end = self.profile.line_end();
         position.advance(Extent::with_lines(
             text,
             bytecount::count(text, line_end),
@@ -173,11 +175,9 @@ impl<'a> Placer<'a> {
 
     /// The place in the text of `wanted`, or of the end of its line if that is shorter.
     pub fn find(&self, wanted: Place) -> usize {
-        let (text, line_end, start) = (
-            self.decoded.text(),
-            self.profile.line_end(),
-            self.start.place(),
-        );
+        let text = self.decoded.text();
+        let line_end = self.profile.line_end();
+        let start = self.start.place();
         let (mut at, column) = match wanted.line.checked_sub(start.line + 1) {
             Some(skipped) => (
                 memchr::memchr_iter(line_end, text)
@@ -198,7 +198,9 @@ impl<'a> Placer<'a> {
 
     /// The field that holds `at`, and how many bytes of it lie before `at`.
     pub fn field(&mut self, at: usize) -> Option<(FieldName, usize)> {
-        let (decoded, profile, line) = (self.decoded, self.profile, self.place(at).line);
+        let decoded = self.decoded;
+        let profile = self.profile;
+        let line = self.place(at).line;
         let table = match profile.syntax() {
             Syntax::Json => return self.key(at),
             _ => profile.table()?,
@@ -239,7 +241,8 @@ impl<'a> Placer<'a> {
     }
 
     fn key(&mut self, at: usize) -> Option<(FieldName, usize)> {
-        let (text, walk) = (self.decoded.text(), &mut self.keys);
+        let text = self.decoded.text();
+        let walk = &mut self.keys;
         // A block that starts within a line may start within a string.
         if walk.at == 0 && self.start.columns > 0 {
             walk.at = memchr::memchr(b'\n', text).unwrap_or(text.len());

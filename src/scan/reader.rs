@@ -174,7 +174,9 @@ impl Reader {
 
     /// The sequences that hold any of the bytes in `range`, and whether the first one's start had to be assumed.
     pub fn read(&self, range: Range<u64>) -> (Vec<Sequence>, bool) {
-        let (mut all, mut at, mut assumed) = (Vec::new(), range.start, false);
+        let mut all = Vec::new();
+        let mut at = range.start;
+        let mut assumed = false;
         while at < range.end.min(self.size()) {
             let (region, encoding) = self.region(at);
             // Looking back from fixed steps gives neighbouring offsets the same alignment.
@@ -210,7 +212,9 @@ impl Reader {
 
     /// The offset after the last line ending that lies wholly in `range`.
     pub fn line_start(&self, range: Range<u64>) -> Option<u64> {
-        let (line_end, mut end, mut step) = (char::from(self.profile.line_end()), range.end, 256);
+        let line_end = char::from(self.profile.line_end());
+        let mut end = range.end;
+        let mut step = 256;
         while end > range.start {
             let start = end.saturating_sub(step).max(range.start);
             if let Some(last) = self
@@ -220,7 +224,8 @@ impl Reader {
             {
                 return Some(last.end());
             }
-            (end, step) = (start, (2 * step).min(1 << 16));
+            end = start;
+            step = (2 * step).min(1 << 16);
         }
         None
     }

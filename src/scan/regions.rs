@@ -135,7 +135,8 @@ impl RegionMap {
             .iter_mut()
             .find(|share| share.encoding == span.encoding)
         {
-            (share.bytes, share.regions) = (share.bytes + span.length, share.regions + 1);
+            share.bytes = share.bytes + span.length;
+            share.regions = share.regions + 1;
         }
         self.spans
             .extend((self.spans.len() < MOST_SPANS).then_some(span));
@@ -150,7 +151,8 @@ impl RegionMap {
         let mut shares = self.shares.clone();
         for share in &mut shares {
             if let Some(open) = self.current.filter(|open| open.encoding == share.encoding) {
-                (share.bytes, share.regions) = (share.bytes + open.length, share.regions + 1);
+                share.bytes = share.bytes + open.length;
+                share.regions = share.regions + 1;
             }
         }
         shares.retain(|share| share.regions > 0);

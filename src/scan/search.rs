@@ -241,7 +241,8 @@ impl Query {
 
     /// The matches in a block, as ranges of what this query searches. With `line_end`, only each line's first.
     pub fn matches(&self, decoded: &Decoded, line_end: Option<u8>) -> Vec<Range<usize>> {
-        let (haystack, mut from) = (self.haystack(decoded), 0);
+        let haystack = self.haystack(decoded);
+        let mut from = 0;
         let line_end = line_end.filter(|_| self.gives_one_match_a_line(decoded));
         std::iter::from_fn(|| {
             let found = self.find_at(haystack, from)?;
@@ -279,10 +280,12 @@ impl Query {
 
     /// The hit that starts in `left` and ends in `right`, the block after it. Its text is its part in `left`.
     pub fn across(&self, left: &Decoded, right: &Decoded) -> Option<Hit> {
-        let (before, after) = (self.haystack(left), self.haystack(right));
+        let before = self.haystack(left);
+        let after = self.haystack(right);
         let tail = before.len().saturating_sub(self.reach);
         let joint = [&before[tail..], &after[..after.len().min(self.reach + 4)]].concat();
-        let (edge, mut from) = (before.len() - tail, 0);
+        let edge = before.len() - tail;
+        let mut from = 0;
         let found =
             std::iter::from_fn(|| self.find_at(&joint, from).inspect(|found| from = found.end))
                 .find(|found| found.end > edge)?;

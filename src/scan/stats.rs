@@ -81,7 +81,9 @@ impl Stats {
                 .get(region.text.start.max(part.start)..region.text.end.min(part.end))
                 .unwrap_or_default();
             let at_least = |least: u8| count_where(text, |byte| (least..0xf8).contains(&byte));
-            let (two, three, four) = (at_least(0xc0), at_least(0xe0), at_least(0xf0));
+            let two = at_least(0xc0);
+            let three = at_least(0xe0);
+            let four = at_least(0xf0);
             let as_utf8 = [
                 count_where(text, |byte| byte < 0x80),
                 two - three,
@@ -127,7 +129,8 @@ impl Stats {
     }
 
     fn take_census(&mut self, text: &[u8], tally: &mut [u32]) {
-        let (mut seen, mut at) = (Vec::new(), 0);
+        let mut seen = Vec::new();
+        let mut at = 0;
         // Graphemes are counted by the full rules up to here.
         let mut settled = 0;
         while let Some(&byte) = text.get(at) {
@@ -176,10 +179,8 @@ impl Stats {
                 .map(char::len_utf8)
                 .sum::<usize>()
         };
-        let (start, end) = (
-            at - reach(&mut utf8::chars_before(text, at)),
-            at + reach(&mut utf8::chars_from(text, at)),
-        );
+        let start = at - reach(&mut utf8::chars_before(text, at));
+        let end = at + reach(&mut utf8::chars_from(text, at));
         let joins = |bytes| {
             str::from_utf8(bytes).map_or(0, |text| text.chars().count() - grapheme::count(text))
         };

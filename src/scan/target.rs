@@ -72,7 +72,8 @@ impl Target {
             Self::Place(place) => place,
         };
         for number in first..=reader.last_block() {
-            let (inspected, mut end) = (reader.block(number), start);
+            let inspected = reader.block(number);
+            let mut end = start;
             reader.pages.check()?;
             end.advance(inspected.checked.extent);
             if end.place() > wanted

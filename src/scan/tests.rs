@@ -94,7 +94,8 @@ fn findings_depend_on_the_bytes_alone() {
 fn every_malformed_sequence_is_placed_as_a_plain_walk_places_it() {
     for (seed, ending) in (0..).zip(["\n", "", " "]) {
         let bytes = damaged_text(&mut Rng::with_seed(seed), ending);
-        let (mut expected, mut place) = (Vec::new(), (1, 1));
+        let mut expected = Vec::new();
+        let mut place = (1, 1);
         for sequence in sequences(&bytes, Encoding::UTF_8) {
             expected.extend(
                 sequence
@@ -133,16 +134,14 @@ fn a_source_in_one_other_encoding_is_one_finding_and_is_repaired_exactly() {
         ("utf-32le", MIXED, " ", "\n"),
         ("iso-2022-jp", "毎朝 七時に 港を 出て ok", " ", "\n"),
     ] {
-        let (text, encoding) = (
-            prose(
-                &mut Rng::with_seed(1),
-                sentence,
-                gap,
-                ending,
-                2 * SEVERAL_BLOCKS,
-            ),
-            label.parse::<Encoding>().unwrap(),
+        let text = prose(
+            &mut Rng::with_seed(1),
+            sentence,
+            gap,
+            ending,
+            2 * SEVERAL_BLOCKS,
         );
+        let encoding = label.parse::<Encoding>().unwrap();
         let bytes = encoding.encode(&text).unwrap();
         let found = findings(scan_of(&bytes, Settings::default()), Detail::All);
         assert_eq!(
@@ -220,10 +219,8 @@ fn the_reader_agrees_with_a_plain_decoding_from_any_offset_at_any_page_size() {
             let bytes = awkward_bytes(random, 60);
             let pages =
                 Pages::with_page_size(Store::Memory(bytes.clone().into()), random.usize(1..8));
-            let (reader, all) = (
-                Reader::glimpse(pages, exactly(encoding)).unwrap(),
-                sequences(&bytes, encoding).collect::<Vec<_>>(),
-            );
+            let reader = Reader::glimpse(pages, exactly(encoding)).unwrap();
+            let all = sequences(&bytes, encoding).collect::<Vec<_>>();
             for cluster in graphemes(&all).into_iter().rev() {
                 for sequence in cluster {
                     assert!(

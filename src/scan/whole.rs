@@ -24,14 +24,13 @@ pub fn survey_whole_file<'a>(scan: Scan<'a>, codes: Codes) -> io::Result<Scan<'a
     if profile.head().is_last || profile.obstacle.is_some() || !counts && !declares_legacy() {
         return Ok(scan);
     }
-    let (head, settings, threads) = (
-        Arc::clone(profile.head()),
-        profile.settings.clone(),
-        scan.threads,
-    );
+    let head = Arc::clone(profile.head());
+    let settings = profile.settings.clone();
+    let threads = scan.threads;
     let compression = scan.compression;
     let store = scan.feed.into_store()?;
-    let (reading, mut whole) = (Settings::reading(settings.assumption), WholeFile::default());
+    let reading = Settings::reading(settings.assumption);
+    let mut whole = WholeFile::default();
     Scan::open(Input::from_store(store.clone()), reading)?
         .with_threads(threads)
         .run(

@@ -127,7 +127,8 @@ impl Read for Unpacking {
         let Some(format) = self.format.get().map(|format| format.name()) else {
             return result;
         };
-        let (taken, given) = (self.taken.load(Ordering::Relaxed), self.given);
+        let taken = self.taken.load(Ordering::Relaxed);
+        let given = self.given;
         let count = result.map_err(|cause| {
             io::Error::other(format!(
                 "the {format} data breaks at its byte {taken}, after {given} bytes of contents: {cause}"

@@ -59,7 +59,8 @@ impl Input {
 
     /// A regular file that is read once. Most of a folder's are small, and one read is all that they take.
     pub fn snapshot(path: &Path) -> io::Result<Self> {
-        let (mut file, mut start) = (File::open(path)?, [0; 16 << 10]);
+        let mut file = File::open(path)?;
+        let mut start = [0; 16 << 10];
         let length = file.read(&mut start)?;
         // A file system may give less than it has, but then it gives whole pages.
         if length % 4096 != 0 {

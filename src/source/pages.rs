@@ -65,13 +65,13 @@ impl Pages {
 
     /// The bytes of `range`, fewer if the store ends or fails first.
     pub fn read(&self, range: Range<u64>) -> Vec<u8> {
-        let (mut bytes, mut at, end) = (Vec::new(), range.start, range.end.min(self.size));
+        let mut bytes = Vec::new();
+        let mut at = range.start;
+        let end = range.end.min(self.size);
         let mut cache = self.cache.borrow_mut();
         while at < end {
-            let (number, skip) = (
-                at / self.page_size as u64,
-                (at % self.page_size as u64) as usize,
-            );
+            let number = at / self.page_size as u64;
+            let skip = (at % self.page_size as u64) as usize;
             let cached = cache
                 .iter()
                 .position(|(cached, _)| *cached == number)

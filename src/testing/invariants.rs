@@ -55,11 +55,9 @@ pub fn assert_inert(shown: &str) {
 }
 
 pub fn findings(scan: Scan, detail: Detail) -> Vec<Finding> {
-    let (profile, mut collector, mut all) = (
-        Arc::clone(&scan.profile),
-        Collector::new(detail),
-        Vec::new(),
-    );
+    let profile = Arc::clone(&scan.profile);
+    let mut collector = Collector::new(detail);
+    let mut all = Vec::new();
     let mut keep = |finding| {
         all.push(finding);
         Ok(())
@@ -117,7 +115,8 @@ pub fn repairing(bytes: &[u8]) {
     let repairs = found.iter().filter(|finding| {
         finding.repair.is_some() && Codes::REPAIRED_BY_DEFAULT.has(finding.code())
     });
-    let (mut kept_from, mut rest) = (0, &once[..]);
+    let mut kept_from = 0;
+    let mut rest = &once[..];
     for span in repairs
         .map(|finding| finding.offset as usize..(finding.offset + finding.length) as usize)
         .chain(std::iter::once(bytes.len()..bytes.len()))
@@ -126,7 +125,8 @@ pub fn repairing(bytes: &[u8]) {
         let kept = bytes.get(kept_from..span.start).unwrap_or_default();
         let at = memchr::memmem::find(rest, kept)
             .unwrap_or_else(|| panic!("{kept:x?} was changed in {bytes:x?}"));
-        (kept_from, rest) = (kept_from.max(span.end), &rest[at + kept.len()..]);
+        kept_from = kept_from.max(span.end);
+        rest = &rest[at + kept.len()..];
     }
     if remaining == 0 {
         assert!(str::from_utf8(&once).is_ok(), "{bytes:x?}");
@@ -143,7 +143,8 @@ pub fn repairing(bytes: &[u8]) {
         str::from_utf8(&all_repaired).is_ok() || remaining > 0,
         "{bytes:x?}"
     );
-    let (mut sound, mut damaged) = (Vec::new(), Vec::new());
+    let mut sound = Vec::new();
+    let mut damaged = Vec::new();
     repair(
         scan_of(bytes, Settings::default()),
         &Plan::default(),

@@ -35,7 +35,8 @@ impl Scroll {
         content: impl FnOnce(usize) -> Vec<Line>,
     ) {
         let [header, body, foot]: [Rect; 3] = header_body_footer(canvas.area());
-        let (lines, height) = (content(inset(body).width.into()), usize::from(body.height));
+        let lines = content(inset(body).width.into());
+        let height = usize::from(body.height);
         self.extent = (lines.len().saturating_sub(height) + 1, height);
         self.top = self.top.min(self.extent.0 - 1);
         canvas.rule(header, title);

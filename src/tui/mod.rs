@@ -95,7 +95,8 @@ pub fn learn(lesson: Option<usize>, has_colour: bool) -> io::Result<()> {
 }
 
 fn run(first: Box<dyn Screen>, has_colour: bool) -> io::Result<()> {
-    let (mut terminal, mut stack) = (Terminal::open()?, Stack(vec![first]));
+    let mut terminal = Terminal::open()?;
+    let mut stack = Stack(vec![first]);
     // The first frame comes before any background work starts.
     let mut patience = Duration::ZERO;
     while let Some(canvas) = stack.draw(terminal.size()?, has_colour) {

@@ -62,10 +62,8 @@ impl Prompt {
         let label = Line::new(self.label, Tone::Accent).with(" ", Tone::Plain);
         let chars: Vec<char> = self.text().chars().collect();
         let shown = |range: std::ops::Range<usize>| Line::plain(String::from_iter(&chars[range]));
-        let (caret, room) = (
-            self.input.cursor(),
-            usize::from(area.width).saturating_sub(label.width() + 1),
-        );
+        let caret = self.input.cursor();
+        let room = usize::from(area.width).saturating_sub(label.width() + 1);
         let start = (caret.saturating_sub(room)..caret)
             .find(|&start| shown(start..caret).width() <= room)
             .unwrap_or(caret);

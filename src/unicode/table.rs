@@ -25,7 +25,8 @@ impl Table {
 
     /// The values of every row that covers `c`.
     pub fn get(&self, c: char) -> impl Iterator<Item = &'static str> {
-        let (rows, code) = (self.rows(), u32::from(c));
+        let rows = self.rows();
+        let code = u32::from(c);
         let first = rows.partition_point(|(range, _)| *range.end() < code);
         rows[first..]
             .iter()

@@ -4,10 +4,8 @@ use crate::Folder;
 
 #[test]
 fn every_recipe_prints_what_the_page_shows() {
-    let (page, folder) = (
-        std::fs::read_to_string("docs/recipes.md").unwrap(),
-        Folder::with(&[]),
-    );
+    let page = std::fs::read_to_string("docs/recipes.md").unwrap();
+    let folder = Folder::with(&[]);
     let sessions = page
         .split("```console\n")
         .skip(1)

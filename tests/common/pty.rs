@@ -37,8 +37,8 @@ impl Session {
         command.env_remove("NO_COLOR");
         command.cwd(std::env::current_dir().unwrap());
         let child = pair.slave.spawn_command(command).unwrap();
-        let (mut reader, (sender, output)) =
-            (pair.master.try_clone_reader().unwrap(), mpsc::channel());
+        let mut reader = pair.master.try_clone_reader().unwrap();
+        let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             while reader
@@ -47,10 +47,8 @@ impl Session {
             {
             }
         });
-        let (keys, parser) = (
-            pair.master.take_writer().unwrap(),
-            vt100::Parser::new(rows, cols, 0),
-        );
+        let keys = pair.master.take_writer().unwrap();
+        let parser = vt100::Parser::new(rows, cols, 0);
         Self {
             terminal: pair.master,
             child,

@@ -134,11 +134,9 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 
 impl Run<'_> {
     fn check(&mut self, job: Job<Checked>, console: &mut Console) -> Result<ControlFlow<()>> {
-        let (origin, profile, arguments) = (
-            job.origin.clone(),
-            Arc::clone(&job.scan.profile),
-            self.arguments,
-        );
+        let origin = job.origin.clone();
+        let profile = Arc::clone(&job.scan.profile);
+        let arguments = self.arguments;
         if matches!(
             (&origin, &profile.obstacle),
             (Origin::Walked(_), Some(Cause::Binary(_)))
@@ -151,12 +149,14 @@ impl Run<'_> {
         if let Some(format) = job.scan.compression {
             collector.note(Cause::Compressed(format), 0, &profile);
         }
-        let (allowance, listed) = (&mut self.allowance, &mut self.summary.listed);
+        let allowance = &mut self.allowance;
+        let listed = &mut self.summary.listed;
         let mut list = |finding: Finding, console: &mut Console| {
             if *allowance == 0 {
                 return Ok(());
             }
-            (*allowance, *listed) = (*allowance - 1, *listed + 1);
+            *allowance = *allowance - 1;
+            *listed = *listed + 1;
             console.status_if_cut_off = console.status_if_cut_off.max(Status::negative_if(
                 finding.severity() > crate::diagnose::Severity::Note,
             ));

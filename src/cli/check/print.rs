@@ -88,11 +88,9 @@ fn record<'a>(finding: &'a Finding, origin: &Origin) -> Record<'a> {
         },
         FieldName::Key(key) => Field::Key { key },
     });
-    let (code, severity, repair) = (
-        finding.code().name(),
-        finding.severity().name(),
-        finding.repair.as_deref(),
-    );
+    let code = finding.code().name();
+    let severity = finding.severity().name();
+    let repair = finding.repair.as_deref();
     Record {
         path: origin.name(),
         offset,
@@ -163,10 +161,8 @@ fn explained(
     assumption: Assumption,
     width: usize,
 ) -> Vec<Line> {
-    let (number, tone) = (
-        finding.line.to_string(),
-        Tone::of_severity(finding.severity()),
-    );
+    let number = finding.line.to_string();
+    let tone = Tone::of_severity(finding.severity());
     let margin = |label: &str, mark: &str| {
         Line::new(
             format!("{label:>0$} {mark} ", number.len() + 1),

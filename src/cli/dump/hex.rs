@@ -99,7 +99,8 @@ impl Cache {
             },
         ) in cells(sequence).enumerate()
         {
-            let (tone, glyph_tone) = (self.index_of(tone), self.index_of(glyph_tone));
+            let tone = self.index_of(tone);
+            let glyph_tone = self.index_of(glyph_tone);
             self.cells[at + index] = Printed {
                 glyph: glyph.bytes,
                 glyph_length: glyph.length,
@@ -168,7 +169,8 @@ impl Cache {
                 if sequence.end() <= wanted.start {
                     continue;
                 }
-                let (at, encoding) = (place(sequence.offset), sequence.encoding);
+                let at = place(sequence.offset);
+                let encoding = sequence.encoding;
                 self.lay_out(&sequence, at);
                 let Some(lengths) = &lengths else { continue };
                 let usual = lengths[usize::from(bytes[0])];
@@ -282,7 +284,8 @@ fn write_rows<const COLOUR: bool>(
 ) -> usize {
     let (rows, rest) = cache.cells[SLACK..SLACK + (slice.range.end - slice.range.start) as usize]
         .as_chunks::<COLUMNS>();
-    let (mut length, mut offset) = (0, slice.range.start);
+    let mut length = 0;
+    let mut offset = slice.range.start;
     for row in rows
         .iter()
         .map(|row| &row[..])
@@ -305,7 +308,8 @@ fn write_rows<const COLOUR: bool>(
             Some(full) => writer.row(offset, style.offset_digits, full, cache.filler),
             None => writer.row(offset, style.offset_digits, row, cache.filler),
         }
-        (length, offset) = (length + writer.at, offset + COLUMNS as u64);
+        length = length + writer.at;
+        offset = offset + COLUMNS as u64;
     }
     length
 }

@@ -33,7 +33,8 @@ struct Record {
 fn after_offset(sequence: &Sequence, style: Style) -> Box<[u8]> {
     let mut out = Vec::new();
     if style.format == Format::Json {
-        let (malformation, length) = (sequence.malformation(), sequence.bytes().len());
+        let malformation = sequence.malformation();
+        let length = sequence.bytes().len();
         let record = Record {
             length,
             bytes: hex(sequence.bytes()),

@@ -27,10 +27,8 @@ impl Slice {
             .iter()
             .flat_map(|mapped| mapped.1.iter().map(|region| (&mapped.0, region)))
             .filter_map(|(block, region)| {
-                let (start, end) = (
-                    block.offset + region.bytes.start as u64,
-                    block.offset + region.bytes.end as u64,
-                );
+                let start = block.offset + region.bytes.start as u64;
+                let end = block.offset + region.bytes.end as u64;
                 let wanted = Some(self.range.start.max(start)..self.range.end.min(end))
                     .filter(|wanted| !wanted.is_empty())?;
                 let bytes = &block.bytes()[region.bytes.clone()];
@@ -83,10 +81,8 @@ impl Iterator for Slices {
     type Item = (u64, io::Result<Slice>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (start, end) = (
-            self.left.start,
-            self.left.end.min(self.left.start.saturating_add(self.step)),
-        );
+        let start = self.left.start;
+        let end = self.left.end.min(self.left.start.saturating_add(self.step));
         self.held.retain(|mapped| mapped.0.end() > start);
         while self.reached.0 < end && !self.reached.1 {
             match self.blocks.next() {

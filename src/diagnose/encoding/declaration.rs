@@ -122,7 +122,8 @@ impl Declaration {
 
 /// The place after `charset` in the `<meta>` at `tag` of the lower-cased `start`, if that declares the encoding.
 fn html_charset(start: &[u8], tag: Range<usize>) -> Option<usize> {
-    let (before, inside) = (&start[..tag.start], &start[tag.clone()]);
+    let before = &start[..tag.start];
+    let inside = &start[tag.clone()];
     let is_commented_out = memmem::rfind(before, b"<!--") > memmem::rfind(before, b"-->");
     let at = memmem::find(inside, b"charset").filter(|_| !is_commented_out)?;
     let is_attribute = inside[..at]

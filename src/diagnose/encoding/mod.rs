@@ -57,7 +57,8 @@ impl Region {
         let Basis::Ranked(page) = &self.basis else {
             return None;
         };
-        let (rival, telling) = (page.rival()?, page.telling_part());
+        let rival = page.rival()?;
+        let telling = page.telling_part();
         Some(Cause::Undecided(
             self.encoding,
             rival,

@@ -103,7 +103,8 @@ impl Familiar {
 
     /// Whether at most a fifth of the pairs that hold a high byte are new.
     fn covers(&self, bytes: &[u8]) -> bool {
-        let (mut high, mut new) = (0, 0);
+        let mut high = 0;
+        let mut new = 0;
         for pair in bytes
             .array_windows()
             .map(|&pair| usize::from(u16::from_le_bytes(pair)))
@@ -128,7 +129,8 @@ pub fn establish(bytes: &[u8], malformed: &Marks, profile: &Profile) -> Vec<Arc<
     let invalid = pieces::of_invalid_lines(bytes, malformed);
     let unsettled = finder.find_pages(&invalid);
     if !finder.pages.is_empty() {
-        let (labels, mut familiar) = (finder.label(&invalid, &unsettled), Familiar::default());
+        let labels = finder.label(&invalid, &unsettled);
+        let mut familiar = Familiar::default();
         invalid
             .iter()
             .zip(labels)
@@ -212,7 +214,8 @@ impl<'a> PageFinder<'a> {
         let set_of = |bytes: &[u8]| bytes.iter().fold(0, |set, &byte| set | bit(byte));
         let mut seen = set_of(&sample);
         for piece in pieces {
-            let (bytes, start) = (&self.bytes[piece.range.clone()], sample.len());
+            let bytes = &self.bytes[piece.range.clone()];
+            let start = sample.len();
             if start < SAMPLE {
                 condense(bytes, CONTEXT, SAMPLE - start + PIECE_SAMPLE, &mut sample);
                 seen |= set_of(&sample[start..]);
@@ -234,7 +237,8 @@ impl<'a> PageFinder<'a> {
                 if novel - word < 32 {
                     condense(&bytes[word..], 0, 48, &mut sample);
                 }
-                (seen, at) = (seen | bit(bytes[novel]), novel + 1);
+                seen = seen | bit(bytes[novel]);
+                at = novel + 1;
             }
         }
         sample
@@ -305,7 +309,8 @@ impl<'a> PageFinder<'a> {
         let unsettled = misfits.iter().map(|(_, piece)| piece.range.start).collect();
         if !inherited && !self.pages.is_empty() {
             // Damaged UTF-8 in the sample would make rivals of pages that read the real rows alike.
-            let (pooled, encoding) = (misfits.len(), self.pages[0].encoding());
+            let pooled = misfits.len();
+            let encoding = self.pages[0].encoding();
             let is_damage = |piece: &Piece| {
                 let words = self.condensed(piece, 0);
                 Reading::of(&words, Encoding::UTF_8).cost
@@ -371,11 +376,9 @@ impl<'a> PageFinder<'a> {
                     .collect(),
             );
         };
-        let (mut familiar, mut fitting, mut misfits) = (
-            page.familiar.clone().unwrap_or_default(),
-            Vec::new(),
-            Vec::new(),
-        );
+        let mut familiar = page.familiar.clone().unwrap_or_default();
+        let mut fitting = Vec::new();
+        let mut misfits = Vec::new();
         for piece in pieces {
             let bytes = &self.bytes[piece.range.clone()];
             if !familiar.covers(bytes) {
@@ -491,17 +494,17 @@ impl<'a> PageFinder<'a> {
                 .min_by(|&a, &b| totals[a].total_cmp(&totals[b]))
                 .unwrap_or(0)
         };
-        let (mut totals, mut came_from) = ([0.0; STATES], Vec::with_capacity(pieces.len()));
+        let mut totals = [0.0; STATES];
+        let mut came_from = Vec::with_capacity(pieces.len());
         for piece in pieces {
-            let (best, own) = (cheapest(&totals), costs(piece));
-            let (least, switch) = (
-                totals[best],
-                if piece.starts_line {
-                    SWITCH_BETWEEN_LINES
-                } else {
-                    SWITCH_WITHIN_LINE
-                },
-            );
+            let best = cheapest(&totals);
+            let own = costs(piece);
+            let least = totals[best];
+            let switch = if piece.starts_line {
+                SWITCH_BETWEEN_LINES
+            } else {
+                SWITCH_WITHIN_LINE
+            };
             came_from.push(std::array::from_fn::<u8, STATES, _>(
                 |state| if totals[state] <= least + switch { state } else { best } as u8,
             ));

@@ -32,7 +32,9 @@ pub enum Shape {
 
 /// The pieces of the lines that are not valid UTF-8, in order.
 pub fn of_invalid_lines(bytes: &[u8], malformed: &Marks) -> Vec<Piece> {
-    let (mut pieces, mut at, mut leads) = (Vec::new(), 0, Leads::of(bytes, malformed));
+    let mut pieces = Vec::new();
+    let mut at = 0;
+    let mut leads = Leads::of(bytes, malformed);
     while let Some(fault) = malformed.from(at).next() {
         let line = line_around(bytes, fault);
         at = line.end;
@@ -43,7 +45,8 @@ pub fn of_invalid_lines(bytes: &[u8], malformed: &Marks) -> Vec<Piece> {
 
 /// `invalid` and the valid non-ASCII lines between them, in order.
 pub fn with_valid_lines(bytes: &[u8], invalid: Vec<Piece>) -> Vec<Piece> {
-    let (mut pieces, mut at) = (Vec::with_capacity(invalid.len()), 0);
+    let mut pieces = Vec::with_capacity(invalid.len());
+    let mut at = 0;
     for next in invalid.into_iter().map(Some).chain([None]) {
         let end = next.as_ref().map_or(bytes.len(), |piece| piece.range.start);
         while let Some(distance) = first_non_ascii(&bytes[at.min(end)..end]) {
@@ -85,7 +88,8 @@ impl<'a> Leads<'a> {
 
     /// The length of the start of such a character at `at`, if its field ends there: what a byte limit leaves.
     fn cut_short(&mut self, line: &[u8], at: usize) -> Option<usize> {
-        let (lead, bytes) = (line[at], self.bytes);
+        let lead = line[at];
+        let bytes = self.bytes;
         let is_used =
             || memchr::memchr_iter(lead, bytes).any(|at| utf8::char_at(bytes, at).is_some());
         if !*self.used[usize::from(lead)].get_or_insert_with(is_used) {
@@ -139,7 +143,9 @@ fn cut_line(bytes: &[u8], line: Range<usize>, leads: &mut Leads, pieces: &mut Ve
             shape,
         });
     };
-    let (mut start, mut run, mut at) = (line.start, Fit::default(), line.start);
+    let mut start = line.start;
+    let mut run = Fit::default();
+    let mut at = line.start;
     while let Some(distance) = first_non_ascii(&text[at..]) {
         let word_start = (at..at + distance)
             .rev()
@@ -159,7 +165,9 @@ fn cut_line(bytes: &[u8], line: Range<usize>, leads: &mut Leads, pieces: &mut Ve
                 .then(|| leads.cut_short(text, at))
                 .flatten()
             {
-                (word.valid, word.is_cut, at) = (word.valid + length, true, at + length);
+                word.valid = word.valid + length;
+                word.is_cut = true;
+                at = at + length;
                 continue;
             }
             word.valid += if length > 1 { length } else { 0 };

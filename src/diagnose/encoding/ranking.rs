@@ -127,7 +127,8 @@ impl Ranking {
                 .collect();
             let mut sorted = costs.clone();
             sorted.sort_by(Bits::total_cmp);
-            let (limit, mut costs) = ((sorted[0] + CLOSE).max(sorted[3]), costs.into_iter());
+            let limit = (sorted[0] + CLOSE).max(sorted[3]);
+            let mut costs = costs.into_iter();
             candidates.retain(|_| costs.next().is_some_and(|cost| cost <= limit));
         }
         Self::of(sample, &candidates)

@@ -47,7 +47,9 @@ impl Expect {
 }
 
 pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
-    let (mut stretches, mut floor, mut misses) = (Vec::new(), 0, 0);
+    let mut stretches = Vec::new();
+    let mut floor = 0;
+    let mut misses = 0;
     let mut opening = first_start(bytes, expect);
     let mut from = 0;
     loop {
@@ -72,10 +74,8 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
             && wide_bom(&bytes[start..]).is_none()
             && !matches!(expect, Expect::Continuing(_));
         if is_scrap || !is_announced && !is_text(&bytes[start..end], encoding) {
-            (from, misses) = (
-                end.max(from).max(start + 1).min(bytes.len()),
-                misses + PATIENCE,
-            );
+            from = end.max(from).max(start + 1).min(bytes.len());
+            misses = misses + PATIENCE;
             continue;
         }
         if expect == Expect::StartOfSource
@@ -86,7 +86,8 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
             stretches.push((0..start, encoding));
         }
         stretches.extend((end > start).then_some((start..end, encoding)));
-        (floor, from) = (end, end.max(from).max(start + 1).min(bytes.len()));
+        floor = end;
+        from = end.max(from).max(start + 1).min(bytes.len());
         opening = wide_bom(&bytes[end..])
             .filter(|_| end > start)
             .map(|next| (end, next));
@@ -329,9 +330,11 @@ pub fn newline(encoding: Encoding) -> &'static [u8] {
 
 /// How many bytes stay in `encoding`: up to narrow text, or another byte order mark.
 fn extent(bytes: &[u8], encoding: Encoding) -> usize {
-    let (newline, unit) = (newline(encoding), encoding.unit());
+    let newline = newline(encoding);
+    let unit = encoding.unit();
     let lead = newline.iter().position(|&byte| byte == b'\n').unwrap_or(0);
-    let (mut line, mut judged) = (0, 0);
+    let mut line = 0;
+    let mut judged = 0;
     for feed in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
         let aligned = |at: &usize| {
             *at >= line && (encoding.has_stray_cr() || (at - line).is_multiple_of(unit))
@@ -387,10 +390,8 @@ fn extent(bytes: &[u8], encoding: Encoding) -> usize {
                 ends_wide,
                 !utf8::valid_but_for_its_end(sample),
             ];
-            let (least, margin) = (
-                if start == line { 2 } else { 8 },
-                4.0 + PRIOR * doubts.iter().filter(|&&doubt| doubt).count() as Bits,
-            );
+            let least = if start == line { 2 } else { 8 };
+            let margin = 4.0 + PRIOR * doubts.iter().filter(|&&doubt| doubt).count() as Bits;
             if sample.len() >= least && !has_noise(sample) {
                 let whole_units = &sample[..sample.len() - sample.len() % unit];
                 if narrow_cost(sample) + margin

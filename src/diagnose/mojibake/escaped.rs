@@ -4,7 +4,8 @@ use crate::unicode::escape::{Syntax, Unescaped};
 
 /// `text` with its escapes of non-ASCII characters spelt out, if it is ASCII and has some.
 pub fn unescape(text: &str) -> Option<String> {
-    let (mut plain, mut rest) = (String::new(), Some(text).filter(|text| text.is_ascii())?);
+    let mut plain = String::new();
+    let mut rest = Some(text).filter(|text| text.is_ascii())?;
     while let Some(at) = rest.find('\\') {
         let (escape, length) = Syntax::Json.read(&rest.as_bytes()[at..])?;
         plain += &rest[..at];

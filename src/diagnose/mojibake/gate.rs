@@ -106,7 +106,9 @@ pub fn pages_from_opener(text: &[u8]) -> Pages {
 fn single_byte_pages(text: &[u8]) -> u32 {
     let table = &*TABLE;
     // The pages in which a character is complete here, and in which one still needs one, two or three bytes.
-    let (mut whole, mut needing, mut proven) = (u32::MAX, [0; 3], 0);
+    let mut whole = u32::MAX;
+    let mut needing = [0; 3];
+    let mut proven = 0;
     let mut at = 0;
     for _ in 0..ENOUGH {
         let Some(c) = utf8::char_at(text, at).filter(|&c| c != '\n' && c != '\r') else {
@@ -163,7 +165,8 @@ fn multi_byte_pages(text: &[u8], first: char) -> Pages {
 
 /// Whether `text` is UTF-8 in `page`'s bytes, up to the first sign of a lost byte.
 fn holds(page: Page, text: &[u8]) -> bool {
-    let (mut needed, mut continuations) = (0, 0);
+    let mut needed = 0;
+    let mut continuations = 0;
     for c in utf8::chars_from(text, 0)
         .take(4 * ENOUGH)
         .take_while(|&c| c != '\n' && c != '\r')

@@ -42,7 +42,8 @@ impl<'a> Line<'a> {
         &self,
         ends_part: F,
     ) -> impl Iterator<Item = Line<'a>> + use<'a, F> {
-        let (whole, start) = (self.text, self.start);
+        let whole = self.text;
+        let start = self.start;
         let part = move |text: &'a str| Line {
             start: start + (text.as_ptr().addr() - whole.as_ptr().addr()),
             text,
@@ -65,7 +66,8 @@ pub fn accounts(text: &str) -> Vec<Account> {
 }
 
 pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
-    let (text, mut spots) = (decoded.text(), Vec::new());
+    let text = decoded.text();
+    let mut spots = Vec::new();
     for (offsets, chain) in &profile.settings.undo {
         let range =
             decoded.place_of(offsets.start)..decoded.place_of(offsets.end.min(decoded.block.end()));
@@ -107,7 +109,8 @@ pub(super) fn support_in(text: &[u8]) -> Support {
 
 /// The well-formed non-ASCII lines in `range`.
 fn valid_lines(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Line<'_>> {
-    let (text, mut done) = (&text[..range.end], range.start.min(range.end));
+    let text = &text[..range.end];
+    let mut done = range.start.min(range.end);
     let lines = std::iter::from_fn(move || {
         let line = line_around(&text[done..], first_non_ascii(&text[done..])?);
         let line = done + line.start..done + line.end;
@@ -127,7 +130,8 @@ fn valid_lines(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Line<'_
 fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = Line<'a>> {
     let mut marks = survey.garbled.iter().peekable();
     let mut openers = survey.line_openers.iter().peekable();
-    let (mut faults, mut done) = (survey.malformed.iter().peekable(), 0);
+    let mut faults = survey.malformed.iter().peekable();
+    let mut done = 0;
     std::iter::from_fn(move || {
         loop {
             while marks.next_if(|&mark| mark < done).is_some() {}
@@ -176,8 +180,9 @@ fn report(verdict: &Verdict, spots: &mut Vec<Spot>) {
             replacement: None,
         });
     }
-    let (mut start, mut garbled, mut repaired) =
-        (verdict.start, verdict.garbled, &*verdict.repaired);
+    let mut start = verdict.start;
+    let mut garbled = verdict.garbled;
+    let mut repaired = &*verdict.repaired;
     // Field ends never take part in a garbled character, so they stand in the same order on both sides.
     let field_end = |text: &str| {
         text.bytes()
@@ -200,7 +205,9 @@ fn report(verdict: &Verdict, spots: &mut Vec<Spot>) {
             });
         }
         let Some((a, b)) = ends else { return };
-        (start, garbled, repaired) = (start + a + 1, &garbled[a + 1..], &repaired[b + 1..]);
+        start = start + a + 1;
+        garbled = &garbled[a + 1..];
+        repaired = &repaired[b + 1..];
     }
 }
 

@@ -82,7 +82,8 @@ pub fn accounts(text: &str, extent: Extent) -> Vec<Account> {
         prior: 0.0,
         doubt: 0.0,
     };
-    let (mut tried, mut next) = (vec![start], 0);
+    let mut tried = vec![start];
+    let mut next = 0;
     while next < tried.len() && tried.len() < MOST_TRIED {
         let outer = tried[next].clone();
         let may_be_part = extent == Extent::Part || next > 0;
@@ -174,7 +175,8 @@ pub fn legacy_accounts(text: &str) -> (Vec<Account>, Bits) {
     };
     let mut sample = Vec::new();
     condense(&bytes, 0, 4 * SCORED, &mut sample);
-    let (ranking, before) = (Ranking::legacy(&sample, |_| 0.0), cost(text));
+    let ranking = Ranking::legacy(&sample, |_| 0.0);
+    let before = cost(text);
     let account = |reading: &crate::diagnose::encoding::Reading| {
         legacy_account(text, reading.encoding, before)
     };

@@ -24,10 +24,8 @@ pub fn reader(garbled: &str, written: Encoding, page: Page) -> Encoding {
 pub fn has_stray_c1(text: &str) -> bool {
     text.match_indices(|c| matches!(c, '\u{80}'..='\u{9f}'))
         .any(|(at, c1)| {
-            let (before, after) = (
-                text[..at].chars().next_back(),
-                text[at + c1.len()..].chars().next(),
-            );
+            let before = text[..at].chars().next_back();
+            let after = text[at + c1.len()..].chars().next();
             match c1 {
                 "\u{85}" => {
                     before.is_some_and(|c| !c.is_whitespace() && !c.is_ascii_punctuation())
@@ -99,7 +97,9 @@ pub fn has_capital_inside_word(text: &str) -> bool {
 fn word_endings(text: &str) -> Option<Bits> {
     let chars: Vec<char> = text.chars().collect();
     let closes = |c: char| "…”“’»«™®\u{a0}–—°²³¡¿§©•´".contains(c);
-    let (mut at, mut doubt, mut is_quoted) = (0, 9.0, false);
+    let mut at = 0;
+    let mut doubt = 9.0;
+    let mut is_quoted = false;
     while let Some(&c) = chars.get(at) {
         at += 1;
         is_quoted |= matches!(c, '“' | '«' | '‘' | '„');
@@ -115,7 +115,8 @@ fn word_endings(text: &str) -> Option<Bits> {
             .take(3)
             .collect();
         at += marks.len();
-        let (last, after) = (*marks.last()?, chars.get(at).filter(|c| c.is_alphabetic()));
+        let last = *marks.last()?;
+        let after = chars.get(at).filter(|c| c.is_alphabetic());
         let goes_on = after.is_some_and(|after| match last {
             '’' => chars.get(at + 1).is_some_and(|c| c.is_alphabetic()) && before.is_empty(),
             '\u{a0}' | '–' | '—' => before.len() < 2 && after.is_lowercase(),
@@ -199,7 +200,9 @@ fn is_exotic(c: char) -> bool {
 
 /// Whether `text` has more Latin-1 characters than any Western language strings together.
 pub fn is_unnatural_latin(text: &str) -> bool {
-    let (mut run, mut longest, mut count) = (0, 0, 0);
+    let mut run = 0;
+    let mut longest = 0;
+    let mut count = 0;
     for c in text.chars() {
         match c {
             _ if c.is_ascii() || matches!(c, '\u{a0}' | '«' | '»') => run = 0,

@@ -87,10 +87,8 @@ fn c1_as_punctuation(text: &str) -> Undone {
 
 fn utf8_read_as(text: &str, page: Page) -> Undone {
     // Each byte, and the character that it was read into.
-    let (mut bytes, mut owners) = (
-        Vec::with_capacity(text.len()),
-        Vec::with_capacity(text.len()),
-    );
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut owners = Vec::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let is_loss = c == '\u{fffd}' || c == '・' && page.is_multi_byte();
         let (first, second) = if is_loss {
@@ -111,7 +109,8 @@ fn utf8_read_as(text: &str, page: Page) -> Undone {
         text: String::with_capacity(text.len()),
         ..Undone::default()
     };
-    let (mut at, mut kept_to) = (0, 0);
+    let mut at = 0;
+    let mut kept_to = 0;
     while at < bytes.len() {
         let rest = &bytes[at..];
         if rest[0].is_ascii() {

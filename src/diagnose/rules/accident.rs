@@ -19,8 +19,10 @@ struct Guess {
 }
 
 pub fn find(text: &[u8], malformed: &Marks) -> Vec<Spot> {
-    let (mut spots, mut guesses, mut done, mut unexplained) =
-        (Vec::new(), Vec::new(), 0, Vec::new());
+    let mut spots = Vec::new();
+    let mut guesses = Vec::new();
+    let mut done = 0;
+    let mut unexplained = Vec::new();
     for at in malformed.iter() {
         if at < done {
             continue;
@@ -90,7 +92,8 @@ fn java(text: &[u8], at: usize) -> Option<Spot> {
 
 /// A character with its start on one line and exactly the rest on the next. The break stays, before the character.
 fn cut_by_line_break(text: &[u8], at: usize) -> Option<Spot> {
-    let (head, announced) = (utf8::first(&text[at..]).0, text[at].leading_ones() as usize);
+    let head = utf8::first(&text[at..]).0;
+    let announced = text[at].leading_ones() as usize;
     let breaks: [&str; 6] = ["\r\n ", "\r\n\t", "\n ", "\n\t", "\r\n", "\n"];
     let fold = breaks
         .into_iter()
@@ -113,7 +116,8 @@ fn overwritten(text: &[u8], at: usize) -> Option<Guess> {
     let announced =
         Some(text[at].leading_ones() as usize).filter(|length| (2..=4).contains(length))?;
     let restore = |accident: Accident, stand_ins: &[&[u8]], byte: u8| {
-        let (mut bytes, mut end) = (vec![text[at]], at + 1);
+        let mut bytes = vec![text[at]];
+        let mut end = at + 1;
         while bytes.len() < announced {
             let stand_in = stand_ins
                 .iter()

@@ -84,7 +84,8 @@ fn neighbours<'a>(suspect: Suspect<'a>) -> impl Iterator<Item = char> + 'a {
 }
 
 fn control_is_called_for(suspect: Suspect) -> bool {
-    let (text, at) = (suspect.text, suspect.at);
+    let text = suspect.text;
+    let at = suspect.at;
     let line = || &text[line_near(text, at, NEARBY)];
     match suspect.c {
         '\x0c' => true,
@@ -120,7 +121,8 @@ fn control_is_called_for(suspect: Suspect) -> bool {
 
 /// No-break and thin spaces belong beside French punctuation, in numbers and units, and after short words.
 fn space_is_typography(suspect: Suspect) -> bool {
-    let (previous, next) = (suspect.previous(), suspect.next());
+    let previous = suspect.previous();
+    let next = suspect.next();
     let leans_left = matches!(
         next,
         ':' | ';'

@@ -60,7 +60,8 @@ fn mixed_word(suspect: Suspect) -> Option<Spot> {
             })
             .collect::<Option<String>>()
     };
-    let (latin, foreign) = (count(Script::Latin), count(other));
+    let latin = count(Script::Latin);
+    let foreign = count(other);
     let (target, repaired) = match (unified(Script::Latin), unified(other)) {
         _ if latin == 0 || foreign == 0 || word.len() < 3 => return None,
         (Some(repaired), None) if latin >= foreign => (Script::Latin, Some(repaired)),
@@ -77,10 +78,8 @@ fn mixed_word(suspect: Suspect) -> Option<Spot> {
         _ => return None,
     };
     let is_odd = |c: &char| script(*c) != target;
-    let (first, last) = (
-        word.iter().position(is_odd)?,
-        word.iter().rposition(is_odd)?,
-    );
+    let first = word.iter().position(is_odd)?;
+    let last = word.iter().rposition(is_odd)?;
     let offset = |index: usize| start + word[..index].iter().map(|c| c.len_utf8()).sum::<usize>();
     let cause = Cause::ForeignLetter {
         found: word[first],
@@ -108,7 +107,8 @@ fn first_suspect(word: &[char]) -> Option<usize> {
 /// The part of its line before the suspect, unless a straight-quoted string or a comment is open there.
 fn code_before<'a>(suspect: Suspect<'a>) -> Option<&'a [u8]> {
     let before = &suspect.text[line_near(suspect.text, suspect.at, NEARBY).start..suspect.at];
-    let (mut open, mut bytes) = (None, before.iter().enumerate());
+    let mut open = None;
+    let mut bytes = before.iter().enumerate();
     while let Some((index, &byte)) = bytes.next() {
         match (open, byte) {
             (_, b'\\') => drop(bytes.next()),

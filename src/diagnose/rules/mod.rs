@@ -64,7 +64,8 @@ pub(super) fn on_text(
     draft: &Draft,
     profile: &Profile,
 ) -> Vec<Spot> {
-    let (mut spots, mut at) = (Vec::new(), 0);
+    let mut spots = Vec::new();
+    let mut at = 0;
     let mut mixing = normalization::Mixing::new(text, decoded.block.is_whole(), profile);
     let mut marks = survey.suspects.from(0);
     while let Some(mark) = marks.next() {

@@ -47,7 +47,8 @@ fn decomposed(text: &[u8], at: usize) -> Option<(std::ops::Range<usize>, String)
         .and_then(|_| utf8::chars_before(text, at).next())
         .filter(|&c| !combines(c))?;
     let cluster: String = [letter].into_iter().chain(marks).collect();
-    let (start, composed) = (at - letter.len_utf8(), Form::Nfc.apply(&cluster));
+    let start = at - letter.len_utf8();
+    let composed = Form::Nfc.apply(&cluster);
     (composed.chars().count() < cluster.chars().count())
         .then(|| (start..start + cluster.len(), composed.into_owned()))
 }

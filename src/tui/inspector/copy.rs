@@ -44,7 +44,8 @@ pub fn hints() -> Vec<Hint> {
 }
 
 pub fn answer(inspector: &mut Inspector, event: &Event) -> Option<Request> {
-    let (form, range) = (FORMS.action(event)?, inspector.chosen());
+    let form = FORMS.action(event)?;
+    let range = inspector.chosen();
     if range.end - range.start > MOST_COPIED {
         inspector.complain(format!(
             "A terminal's clipboard takes {} at most; `mojiscope dump -s -n` prints more.",

@@ -15,7 +15,8 @@ const MOST_COUNTED: u64 = 64 << 10;
 
 /// Where the cursor is.
 pub fn title(inspector: &Inspector) -> Line {
-    let (document, offset) = (&inspector.document, inspector.cursor);
+    let document = &inspector.document;
+    let offset = inspector.cursor;
     let place = document.place(offset).map(|place| {
         format!(
             " · line {}, column {}",
@@ -60,12 +61,10 @@ pub fn lines(inspector: &Inspector, width: usize, is_tall: bool) -> Vec<Line> {
         .into_iter()
         .chain(assumed)
         .flat_map(|line| line.wrapped(width, 2));
-    let (findings, forms) = (
-        findings(inspector, sequence, width),
-        sequence
-            .char()
-            .map(|c| card::forms(c, sequence.encoding, width)),
-    );
+    let findings = findings(inspector, sequence, width);
+    let forms = sequence
+        .char()
+        .map(|c| card::forms(c, sequence.encoding, width));
     let grapheme = grapheme
         .into_iter()
         .flat_map(|line| line.wrapped(width, 3))
@@ -147,7 +146,8 @@ fn explain(
     sequence: &Sequence,
 ) -> Vec<Line> {
     let note = |label: &str| Line::new(format!("{label} "), Tone::Faint);
-    let (diagnosis, at) = (block.diagnosis(), block.decoded().place_of(sequence.offset));
+    let diagnosis = block.diagnosis();
+    let at = block.decoded().place_of(sequence.offset);
     let mut lines = vec![heading(&fault.cause)];
     match &fault.cause {
         // The headline has said it all.
@@ -173,10 +173,8 @@ fn explain(
                 .extend(as_utf8.map(|explanation| note("as UTF-8").with(explanation, Tone::Plain)));
         }
         Cause::Mojibake { chain, .. } => {
-            let (garbled, repaired) = (
-                &block.decoded().text()[fault.text.start..at.max(fault.text.start)],
-                &diagnosis.drafted()[fault.draft.clone()],
-            );
+            let garbled = &block.decoded().text()[fault.text.start..at.max(fault.text.start)];
+            let repaired = &diagnosis.drafted()[fault.draft.clone()];
             // The character being shown is the first whose garbled form reaches past the cursor.
             let mut length = 0;
             let reaches = |c: &char| {
@@ -216,10 +214,8 @@ fn explain(
 /// The page with everything about the sequence and its grapheme.
 pub fn full(inspector: &Inspector) -> Option<Request> {
     let sequence = inspector.reader().sequence_at(inspector.cursor)?;
-    let (findings, parts) = (
-        findings(inspector, &sequence, usize::MAX),
-        inspector.reader().grapheme_at(inspector.cursor),
-    );
+    let findings = findings(inspector, &sequence, usize::MAX);
+    let parts = inspector.reader().grapheme_at(inspector.cursor);
     Some(Page::open(title(inspector).to_string(), move |width| {
         let grapheme = card::grapheme_line(&parts, sequence.offset).map(|line| {
             [line]

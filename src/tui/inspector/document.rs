@@ -85,8 +85,10 @@ impl Document {
 
     /// Reads everything again in another way.
     pub fn reread(&mut self, settings: Settings) -> io::Result<()> {
-        (self.scan, self.resume_from, self.is_stale, self.index) =
-            (None, None, true, Arc::default());
+        self.scan = None;
+        self.resume_from = None;
+        self.is_stale = true;
+        self.index = Arc::default();
         self.located.get_mut().clear();
         self.reader.reread(settings)
     }
@@ -99,11 +101,13 @@ impl Document {
             self.is_stale = true;
             self.located.get_mut().clear();
             if !Arc::ptr_eq(&profile, &self.reader.profile) {
-                (self.scan, self.resume_from) = (None, None);
+                self.scan = None;
+                self.resume_from = None;
             }
         }
         if let Some(result) = self.scan.as_mut().and_then(Job::poll) {
-            (self.scan, self.resume_from) = (None, None);
+            self.scan = None;
+            self.resume_from = None;
             self.resume_from = result?;
         }
         if self.is_stale && self.scan.is_none() {
@@ -116,16 +120,15 @@ impl Document {
         let index = self.resume_from.take().unwrap_or_default();
         let mut scan = Scan::of_store(self.reader.pages.store(), Arc::clone(&self.reader.profile));
         scan.first_block = index.blocks();
-        (self.index, self.is_stale) = (Arc::new(Mutex::new(index)), false);
+        self.index = Arc::new(Mutex::new(index));
+        self.is_stale = false;
         let shared = Arc::clone(&self.index);
         self.scan = Some(Job::start(move |progress| {
             give_way_to_keys();
             let mut before_last = None;
             scan.run(Index::prepare, |prepared| {
-                let (block, mut index) = (
-                    Arc::clone(&prepared.0.diagnosis.decoded.block),
-                    shared.lock().unwrap_or_else(PoisonError::into_inner),
-                );
+                let block = Arc::clone(&prepared.0.diagnosis.decoded.block);
+                let mut index = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 before_last = block.is_last.then(|| index.clone());
                 index.add(prepared);
                 progress.reach(block.end()).map(ControlFlow::Continue)
@@ -214,7 +217,8 @@ impl Document {
 
     /// The faults that touch `range`, in order.
     pub fn faults_in(&self, range: Range<u64>) -> Vec<Sighted> {
-        let (mut found, mut at) = (Vec::new(), range.start);
+        let mut found = Vec::new();
+        let mut at = range.start;
         while at < range.end.min(self.reader.size()) {
             let block = self.reader.block_holding(at);
             let mut cursor = block.decoded().cursor();
@@ -247,7 +251,8 @@ impl Document {
         direction: Direction,
         wanted: Wanted,
     ) -> Lookup<Sighted> {
-        let (last, is_forward) = (self.reader.last_block(), direction == Direction::Forward);
+        let last = self.reader.last_block();
+        let is_forward = direction == Direction::Forward;
         let mut number = key.map_or(if is_forward { 0 } else { last }, |(offset, _)| {
             self.reader.block_holding(offset).number.min(last)
         });
@@ -290,8 +295,9 @@ impl Document {
         direction: Direction,
         wanted: Wanted,
     ) -> Option<Sighted> {
-        let (located, diagnosis, decoded) =
-            (self.locate(&block)?, block.diagnosis(), block.decoded());
+        let located = self.locate(&block)?;
+        let diagnosis = block.diagnosis();
+        let decoded = block.decoded();
         let key = key
             .filter(|(offset, _)| (decoded.block.offset..decoded.block.end()).contains(offset))
             .map(|(offset, code)| (decoded.place_of(offset), code));
@@ -309,10 +315,8 @@ impl Document {
                     && (matches!(fault.cause, Cause::Malformed(_)) || starts_one())
             }
         };
-        let (explained, malformed) = (
-            diagnosis.explained().0,
-            matches!(wanted, Wanted::Findings(codes) if codes.has(Code::Malformed)),
-        );
+        let explained = diagnosis.explained().0;
+        let malformed = matches!(wanted, Wanted::Findings(codes) if codes.has(Code::Malformed));
         // Plain malformed sequences are too many to walk through, so only the nearest is looked up.
         let fault = match direction {
             Direction::Forward => {

@@ -104,11 +104,9 @@ pub fn inspector(inspector: &mut Inspector, canvas: &mut Canvas) {
 }
 
 fn header(inspector: &Inspector, width: usize) -> Line {
-    let (document, reader, store) = (
-        &inspector.document,
-        inspector.reader(),
-        &inspector.subject.store,
-    );
+    let document = &inspector.document;
+    let reader = inspector.reader();
+    let store = &inspector.subject.store;
     let here = reader
         .sequence_at(inspector.cursor)
         .map(|sequence| sequence.encoding.to_string())

@@ -162,10 +162,8 @@ impl Inspector {
 
     /// From the anchor to the cursor, in whole sequences.
     fn selection(&self) -> Option<Range<u64>> {
-        let (anchor, current) = (
-            self.reader().sequence_at(self.anchor?)?.range(),
-            self.current(),
-        );
+        let anchor = self.reader().sequence_at(self.anchor?)?.range();
+        let current = self.current();
         Some(anchor.start.min(current.start)..anchor.end.max(current.end))
     }
 
@@ -251,7 +249,8 @@ impl Inspector {
             },
             (Reply::Entered(text), _) if !text.is_empty() => match text.parse() {
                 Ok(query) => {
-                    (self.query, self.hit) = (Some(query), None);
+                    self.query = Some(query);
+                    self.hit = None;
                     self.seek(self.query.clone(), Direction::Forward);
                 }
                 Err(error) => self.complain(error),
@@ -374,7 +373,8 @@ impl Screen for Inspector {
             return None;
         }
         // Any key gives up a jump that is still waiting.
-        (self.message, self.pending) = (None, None);
+        self.message = None;
+        self.pending = None;
         let request = match (self.asking.take(), event) {
             (Some(asking), _) => self.answer(asking, event),
             (None, Event::Mouse(mouse)) => {

@@ -11,7 +11,8 @@ const WHEEL_ROWS: usize = 3;
 
 impl Inspector {
     pub(super) fn step(&mut self, unit: Unit, direction: Direction) {
-        let (reader, is_forward) = (self.reader(), direction == Direction::Forward);
+        let reader = self.reader();
+        let is_forward = direction == Direction::Forward;
         let last = reader.size().saturating_sub(1);
         let start_of = |offset: u64| {
             reader
@@ -76,7 +77,8 @@ impl Inspector {
             x: mouse.column,
             y: mouse.row,
         };
-        let (strip, under) = (self.viewport.strip, self.viewport.offset_at(at));
+        let strip = self.viewport.strip;
+        let under = self.viewport.offset_at(at);
         match (mouse.kind, under) {
             (MouseEventKind::ScrollUp, _) => self.scroll(WHEEL_ROWS, Direction::Backward),
             (MouseEventKind::ScrollDown, _) => self.scroll(WHEEL_ROWS, Direction::Forward),

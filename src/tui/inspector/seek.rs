@@ -16,19 +16,15 @@ pub fn start(
     from: u64,
     direction: Direction,
 ) -> Job<Option<Range<u64>>> {
-    let (store, size, last, profile) = (
-        reader.pages.store().clone(),
-        reader.size(),
-        reader.last_block(),
-        Arc::clone(&reader.profile),
-    );
-    let (here, is_forward) = (
-        reader
-            .block_holding(from.min(size.saturating_sub(1)))
-            .number
-            .min(last),
-        direction == Direction::Forward,
-    );
+    let store = reader.pages.store().clone();
+    let size = reader.size();
+    let last = reader.last_block();
+    let profile = Arc::clone(&reader.profile);
+    let here = reader
+        .block_holding(from.min(size.saturating_sub(1)))
+        .number
+        .min(last);
+    let is_forward = direction == Direction::Forward;
     Job::start(move |progress| {
         let decode = |number: u64| {
             block_at(&store, size, number, &profile).map(|block| Decoded::new(&block, &profile))
@@ -79,7 +75,8 @@ pub fn start(
 }
 
 fn non_ascii(decoded: &Decoded, from: Option<u64>, is_forward: bool) -> Option<u64> {
-    let (text, from) = (decoded.text(), from.map(|offset| decoded.place_of(offset)));
+    let text = decoded.text();
+    let from = from.map(|offset| decoded.place_of(offset));
     let at = match is_forward {
         _ if decoded.survey.is_ascii => None,
         true => {

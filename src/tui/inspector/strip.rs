@@ -21,7 +21,8 @@ pub fn stretch(size: u64, rows: u16, row: u16) -> Range<u64> {
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, document: &Document, on_screen: &Range<u64>) {
-    let (size, scanned) = (document.reader.size(), document.index().scanned);
+    let size = document.reader.size();
+    let scanned = document.index().scanned;
     for (row, cell) in (0..).zip(area.rows()) {
         let offsets = stretch(size, area.height, row);
         let is_shown = offsets.start < on_screen.end
@@ -62,7 +63,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, document: &Document, on_screen: &Ra
 fn exact_summary(document: &Document, offsets: Range<u64>) -> Summary {
     let mut summary = Summary::default();
     for block in (0..=document.reader.last_block()).map(|number| document.reader.block(number)) {
-        let (decoded, start) = (block.decoded(), block.decoded().block.offset);
+        let decoded = block.decoded();
+        let start = block.decoded().block.offset;
         let within = |offset: u64| (offset.clamp(start, decoded.block.end()) - start) as usize;
         let bytes = within(offsets.start)..within(offsets.end);
         if bytes.is_empty() {

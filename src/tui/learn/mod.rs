@@ -145,14 +145,12 @@ impl Screen for Course {
     fn draw(&mut self, canvas: &mut Canvas) {
         let [head, body, foot] = header_body_footer(canvas.area());
         let Some((activity, exercise)) = &self.doing else {
-            let (menu, hints) = (
-                self.menu(),
-                BROWSE.hints(&[
-                    (Browse::Choose, "start"),
-                    (Browse::Rows(1), "next"),
-                    (Browse::Back, "quit"),
-                ]),
-            );
+            let menu = self.menu();
+            let hints = BROWSE.hints(&[
+                (Browse::Choose, "start"),
+                (Browse::Rows(1), "next"),
+                (Browse::Back, "quit"),
+            ]);
             canvas.rule(head, Line::new("Learn UTF-8", Tone::Strong));
             canvas.lines(
                 inset(body),

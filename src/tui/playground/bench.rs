@@ -193,7 +193,8 @@ impl Bench {
     }
 
     fn edit(&mut self, edit: Edit) {
-        let (at, mut bytes) = (self.bit / 8, self.bytes.clone());
+        let at = self.bit / 8;
+        let mut bytes = self.bytes.clone();
         let mut ask = |prompt: Prompt| {
             self.history.push(self.bytes.clone());
             self.prompt = Some((edit, prompt));
@@ -244,7 +245,8 @@ impl Bench {
                     .min(panes::choices(self) - 1)
             }
             Edit::Garble | Edit::Ungarble => {
-                let (step, text) = (self.misreading(), self.text().unwrap_or_default());
+                let step = self.misreading();
+                let text = self.text().unwrap_or_default();
                 let changed = if edit == Edit::Garble {
                     step.garble(&text)
                 } else {
@@ -323,10 +325,8 @@ impl Bench {
                 .map(move |(index, cell)| (sequence, index, cell))
         });
         for (column, (sequence, index, cell)) in bytes.skip(first).take(fitting).enumerate() {
-            let (unit, start) = (
-                sequence.units().get(index / self.encoding.unit()).copied(),
-                column * BYTE_WIDTH,
-            );
+            let unit = sequence.units().get(index / self.encoding.unit()).copied();
+            let start = column * BYTE_WIDTH;
             glyphs = glyphs.padded(start + 3).with(
                 if index == 0 {
                     Glyph::of(sequence).as_str().to_owned()

@@ -48,7 +48,8 @@ pub fn encoding(bench: &Bench) -> Vec<Vec<Line>> {
             "There is no character here to encode. Press c to enter a code point.",
         )]];
     };
-    let (length, code) = (utf8.bytes().len(), u32::from(c));
+    let length = utf8.bytes().len();
+    let code = u32::from(c);
     let room: usize = utf8
         .units()
         .iter()
@@ -137,15 +138,14 @@ pub fn decoding(bench: &Bench) -> Vec<Vec<Line>> {
         .iter()
         .filter(|sequence| sequence.offset >= start)
     {
-        let (units, glyph) = (sequence.units(), Tone::of_glyph(sequence));
+        let units = sequence.units();
+        let glyph = Tone::of_glyph(sequence);
         for (index, unit) in units.iter().enumerate() {
-            let ((marker, payload), so_far) = (
-                unit.split(),
-                &sequence.bytes()[..sequence
-                    .bytes()
-                    .len()
-                    .min((index + 1) * bench.encoding.unit())],
-            );
+            let (marker, payload) = unit.split();
+            let so_far = &sequence.bytes()[..sequence
+                .bytes()
+                .len()
+                .min((index + 1) * bench.encoding.unit())];
             let start = Line::new(
                 format!("{:01$x} ", unit.value, unit.bits / 4),
                 Tone::of_byte(sequence, index * bench.encoding.unit(), glyph),

@@ -71,10 +71,8 @@ impl Panel for Findings {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, document: &Document, _: &Plan) {
-        let ([head, body, foot], width) = (
-            header_body_footer(canvas.area()),
-            usize::from(inset(canvas.area()).width),
-        );
+        let [head, body, foot] = header_body_footer(canvas.area());
+        let width = usize::from(inset(canvas.area()).width);
         let tab = |(filter, count): (Option<Code>, u64)| {
             let label = Line::plain(format!(" {} ", filter.map_or("all", Code::name)))
                 .with(format!("{} ", grouped(count)), Tone::Strong);

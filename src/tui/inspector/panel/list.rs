@@ -153,7 +153,9 @@ impl List {
             Browse::Rows(rows) => rows,
             Browse::Pages(pages) => pages * self.height as isize,
             Browse::First | Browse::Last => {
-                (self.entries, self.selected, self.origin) = (VecDeque::new(), 0, None);
+                self.entries = VecDeque::new();
+                self.selected = 0;
+                self.origin = None;
                 self.extend(
                     document,
                     if browse == Browse::First {

@@ -35,13 +35,12 @@ struct Readings {
 }
 
 pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> Box<dyn Panel> {
-    let (block, settings) = (
-        document
-            .reader
-            .block_holding(selection.as_ref().map_or(cursor, |range| range.start)),
-        &document.reader.profile.settings,
-    );
-    let (decoded, text) = (block.decoded(), block.decoded().text());
+    let block = document
+        .reader
+        .block_holding(selection.as_ref().map_or(cursor, |range| range.start));
+    let settings = &document.reader.profile.settings;
+    let decoded = block.decoded();
+    let text = block.decoded().text();
     // An ASCII line reads the same in nearly every encoding, so the next line that is not says more.
     let here = line_near(text, decoded.place_of(cursor), SAMPLE / 2);
     let line = first_non_ascii(&text[here.start..])

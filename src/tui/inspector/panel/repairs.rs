@@ -99,7 +99,8 @@ impl Repairs {
                 "not all of the input is here, so the new file would be cut short",
             ));
         }
-        let (output, plan) = (Output::create(&path, self.source.as_deref())?, plan.clone());
+        let output = Output::create(&path, self.source.as_deref())?;
+        let plan = plan.clone();
         let settings = document.reader.profile.settings.clone();
         Ok(Job::start(move |progress| {
             let mut out = Watched(BufWriter::new(output), 0, progress);
@@ -175,10 +176,8 @@ impl Panel for Repairs {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, document: &Document, plan: &Plan) {
-        let ([head, body, foot], width) = (
-            header_body_footer(canvas.area()),
-            usize::from(inset(canvas.area()).width),
-        );
+        let [head, body, foot] = header_body_footer(canvas.area());
+        let width = usize::from(inset(canvas.area()).width);
         canvas.rule(
             head,
             Line::new("Repairs", Tone::Strong).with(

@@ -28,18 +28,14 @@ struct StatsPanel {
 }
 
 pub fn open(document: &Document, selection: Option<Range<u64>>) -> Box<dyn Panel> {
-    let (title, reader) = (
-        if selection.is_some() {
-            "The selection"
-        } else {
-            "The whole file"
-        },
-        &document.reader,
-    );
-    let (range, mut scan) = (
-        selection.unwrap_or(0..reader.size()),
-        Scan::of_store(reader.pages.store(), Arc::clone(&reader.profile)),
-    );
+    let title = if selection.is_some() {
+        "The selection"
+    } else {
+        "The whole file"
+    };
+    let reader = &document.reader;
+    let range = selection.unwrap_or(0..reader.size());
+    let mut scan = Scan::of_store(reader.pages.store(), Arc::clone(&reader.profile));
     scan.first_block = (range.start / BLOCK as u64).saturating_sub(1);
     let length = range.end - range.start;
     let job = Job::start(move |progress| {

@@ -62,10 +62,8 @@ impl HexView {
         );
         let mut targets = Vec::with_capacity(2 * row.len());
         for (index, (cell, offset)) in row.iter().zip(start..).enumerate() {
-            let (x, glyph_x) = (
-                hex_x + 3 * index + index / GROUP,
-                hex_x + hex_width(self.columns) + 1 + index,
-            );
+            let x = hex_x + 3 * index + index / GROUP;
+            let glyph_x = hex_x + hex_width(self.columns) + 1 + index;
             let (tone, emphasis) = highlights.style(offset..offset + 1, cell.tone);
             let previous = index
                 .checked_sub(1)

@@ -201,7 +201,8 @@ impl Views {
     ) -> Range<u64> {
         self.all[self.shown].fit(area.width, reader.size());
         viewport.area = area;
-        let (height, recentres) = (viewport.rows(), std::mem::take(&mut viewport.recentres));
+        let height = viewport.rows();
+        let recentres = std::mem::take(&mut viewport.recentres);
         let screen = |top: u64| {
             self.rows(reader, top, Direction::Forward)
                 .take(height)

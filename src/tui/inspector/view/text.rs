@@ -142,7 +142,9 @@ impl TextView {
     }
 
     fn wrap(&self, sequences: &[Sequence]) -> Vec<Vec<Cluster>> {
-        let (mut rows, mut row, mut x) = (Vec::new(), Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut row = Vec::new();
+        let mut x = 0;
         for parts in graphemes(sequences)
             .into_iter()
             .filter(|parts| !parts.is_empty())
