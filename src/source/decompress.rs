@@ -1,11 +1,12 @@
 //! Reads the contents of gzip, zstd, xz and bzip2 archives, of one member or several.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
-use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+use bzip2::bufread::BzDecoder;
+use flate2::bufread::GzDecoder;
 
 /// An archive is taken for a bomb once it has given this much, at more than [`BOMB_RATIO`] times its own size.
 const BOMB_SIZE: u64 = 2 << 30;
@@ -14,56 +15,79 @@ const BOMB_RATIO: u64 = 500;
 const WINDOW_LIMIT: u64 = 256 << 20;
 
 pub const LONGEST_MAGIC: usize = 10;
-/// `?` stands for any byte.
+/// `?` stands for any byte, and `_` for those from `50` to `5f`, which start the skippable frames of zstd.
 const MAGICS: [(&[u8], Compression); 6] = [
     (b"\x1f\x8b\x08", Compression::Gzip),
     (b"\x28\xb5\x2f\xfd", Compression::Zstd),
-    (b"\x50\x2a\x4d\x18", Compression::Zstd),
+    (b"_\x2a\x4d\x18", Compression::Zstd),
     (b"\xfd7zXZ\0", Compression::Xz),
     (b"BZh?1AY&SY", Compression::Bzip2),
     (b"BZh?\x17rE8P\x90", Compression::Bzip2),
 ];
 
+/// A compression format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
+    /// gzip, as in `.gz`.
     Gzip,
+    /// Zstandard, as in `.zst`.
     Zstd,
+    /// xz.
     Xz,
+    /// bzip2, as in `.bz2`.
     Bzip2,
 }
 
 type Stream = Box<dyn Read + Send>;
 
 fn agrees(magic: &[u8], start: &[u8]) -> bool {
-    magic
-        .iter()
-        .zip(start)
-        .all(|(&wanted, &got)| wanted == b'?' || wanted == got)
+    magic.iter().zip(start).all(|(&wanted, &got)| match wanted {
+        b'?' => true,
+        b'_' => matches!(got, 0x50..=0x5f),
+        _ => wanted == got,
+    })
 }
 
 impl Compression {
-    pub fn of(start: &[u8]) -> Option<Self> {
+    pub(crate) fn of(start: &[u8]) -> Option<Self> {
         MAGICS
             .iter()
             .find(|(magic, _)| start.len() >= magic.len() && agrees(magic, start))
             .map(|&(_, format)| format)
     }
 
+    /// The format that the extension of `path` stands for.
+    pub(crate) fn of_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "gz" => Some(Self::Gzip),
+            "zst" => Some(Self::Zstd),
+            "xz" => Some(Self::Xz),
+            "bz2" => Some(Self::Bzip2),
+            _ => None,
+        }
+    }
+
+    /// The name of its program.
     pub fn name(self) -> &'static str {
         ["gzip", "zstd", "xz", "bzip2"][self as usize]
     }
 
-    fn decoder(self, archive: impl BufRead + Send + 'static) -> Stream {
-        match self {
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(archive)),
-            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(archive)),
-            Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(
-                archive,
-                true,
-                (WINDOW_LIMIT >> 10) as u32,
-            )),
-            Self::Zstd => Box::new(ZstdFrames::new(archive)),
-        }
+    fn decoder(self, archive: impl BufRead + Send + 'static) -> io::Result<Stream> {
+        Ok(match self {
+            Self::Gzip => Members::boxed(archive, GzDecoder::new, GzDecoder::into_inner),
+            Self::Bzip2 => Members::boxed(archive, BzDecoder::new, BzDecoder::into_inner),
+            Self::Xz => {
+                let kibibytes = (WINDOW_LIMIT >> 10) as u32;
+                Box::new(lzma_rust2::XzReader::new_mem_limit(
+                    archive, true, kibibytes,
+                ))
+            }
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(archive)?;
+                decoder.window_log_max(WINDOW_LIMIT.ilog2())?;
+                Box::new(decoder)
+            }
+        })
     }
 }
 
@@ -109,7 +133,7 @@ impl Unpacking {
                     reader: BufReader::with_capacity(1 << 16, whole),
                     taken: Arc::clone(&self.taken),
                 };
-                self.format.get_or_init(|| format).decoder(archive)
+                self.format.get_or_init(|| format).decoder(archive)?
             }
             None => Box::new(whole),
         };
@@ -169,55 +193,49 @@ impl<R: Read> BufRead for Counted<R> {
     }
 }
 
-/// `ruzstd`'s own reader stops after one frame, and leaves the checksum to its caller.
-struct ZstdFrames<R> {
-    archive: R,
-    frame: FrameDecoder,
+/// Each member of an archive in turn. The libraries' own readers fail on the zeros that tapes and `dd` pad one with.
+struct Members<R, D> {
+    member: Option<D>,
+    open: fn(R) -> D,
+    close: fn(D) -> R,
 }
 
-impl<R: BufRead> ZstdFrames<R> {
-    fn new(archive: R) -> Self {
-        let mut frame = FrameDecoder::new();
-        frame.set_max_window_size(WINDOW_LIMIT);
-        Self { archive, frame }
-    }
-
-    fn next_frame(&mut self) -> io::Result<()> {
-        match self.frame.reset(&mut self.archive) {
-            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
-                length,
-                ..
-            })) => io::copy(
-                &mut self.archive.by_ref().take(length.into()),
-                &mut io::sink(),
-            )
-            .map(drop),
-            result => result.map_err(io::Error::other),
-        }
+impl<R: BufRead + 'static, D: Read + Send + 'static> Members<R, D> {
+    fn boxed(archive: R, open: fn(R) -> D, close: fn(D) -> R) -> Stream {
+        let member = Some(open(archive));
+        Box::new(Self {
+            member,
+            open,
+            close,
+        })
     }
 }
 
-impl<R: BufRead> Read for ZstdFrames<R> {
+impl<R: BufRead, D: Read> Read for Members<R, D> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.frame.can_collect() == 0 {
-            if !self.frame.is_finished() {
-                let strategy = BlockDecodingStrategy::UptoBlocks(1);
-                self.frame
-                    .decode_blocks(&mut self.archive, strategy)
-                    .map_err(io::Error::other)?;
-            } else if self
-                .frame
-                .get_checksum_from_data()
-                .is_some_and(|sum| Some(sum) != self.frame.get_calculated_checksum())
-            {
-                return Err(io::Error::other("the checksum does not match"));
-            } else if self.archive.fill_buf()?.is_empty() {
-                return Ok(0);
-            } else {
-                self.next_frame()?;
+        while let Some(mut member) = self.member.take() {
+            let result = member.read(buffer);
+            if !matches!(result, Ok(0)) || buffer.is_empty() {
+                self.member = Some(member);
+                return result;
+            }
+            let mut archive = (self.close)(member);
+            if has_more_after_zeros(&mut archive)? {
+                self.member = Some((self.open)(archive));
             }
         }
-        self.frame.read(buffer)
+        Ok(0)
+    }
+}
+
+fn has_more_after_zeros(archive: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let ahead = archive.fill_buf()?;
+        let zeros = ahead.iter().take_while(|&&byte| byte == 0).count();
+        if zeros == 0 {
+            return Ok(!ahead.is_empty());
+        }
+        archive.consume(zeros);
     }
 }
 
@@ -237,11 +255,7 @@ mod tests {
             Compression::Bzip2 => drop(
                 bzip2::read::BzEncoder::new(contents, Default::default()).read_to_end(&mut archive),
             ),
-            Compression::Zstd => ruzstd::encoding::compress(
-                contents,
-                &mut archive,
-                ruzstd::encoding::CompressionLevel::Fastest,
-            ),
+            Compression::Zstd => archive = zstd::encode_all(contents, 1).unwrap(),
             Compression::Xz => {
                 let mut writer =
                     lzma_rust2::XzWriter::new(&mut archive, lzma_rust2::XzOptions::with_preset(1))
@@ -273,6 +287,23 @@ mod tests {
                 "one\ntwo\n",
                 "{format:?}"
             );
+        }
+    }
+
+    #[test]
+    fn padding_and_skippable_frames_are_passed_over() {
+        for format in [Compression::Gzip, Compression::Bzip2, Compression::Xz] {
+            let archive = [pack(format, b"one\n"), vec![0; 512]].concat().repeat(2);
+            assert_eq!(
+                io::read_to_string(unpacking(&archive)).unwrap(),
+                "one\none\n",
+                "{format:?}"
+            );
+        }
+        for first in 0x50..=0x5f {
+            let skipped = [first, 0x2a, 0x4d, 0x18, 2, 0, 0, 0, 7, 7];
+            let archive = [&skipped[..], &pack(Compression::Zstd, b"one\n")].concat();
+            assert_eq!(io::read_to_string(unpacking(&archive)).unwrap(), "one\n");
         }
     }
 
