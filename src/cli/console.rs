@@ -39,6 +39,9 @@ fn unbuffered_stdout() -> Box<dyn Write + Send> {
 
 impl Console {
     pub fn new(choice: ColorChoice) -> Self {
+        // Asking also switches the console to reading escape sequences, which it does not do at first.
+        #[cfg(windows)]
+        crossterm::ansi_support::supports_ansi();
         Self {
             out: BufWriter::with_capacity(128 << 10, unbuffered_stdout()),
             is_terminal: io::stdout().is_terminal(),
@@ -47,6 +50,11 @@ impl Console {
             status_if_cut_off: Status::Fine,
             progress: None,
         }
+    }
+
+    /// Whether the output is a terminal that can move its cursor.
+    pub fn has_screen(&self) -> bool {
+        self.is_terminal && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
     }
 
     /// The width to fit text to.

@@ -41,7 +41,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         assumption: arguments.reading.assumption(),
         ..Settings::default()
     };
-    if !console.is_terminal {
+    if !console.has_screen() {
         return dump_instead(arguments, &origin, settings, console);
     }
     let subject = if matches!(origin, Origin::Stdin)
@@ -107,7 +107,7 @@ pub fn learn(arguments: Learn, console: &mut Console) -> Result<Status> {
             titles.len()
         );
     }
-    if console.is_terminal {
+    if console.has_screen() {
         tui::learn(arguments.lesson, console.has_colour)?;
     } else {
         console.print_all(

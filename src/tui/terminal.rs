@@ -8,7 +8,7 @@ use std::{panic, thread};
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{
     self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
-    Event, MouseEventKind,
+    Event, KeyCode, KeyModifiers, MouseEventKind,
 };
 use crossterm::terminal::{
     self, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
@@ -138,13 +138,35 @@ impl Drop for Terminal {
     }
 }
 
+/// Does what the terminal does on Ctrl-Z outside raw mode. The shell waits until all of a pipeline has stopped, so the
+/// signal goes to the whole group, and comes back here as [`Input::Suspend`].
+fn suspend_job() {
+    #[cfg(unix)]
+    let _ = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
+}
+
+/// Windows reports AltGr as Control and Alt, beside the character that it typed.
+fn with_alt_gr_as_typed(mut event: Event) -> Event {
+    let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;
+    if let Event::Key(key) = &mut event
+        && key.modifiers.contains(alt_gr)
+        && matches!(key.code, KeyCode::Char(c) if !c.is_ascii_alphabetic())
+    {
+        key.modifiers.remove(alt_gr);
+    }
+    event
+}
+
 fn forward_events(sender: &Sender<Input>) {
     loop {
-        let input = match event::read() {
+        let input = match event::read().map(with_alt_gr_as_typed) {
             Ok(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved => continue,
             Ok(event) => match key_name(&event).as_deref() {
                 Some("Ctrl-c") => Input::End(None),
-                Some("Ctrl-z") => Input::Suspend,
+                Some("Ctrl-z") => {
+                    suspend_job();
+                    continue;
+                }
                 _ => Input::Event(event),
             },
             Err(_) => Input::End(None),
@@ -175,4 +197,21 @@ fn forward_signals(sender: Sender<Input>) -> io::Result<()> {
             .is_ok()
     });
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::KeyEvent;
+
+    use super::*;
+
+    #[test]
+    fn alt_gr_types_its_character() {
+        let name = |c, modifiers| {
+            let event = Event::Key(KeyEvent::new(KeyCode::Char(c), modifiers));
+            key_name(&with_alt_gr_as_typed(event)).unwrap()
+        };
+        assert_eq!(name(']', KeyModifiers::CONTROL | KeyModifiers::ALT), "]");
+        assert_eq!(name('f', KeyModifiers::CONTROL), "Ctrl-f");
+    }
 }

@@ -152,3 +152,25 @@ fn check_at_a_terminal_explains_a_few_and_counts_the_rest() {
         assert!(screen.contains(part), "{part}:\n{screen}");
     }
 }
+
+#[test]
+fn ctrl_z_stops_all_of_a_pipeline() {
+    let folder = Folder::with(&[("log", b"a line\n")]);
+    let mut shell = Session::start("bash", &["--norc", "-i"], SIZE);
+    shell.send(&format!(
+        "tail -f '{}' | {BINARY}\n",
+        folder.path("log").display()
+    ));
+    shell.wait_for("LATIN SMALL LETTER A");
+    shell.send("\x1a");
+    shell.wait_for("Stopped");
+    shell.send("fg\n");
+    shell.wait_for("LATIN SMALL LETTER A");
+}
+
+#[test]
+fn a_dumb_terminal_gets_a_dump() {
+    let mut session = Session::start("env", &["TERM=dumb", BINARY, "--text", "é"], SIZE);
+    assert!(session.finish().success());
+    assert!(!session.written.contains(&0x1b) && session.screen().contents().contains("c3"));
+}
