@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Status;
 use super::console::Console;
-use super::destination::Destination;
+use super::destination::{Backup, Destination, file_named};
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::decode::Encoding;
@@ -110,12 +110,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     };
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
     let assumption = arguments.from.unwrap_or(arguments.reading.assumption());
-    let mut destination = arguments
-        .output
-        .as_deref()
-        .filter(|path| path.as_os_str() != "-")
-        .map(|path| Destination::open(path, &origin))
-        .transpose()?;
+    let mut destination = Destination::open(file_named(&arguments.output), &origin)?;
     let scan = origin.scan(&arguments.reading, Settings::reading(assumption))?;
     destination
         .iter()
@@ -133,10 +128,10 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             return Ok(Status::Negative);
         }
     };
-    let backup = destination
-        .map(|destination| destination.commit(true))
-        .transpose()?
-        .flatten();
+    let backup = match destination {
+        Some(destination) => destination.finish()?.commit(Backup::Keep)?,
+        None => None,
+    };
     let is_unterminated = matches!(origin, Origin::Text(_) | Origin::Hex(_))
         && console.is_terminal
         && arguments.output.is_none();

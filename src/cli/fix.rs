@@ -1,21 +1,21 @@
 //! `fix`: apply the repairs that `check` proposes, and touch nothing else.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::Status;
 use super::check::{advice, heading};
 use super::console::{Console, is_closed_pipe};
-use super::destination::Destination;
+use super::destination::{Backup, Destination, file_named, name_of};
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::diagnose::mojibake::Chain;
 use crate::diagnose::{Cause, Code, Codes, Settings};
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone, excerpt};
-use crate::rewrite::{Change, Invalid, Mode, Outcome, Plan, is_same_file, repair};
+use crate::rewrite::output::{is_same_file, is_standard_output};
+use crate::rewrite::{Change, Invalid, Mode, Outcome, Plan, repair};
 
 /// Apply the repairs that `check` proposes, and write UTF-8
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub struct Arguments {
     /// Undo this mojibake wherever it fits, however doubtful: `[WRITTEN:]READ_AS`, a comma between steps
     #[arg(long, value_name = "CHAIN")]
     undo: Option<Chain>,
-    /// Write the records that still have an error here instead
+    /// Write the records that still have an error here instead; `-` is standard output
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
     /// Show the changes and write nothing
@@ -101,23 +101,18 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
         _ if arguments.diff => None,
         Some(path) if arguments.in_place && (path.is_file() || !path.exists()) => Some(path),
         _ if arguments.in_place => bail!("{}: --in-place needs a regular file", origin.name()),
-        _ => arguments
-            .output
-            .as_deref()
-            .filter(|path| path.as_os_str() != "-"),
+        _ => file_named(&arguments.output),
     };
-    let mut destination = path
-        .map(|path| Destination::open(path, origin))
-        .transpose()?;
-    let mut rejects = arguments
-        .rejects
-        .as_deref()
-        .map(|path| Destination::open(path, origin))
-        .transpose()?;
-    if rejects.as_ref().is_some_and(|rejects| {
-        rejects.replaces_input() || path.is_some_and(|path| is_same_file(path, rejects.path))
-    }) {
-        bail!("--rejects must be another file than the input and the output");
+    let mut destination = Destination::open(path, origin)?;
+    let mut rejects = None;
+    if arguments.rejects.is_some() {
+        let rejects_path = file_named(&arguments.rejects);
+        rejects = Destination::open(rejects_path, origin)?;
+        if is_same_place(path, rejects_path)
+            || rejects.as_ref().is_some_and(Destination::replaces_input)
+        {
+            bail!("--rejects must be another file than the input and the output");
+        }
     }
     let scan = origin.scan(&arguments.reading, settings)?;
     destination
@@ -133,34 +128,75 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
             }),
         )
     } else {
-        let out: &mut (dyn Write + Send) = match &mut destination {
-            Some(destination) => &mut destination.writer,
-            None => &mut console.out,
+        let mode = match (&mut destination, &mut rejects) {
+            (Some(sound), Some(damaged)) => Mode::Sort(&mut sound.writer, &mut damaged.writer),
+            (Some(sound), None) if arguments.rejects.is_some() => {
+                Mode::Sort(&mut sound.writer, &mut console.out)
+            }
+            (Some(out), None) => Mode::Write(&mut out.writer),
+            (None, Some(damaged)) => Mode::Sort(&mut console.out, &mut damaged.writer),
+            (None, None) => Mode::Write(&mut console.out),
         };
-        repair(
-            scan,
-            &plan,
-            match &mut rejects {
-                Some(rejects) => Mode::Sort(out, &mut rejects.writer),
-                None => Mode::Write(out),
-            },
-        )
+        repair(scan, &plan, mode)
     };
     let outcome = outcome.with_context(|| origin.name())?;
-    rejects.map(|rejects| rejects.commit(false)).transpose()?;
-    let is_untouched = |destination: &Destination| {
-        destination.replaces_input() && !outcome.is_changed && outcome.rejected_records == 0
-    };
-    let backup = destination
-        .filter(|destination| !is_untouched(destination))
-        .map(|destination| destination.commit(!arguments.no_backup))
-        .transpose()?;
-    console.status_if_cut_off = Status::negative_if(outcome.remaining_errors() > 0);
     console.flush()?;
-    account(&outcome, origin, arguments, backup.flatten())
+    let notes = commit(destination, rejects, &outcome, arguments)?;
+    console.status_if_cut_off = Status::negative_if(outcome.remaining_errors() > 0);
+    account(&outcome, origin, arguments, notes)
         .iter()
         .for_each(|line| console.tell(line));
     Ok(console.status_if_cut_off)
+}
+
+/// Whether two outputs are one. `None` is standard output.
+fn is_same_place(a: Option<&Path>, b: Option<&Path>) -> bool {
+    match (a, b) {
+        (Some(a), Some(b)) => is_same_file(a, b),
+        (Some(file), None) | (None, Some(file)) => is_standard_output(file),
+        (None, None) => true,
+    }
+}
+
+/// Puts the files in place, the rejects first, and says where everything went.
+fn commit(
+    destination: Option<Destination>,
+    rejects: Option<Destination>,
+    outcome: &Outcome,
+    arguments: &Arguments,
+) -> Result<Vec<String>> {
+    let is_unchanged = !outcome.is_changed && outcome.rejected_records == 0;
+    let output = match destination {
+        Some(destination) if destination.replaces_input() && is_unchanged => None,
+        other => other.map(Destination::finish).transpose()?,
+    };
+    let mut notes = Vec::new();
+    let set_aside = format!("{} set aside", count(outcome.rejected_records, "record"));
+    if let Some(rejects) = rejects {
+        let name = name_of(rejects.path);
+        let rejects = rejects.finish()?;
+        if outcome.rejected_records == 0 && rejects.replaces_contents() {
+            notes.push(format!("{set_aside}, so {name} keeps what it held"));
+        } else {
+            notes.push(format!("{set_aside} in {name}"));
+            if let Some(earlier) = rejects.commit_only_copy()? {
+                notes.push(format!("what it held is now {}", name_of(&earlier)));
+            }
+        }
+    } else if arguments.rejects.is_some() {
+        notes.push(set_aside);
+    }
+    let backup = if arguments.no_backup {
+        Backup::Drop
+    } else {
+        Backup::Keep
+    };
+    if let Some(output) = output
+        && let Some(original) = output.commit(backup)?
+    {
+        notes.push(format!("the original is {}", name_of(&original)));
+    }
+    Ok(notes)
 }
 
 fn hunk(change: &Change) -> Vec<Line> {
@@ -196,7 +232,7 @@ fn account(
     outcome: &Outcome,
     origin: &Origin,
     arguments: &Arguments,
-    backup: Option<PathBuf>,
+    notes: Vec<String>,
 ) -> Vec<Line> {
     let mut lines = Vec::new();
     for finding in &outcome.examples {
@@ -244,14 +280,7 @@ fn account(
     parts.extend(
         (outcome.remaining_errors() > 0).then(|| format!("still {}", list(&outcome.remaining))),
     );
-    parts.extend(arguments.rejects.clone().map(|path| {
-        format!(
-            "{} set aside in {}",
-            count(outcome.rejected_records, "record"),
-            Origin::Path(path).name()
-        )
-    }));
-    parts.extend(backup.map(|path| format!("the original is {}", Origin::Path(path).name())));
+    parts.extend(notes);
     // Bytes given on the command line have no line ending of their own to leave the prompt on a fresh line.
     let gap = matches!(origin, Origin::Text(_) | Origin::Hex(_))
         && !arguments.diff

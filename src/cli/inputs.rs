@@ -50,6 +50,14 @@ impl Origin {
         }
     }
 
+    /// The path of the file behind it, which for standard input may be no regular one.
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Stdin => Some(Path::new("/dev/stdin")),
+            _ => self.path(),
+        }
+    }
+
     /// Its name, exact if that is UTF-8. It is not yet safe to show.
     pub fn name(&self) -> String {
         match self {

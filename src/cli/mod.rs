@@ -13,6 +13,7 @@ mod fix;
 mod inert;
 mod inputs;
 mod inspect;
+mod interruption;
 mod options;
 mod split;
 mod stats;

@@ -1,25 +1,32 @@
 //! `split`: cut a file into pieces that each decode alone.
 
 use std::ffi::OsString;
-use std::fs::{self, OpenOptions};
+use std::fs;
+use std::io::{self, Write};
+use std::ops::Range;
 use std::panic::resume_unwind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::thread::ScopedJoinHandle;
 
 use anyhow::{Context, Result, bail};
+use tempfile::TempPath;
 
 use super::Status;
 use super::console::Console;
 use super::inputs::Origin;
+use super::interruption::Interruption;
 use super::options::{Format, InputOptions};
 use crate::diagnose::Settings;
 use crate::layout::Line;
 use crate::layout::figures::count;
+use crate::rewrite::output::Output;
 use crate::rewrite::split::{Unit, pieces};
-use crate::scan::{Reader, all_cores, parse_size};
+use crate::scan::{BLOCK, Reader, all_cores, parse_size};
+use crate::source::{self, Store};
 
-/// How many pieces are open at once, for the cores to fill.
-const BATCH: usize = 64;
+/// Up to this many pieces are kept open, where they need no temporary name and even a kill leaves nothing behind.
+const MOST_OPEN: u64 = 200;
 
 /// Cut a file into pieces that each decode alone; joined, they are the input
 #[derive(clap::Args)]
@@ -82,7 +89,8 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         return Ok(Status::Fine);
     }
     // Planning comes first, so that nothing is written if a unit is too large or a name is taken.
-    let total = plan().try_fold(0u64, |total, piece| piece.map(|_| total + 1))?;
+    let ranges = plan().collect::<Result<Vec<_>>>()?;
+    let total = ranges.len() as u64;
     let digits = total.saturating_sub(1).to_string().len().max(3);
     let name = |number: u64| {
         PathBuf::from(OsString::from_iter([
@@ -94,54 +102,87 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     if let Some(taken) = (0..total).find(|&number| fs::symlink_metadata(name(number)).is_ok()) {
         bail!("{} exists already; nothing was written", shown(taken));
     }
-    let mut options = OpenOptions::new();
-    options.write(true).create_new(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(
-        &mut options,
-        crate::rewrite::mode_for_contents_of(origin.path()),
-    );
-    let mut made = 0;
-    let mut pieces = plan();
-    let written = (0..total.div_ceil(BATCH as u64)).try_for_each(|_| {
-        let mut batch = Vec::new();
-        for piece in pieces.by_ref().take(BATCH) {
-            batch.push((
-                made,
-                piece?,
-                options.open(name(made)).with_context(|| shown(made))?,
-            ));
-            made += 1;
+    let interruption = Interruption::watch()?;
+    let queue = Mutex::new((0..).zip(ranges));
+    let write_pieces = || -> Result<Vec<(u64, Piece)>> {
+        let mut written = Vec::new();
+        while let Some((number, range)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
+            let write = || {
+                let mut output = Output::create(&name(number), origin.file())?;
+                copy(&store, range, &mut output, &interruption)?;
+                if total <= MOST_OPEN {
+                    Ok(Piece::Open(output))
+                } else {
+                    output.close().map(Piece::Closed)
+                }
+            };
+            written.push((number, write().with_context(|| shown(number))?));
         }
-        let next = Mutex::new(batch.into_iter());
-        let copy = || {
-            std::iter::from_fn(|| next.lock().ok()?.next()).try_for_each(
-                |(number, piece, mut file)| {
-                    store
-                        .copy_to(piece, &mut file)
-                        .with_context(|| shown(number))
-                },
-            )
+        Ok(written)
+    };
+    let written: Result<Vec<_>> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..all_cores())
+            .map(|_| scope.spawn(write_pieces))
+            .collect();
+        let join = |worker: ScopedJoinHandle<_>| {
+            worker.join().unwrap_or_else(|panic| resume_unwind(panic))
         };
-        std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..all_cores().min(BATCH))
-                .map(|_| scope.spawn(copy))
-                .collect();
-            workers
-                .into_iter()
-                .try_for_each(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
-        })
+        workers.into_iter().map(join).collect()
     });
-    // Some of the pieces are worse than none: they would pass for the whole.
-    written.inspect_err(|_| (0..made).for_each(|number| drop(fs::remove_file(name(number)))))?;
-    let range = if made > 0 {
-        format!(", {} to {}", shown(0), shown(made - 1))
-    } else {
-        String::new()
+    // Some of the pieces are worse than none: they would pass for the whole. So none has its name until all are full.
+    let mut named = Vec::new();
+    for (number, piece) in written?.into_iter().flatten() {
+        if let Err(error) = piece.name(&name(number)) {
+            named
+                .into_iter()
+                .for_each(|path| drop(fs::remove_file(path)));
+            return Err(error).context(shown(number));
+        }
+        named.push(name(number));
+    }
+    let range = match total {
+        0 => String::new(),
+        _ => format!(", {} to {}", shown(0), shown(total - 1)),
     };
     console.tell(&Line::plain(format!(
         "wrote {}{range}",
-        count(made, "piece")
+        count(total, "piece")
     )));
     Ok(Status::Fine)
+}
+
+/// A piece that is full, and goes away unless it gets its name.
+enum Piece {
+    Open(Output),
+    Closed(Option<TempPath>),
+}
+
+impl Piece {
+    fn name(self, path: &Path) -> io::Result<()> {
+        let draft = match self {
+            Self::Open(output) => output.close()?,
+            Self::Closed(draft) => draft,
+        };
+        Ok(draft
+            .ok_or(io::ErrorKind::AlreadyExists)?
+            .persist_noclobber(path)?)
+    }
+}
+
+fn copy(
+    store: &Store,
+    range: Range<u64>,
+    output: &mut Output,
+    interruption: &Interruption,
+) -> io::Result<()> {
+    let mut buffer = vec![0; (range.end - range.start).min(BLOCK as u64) as usize];
+    for offset in range.clone().step_by(BLOCK) {
+        interruption.check()?;
+        let part = &mut buffer[..(range.end - offset).min(BLOCK as u64) as usize];
+        if store.read_at(offset, part)? < part.len() {
+            return Err(source::shrank());
+        }
+        output.write_all(part)?;
+    }
+    Ok(())
 }

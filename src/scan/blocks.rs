@@ -204,7 +204,7 @@ impl Feed<'_> {
     pub fn into_store(self) -> io::Result<Store> {
         match self {
             Self::Store(store, _) => Ok(store),
-            Self::Stream(stream) => Store::spool(
+            Self::Stream(stream) => source::Spool::whole(
                 &mut stream
                     .into_inner()
                     .unwrap_or_else(PoisonError::into_inner)

@@ -217,8 +217,7 @@ fn the_reader_agrees_with_a_plain_decoding_from_any_offset_at_any_page_size() {
     {
         seeded(12, |random| {
             let bytes = awkward_bytes(random, 60);
-            let pages =
-                Pages::with_page_size(Store::Memory(bytes.clone().into()), random.usize(1..8));
+            let pages = Pages::with_page_size(Store::new(bytes.clone()), random.usize(1..8));
             let reader = Reader::glimpse(pages, exactly(encoding)).unwrap();
             let all = sequences(&bytes, encoding).collect::<Vec<_>>();
             for cluster in graphemes(&all).into_iter().rev() {

@@ -28,8 +28,8 @@ impl Input {
         }
     }
 
-    pub fn from_bytes(bytes: impl Into<Arc<[u8]>>) -> Self {
-        Self::from_store(Store::Memory(bytes.into()))
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Self {
+        Self::from_store(Store::new(bytes.into()))
     }
 
     pub fn from_store(store: Store) -> Self {
@@ -91,7 +91,7 @@ impl Input {
     fn from_file(mut file: File) -> Self {
         // Devices and the files of /proc have no size, yet have contents.
         match file.seek(io::SeekFrom::End(0)) {
-            Ok(1..) => Self::from_store(Store::File(Arc::new(file))),
+            Ok(1..) => Self::from_store(Store::new(file)),
             _ => Self::from_reader(file),
         }
     }
@@ -129,7 +129,7 @@ impl Input {
     pub fn into_store(self) -> io::Result<Store> {
         match self.body {
             Body::Store(store) => Ok(store),
-            Body::Stream(stream) => Spool::start(stream).map(Store::Spool),
+            Body::Stream(stream) => Spool::start(stream),
         }
     }
 
@@ -137,7 +137,7 @@ impl Input {
     pub fn into_whole_store(self) -> io::Result<Store> {
         match self.body {
             Body::Store(store) => Ok(store),
-            Body::Stream(mut stream) => Store::spool(&mut stream),
+            Body::Stream(mut stream) => Spool::whole(&mut stream),
         }
     }
 }

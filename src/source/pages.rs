@@ -103,7 +103,7 @@ mod tests {
     fn any_range_reads_as_a_slice_and_the_cache_stays_bounded() {
         let mut random = fastrand::Rng::with_seed(1);
         let bytes: Vec<u8> = (0..2000).map(|_| random.u8(..)).collect();
-        let pages = Pages::with_page_size(Store::Memory(bytes.clone().into()), 3);
+        let pages = Pages::with_page_size(Store::new(bytes.clone()), 3);
         for _ in 0..500 {
             let start = random.usize(..2000);
             let end = start + random.usize(..40);

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::{env, thread};
 
+use super::{Source, Store};
+
 const LIMIT: u64 = 64 << 30;
 
 pub struct Spool {
@@ -28,22 +30,22 @@ impl Spool {
     }
 
     /// Starts copying in the background. The copy stops when the spool is dropped.
-    pub fn start(mut stream: Box<dyn Read + Send>) -> io::Result<Arc<Self>> {
+    pub fn start(mut stream: Box<dyn Read + Send>) -> io::Result<Store> {
         let spool = Self::new()?;
         let writer = Arc::clone(&spool);
         thread::spawn(move || {
             let result = writer.copy(&mut stream, || Arc::strong_count(&writer) > 1);
             writer.ended.set(result.map_err(|error| error.to_string()))
         });
-        Ok(spool)
+        Ok(Store(spool))
     }
 
     /// Copies all of `stream` before it returns.
-    pub fn whole(stream: &mut dyn Read) -> io::Result<Arc<Self>> {
+    pub fn whole(stream: &mut dyn Read) -> io::Result<Store> {
         let spool = Self::new()?;
         spool.copy(stream, || true)?;
         spool.ended.get_or_init(|| Ok(()));
-        Ok(spool)
+        Ok(Store(spool))
     }
 
     fn copy(&self, stream: &mut dyn Read, is_wanted: impl Fn() -> bool) -> io::Result<()> {
@@ -80,20 +82,22 @@ impl Spool {
             Err(io::ErrorKind::WriteZero.into())
         }
     }
+}
 
-    pub fn file(&self) -> &File {
-        &self.file
+impl Source for Spool {
+    fn read_some(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.read_some(offset, buffer)
     }
 
-    pub fn size(&self) -> u64 {
+    fn size(&self) -> u64 {
         self.size.load(Ordering::Acquire)
     }
 
-    pub fn is_arriving(&self) -> bool {
+    fn is_arriving(&self) -> bool {
         self.ended.get().is_none()
     }
 
-    pub fn failure(&self) -> Option<&str> {
+    fn failure(&self) -> Option<&str> {
         self.ended.get()?.as_ref().err().map(String::as_str)
     }
 }

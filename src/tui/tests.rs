@@ -353,7 +353,7 @@ fn chosen_readings_and_repairs_are_what_is_written() {
 fn a_file_that_shrinks_or_grows_is_followed() {
     let mut file = tempfile::tempfile().unwrap();
     std::io::Write::write_all(&mut file, &b"line\n".repeat(300_000)).unwrap();
-    let store = Store::File(file.try_clone().unwrap().into());
+    let store = Store::new(file.try_clone().unwrap());
     let mut driver =
         Driver::on(Subject::new("log".into(), None, Input::from_store(store)).unwrap());
     driver.press("G").shows("line 300,000");
@@ -437,4 +437,20 @@ fn no_key_has_two_meanings() {
     keymap::assert_no_key_is_bound_twice(&[&inspector::KEYS]);
     keymap::assert_no_key_is_bound_twice(&[&keymap::BROWSE]);
     keymap::assert_no_key_is_bound_twice(&[&playground::EDITS]);
+}
+
+#[test]
+fn repairs_are_not_written_from_a_file_that_was_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, newer, fixed] = ["a", "newer", "fixed"].map(|name| folder.path().join(name));
+    std::fs::write(&path, "un cafÃ©\n").unwrap();
+    let input = Input::open(&path).unwrap();
+    let mut driver = Driver::on(Subject::new("a".into(), Some(path.clone()), input).unwrap());
+    std::fs::write(&newer, "le cafÃ©\n").unwrap();
+    std::fs::rename(newer, path).unwrap();
+    driver
+        .press("r w Ctrl-u")
+        .enter(fixed.to_str().unwrap())
+        .shows("has changed on disk");
+    assert!(!fixed.exists());
 }

@@ -242,3 +242,27 @@ fn odd_things_in_a_folder_neither_stall_nor_act() {
         )
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn ignore_files_stop_at_a_repository_and_spare_what_it_tracks() {
+    let bad = "a\u{200b}".as_bytes();
+    let folder = Folder::with(&[
+        (".gitignore", b"*\n!repo\n*.txt\n"),
+        ("repo/.gitignore", b"*.log\nbuild\n"),
+        ("repo/a.txt", bad),
+        ("repo/build/tracked", bad),
+        ("repo/build/untracked", bad),
+        ("repo/sub/b.txt", bad),
+        ("repo/sub/tracked.log", bad),
+        ("repo/sub/untracked.log", bad),
+    ]);
+    folder.shell("cd repo; git init -q; git add -f build/tracked sub/tracked.log");
+    let listed = "repo/a.txt\nrepo/build/tracked\nrepo/sub/b.txt\nrepo/sub/tracked.log\n";
+    assert_eq!(folder.run("check -l repo").text(), listed);
+    assert_eq!(folder.run("check -l .").text().replace("./", ""), listed);
+    assert_eq!(
+        folder.run("check -l repo/sub").text(),
+        "repo/sub/b.txt\nrepo/sub/tracked.log\n"
+    );
+}

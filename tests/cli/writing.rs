@@ -145,3 +145,120 @@ fn a_closed_pipe_ends_quietly_even_on_endless_input() {
         );
     }
 }
+
+const TABLE: &str = "id,name\n1,a\u{fffd}\n2,b\n";
+
+#[test]
+#[ignore = "needs setfacl and setfattr, on a file system that has both"]
+fn access_lists_and_attributes_are_kept_and_none_is_gained() {
+    let folder = Folder::with(&[("listed", GARBLED), ("plain", GARBLED)]);
+    let script = "set -e; chmod 600 listed; chmod 640 plain; setfacl -m u:daemon:rw listed; setfattr -n user.from -v x listed
+        setfacl -d -m u:bin:rw .; getfacl -c listed plain listed plain > before
+        mojiscope fix listed -o listed.new; mojiscope fix plain -o plain.new; mojiscope fix --in-place listed plain
+        getfacl -c listed plain listed.new plain.new > after; getfattr --only-values -n user.from listed";
+    assert_eq!(folder.shell(script).text(), "x");
+    assert_eq!(folder.read("listed"), REPAIRED);
+    assert_eq!(
+        String::from_utf8(folder.read("after")),
+        String::from_utf8(folder.read("before"))
+    );
+}
+
+#[test]
+fn hard_links_are_not_parted() {
+    let folder = Folder::with(&[("a", GARBLED)]);
+    let run = folder.shell("ln a b; mojiscope fix --in-place a");
+    assert!(
+        run.status == 2 && run.err.contains("hard links"),
+        "{}",
+        run.err
+    );
+    assert_eq!(folder.shell("stat -c %h a; ls").text(), "2\na\nb\n");
+}
+
+#[test]
+fn a_later_run_never_loses_earlier_rejects() {
+    let folder = Folder::with(&[("a.csv", TABLE.as_bytes())]);
+    folder.run("fix a.csv --in-place --no-backup --rejects bad");
+    let first = folder.read("bad");
+    assert!(first.ends_with("1,a\u{fffd}\n".as_bytes()));
+    folder.run("fix a.csv --in-place --no-backup --rejects bad");
+    assert_eq!(folder.read("bad"), first);
+    folder.shell("printf '3,c\\xef\\xbf\\xbd\\n' >> a.csv; mojiscope fix a.csv --rejects bad");
+    assert_eq!(folder.read("bad.orig"), first);
+    assert!(folder.read("bad").ends_with("3,c\u{fffd}\n".as_bytes()));
+}
+
+#[test]
+fn rejects_have_a_place_of_their_own() {
+    let folder = Folder::with(&[("a.csv", TABLE.as_bytes())]);
+    for clash in [
+        "--rejects o > o",
+        "--rejects -",
+        "--rejects - -o o > o",
+        "--rejects ./o -o o",
+    ] {
+        assert_eq!(
+            folder.shell(&format!("mojiscope fix a.csv {clash}")).status,
+            2,
+            "{clash}"
+        );
+    }
+    assert!(
+        folder
+            .run("fix a.csv -o o --rejects -")
+            .text()
+            .ends_with("1,a\u{fffd}\n")
+    );
+    assert_eq!(folder.names(), ["a.csv", "o"]);
+}
+
+#[test]
+fn nothing_is_appended_to_the_input() {
+    let folder = Folder::with(&[("a", GARBLED)]);
+    for command in [
+        "fix a",
+        "fix < a",
+        "fix a -o /dev/stdout",
+        "convert a",
+        "dump a",
+    ] {
+        let run = folder.shell(&format!("mojiscope {command} >> a"));
+        assert!(
+            run.status == 2 && run.err.contains("also the output"),
+            "{command}: {}",
+            run.err
+        );
+        assert_eq!(folder.read("a"), GARBLED);
+    }
+}
+
+#[test]
+fn an_output_is_compressed_as_its_name_says() {
+    let folder = Folder::with(&[("a", GARBLED)]);
+    for (extension, name) in [
+        ("gz", "gzip"),
+        ("zst", "zstd"),
+        ("xz", "xz"),
+        ("bz2", "bzip2"),
+    ] {
+        folder.run(&format!("fix a -o b.{extension}"));
+        assert!(
+            folder
+                .run(&format!("check b.{extension}"))
+                .text()
+                .contains(name)
+        );
+        assert_eq!(folder.run(&format!("convert b.{extension}")).out, REPAIRED);
+    }
+    assert_eq!(folder.shell("gzip -dc b.gz").out, REPAIRED);
+}
+
+#[test]
+fn an_interrupted_split_leaves_no_pieces() {
+    let folder = Folder::with(&[("a", &REPAIRED.repeat(20_000))]);
+    let script = "mojiscope split a --size 9 &
+        until compgen -G '.tmp*' > /dev/null || ! kill -0 $!; do :; done; kill -TERM $!; wait $!";
+    assert_eq!(folder.shell(script).status, 143);
+    assert_eq!(folder.names(), ["a"]);
+}

@@ -108,7 +108,11 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         allowance: arguments.max.unwrap_or(u64::MAX),
         summary: Summary::default(),
     };
-    let walk = Walk::new(arguments.no_ignore);
+    let walk = if arguments.no_ignore {
+        Walk::taking_ignored()
+    } else {
+        Walk::default()
+    };
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let status = inputs::for_each(
         origins,

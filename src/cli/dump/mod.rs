@@ -60,6 +60,7 @@ struct Caches {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
+    super::destination::check_standard_output(&origin)?;
     let mut scan = origin.scan(
         &arguments.reading,
         Settings::reading(arguments.reading.assumption()),

@@ -32,6 +32,7 @@ use super::{Request, Screen};
 use crate::diagnose::{Code, Codes, Settings};
 use crate::layout::{Line, Tone};
 use crate::rewrite::Plan;
+use crate::rewrite::output::Stamp;
 use crate::scan::search::Query;
 use crate::scan::{Direction, Reader, Target};
 use crate::source::{Compression, Input, Pages, Store};
@@ -39,16 +40,24 @@ use crate::source::{Compression, Input, Pages, Store};
 /// What the inspector opens.
 pub struct Subject {
     name: String,
+    /// The regular file that it is, and how that stood when it was opened.
     path: Option<PathBuf>,
+    stamp: Option<Stamp>,
     store: Store,
     compression: Arc<OnceLock<Compression>>,
+    /// It was given on the command line.
+    is_typed: bool,
     /// What to say first.
     greeting: Option<&'static str>,
 }
 
 impl Subject {
     pub fn new(name: String, path: Option<PathBuf>, input: Input) -> io::Result<Self> {
+        let is_typed = path.is_none() && input.size().is_some();
+        let path = path.filter(|path| path.is_file());
         Ok(Self {
+            is_typed,
+            stamp: path.as_deref().map(Stamp::of).transpose()?,
             name,
             path,
             compression: input.compression(),
@@ -61,8 +70,10 @@ impl Subject {
         Self {
             name: name.into(),
             path: None,
-            store: Store::Memory(bytes.into()),
+            stamp: None,
+            store: Store::new(bytes.to_vec()),
             compression: Arc::default(),
+            is_typed: false,
             greeting: Some(greeting),
         }
     }
@@ -136,10 +147,7 @@ impl Inspector {
         };
         inspector.pursue()?;
         // Someone who typed a string wants to know what is wrong with it.
-        if at.is_none()
-            && matches!(inspector.subject.store, Store::Memory(_))
-            && inspector.subject.greeting.is_none()
-        {
+        if at.is_none() && inspector.subject.is_typed {
             inspector.cursor = inspector
                 .document
                 .faults_in(0..4096)

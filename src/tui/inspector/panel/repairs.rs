@@ -1,6 +1,6 @@
 //! Each repair before and after, to accept or reject, and the writing of a new file.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crossterm::event::Event;
@@ -9,9 +9,10 @@ use super::list::List;
 use super::{Outcome, Panel};
 use crate::layout::figures::count;
 use crate::layout::{Emphasis, Line, Tone};
-use crate::rewrite::{self, Mode, Output, Plan};
+use crate::rewrite::output::{Output, Packing, Stamp};
+use crate::rewrite::{self, Mode, Plan};
 use crate::scan::Scan;
-use crate::source::Input;
+use crate::source::{Compression, Input};
 use crate::tui::canvas::{Canvas, header_body_footer, inset};
 use crate::tui::inspector::Subject;
 use crate::tui::inspector::document::{Document, Wanted};
@@ -40,6 +41,8 @@ const CHOICES: Keymap<Choice> = Keymap(&[(
 struct Repairs {
     list: List,
     source: Option<PathBuf>,
+    /// The source as it was when it was opened.
+    stamp: Option<Stamp>,
     /// The name to offer for the new file.
     suggestion: PathBuf,
     prompt: Option<Prompt>,
@@ -48,7 +51,7 @@ struct Repairs {
 }
 
 pub fn open(subject: &Subject) -> Box<dyn Panel> {
-    let source = subject.path.as_deref().filter(|path| path.is_file());
+    let source = subject.path.as_deref();
     // An archive's contents are written unpacked, so they lose its extension.
     let unpacked = source.map(|path| {
         if subject.compression.get().is_some() {
@@ -65,6 +68,7 @@ pub fn open(subject: &Subject) -> Box<dyn Panel> {
     Box::new(Repairs {
         list: List::new(Wanted::Repairs, 0),
         source: source.map(Path::to_owned),
+        stamp: subject.stamp.clone(),
         suggestion,
         prompt: None,
         complaint: None,
@@ -73,7 +77,7 @@ pub fn open(subject: &Subject) -> Box<dyn Panel> {
 }
 
 /// Reports how much has been written, and fails once the job is cancelled.
-struct Watched<'a>(BufWriter<Output>, u64, &'a Progress);
+struct Watched<'a>(Packing, u64, &'a Progress);
 
 impl Write for Watched<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -99,17 +103,28 @@ impl Repairs {
                 "not all of the input is here, so the new file would be cut short",
             ));
         }
+        if let (Some(source), Some(opened)) = (&self.source, &self.stamp)
+            && !Stamp::of(source).is_ok_and(|now| now.continues(opened))
+        {
+            return Err(io::Error::other(
+                "the file has changed on disk since it was opened; open it again",
+            ));
+        }
         let output = Output::create(&path, self.source.as_deref())?;
         let plan = plan.clone();
         let settings = document.reader.profile.settings.clone();
         Ok(Job::start(move |progress| {
-            let mut out = Watched(BufWriter::new(output), 0, progress);
+            let mut out = Watched(
+                Packing::new(output, Compression::of_path(&path))?,
+                0,
+                progress,
+            );
             let outcome = rewrite::repair(
                 Scan::open(Input::from_store(store), settings)?,
                 &plan,
                 Mode::Write(&mut out),
             )?;
-            out.0.into_inner()?.commit()?;
+            out.0.finish()?.commit()?;
             let left = Some(outcome.remaining_errors())
                 .filter(|&left| left > 0)
                 .map(|left| format!("; {} left", count(left, "error")));
