@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::decode::{Encoding, LONGEST_SEQUENCE};
 use crate::diagnose::encoding::regions_of;
-use crate::diagnose::{Assumption, Code, Codes, Settings};
+use crate::diagnose::{Assumption, Code, Codes, Policy};
 use crate::rewrite::{self, Invalid, Mode, Outcome, Plan};
 use crate::scan::{Checked, Collector, Detail, Finding, RegionMap, Scan, Span};
 
@@ -30,7 +30,7 @@ impl Options {
             .map_or(Assumption::Detect, Assumption::Exactly);
         Scan::of_stream(
             input,
-            Settings {
+            Policy {
                 assumption,
                 codes,
                 undo: Vec::new(),
@@ -54,20 +54,20 @@ pub fn check(
     mut found: impl FnMut(Finding) + Send,
 ) -> io::Result<()> {
     let scan = options.scan(input, Codes::ALL);
-    let profile = Arc::clone(&scan.profile);
+    let verdict = Arc::clone(&scan.verdict);
     let mut collector = Collector::new(Detail::All).without_patterns();
     let mut emit = |finding| {
         found(finding);
         Ok(())
     };
-    let outcome = match &profile.obstacle {
+    let outcome = match &verdict.obstacle {
         Some(obstacle) => {
-            collector.note(obstacle.clone(), profile.head().end(), &profile);
+            collector.note(obstacle.clone(), verdict.head().end(), &verdict);
             Ok(())
         }
         None => scan.run(Checked::new, |checked| {
             collector
-                .push(&checked, &profile, &mut emit)
+                .push(&checked, &verdict, &mut emit)
                 .map(ControlFlow::Continue)
         }),
     };
@@ -97,9 +97,9 @@ pub struct Detection {
 pub fn detect(input: impl Read + Send) -> io::Result<Detection> {
     let scan = Options::default().scan(input, Codes::NONE);
     let mut map = RegionMap::default();
-    if scan.profile.obstacle.is_none() {
+    if scan.verdict.obstacle.is_none() {
         scan.run(
-            |block, profile| RegionMap::parts(block, &regions_of(block, profile)),
+            |block, verdict| RegionMap::parts(block, &regions_of(block, verdict)),
             |parts| {
                 map.add(parts);
                 Ok(ControlFlow::Continue(()))

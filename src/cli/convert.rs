@@ -11,7 +11,7 @@ use super::destination::{Backup, Destination, file_named};
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::decode::Encoding;
-use crate::diagnose::{Assumption, Cause, Ending, Settings};
+use crate::diagnose::{Assumption, Cause, Ending, Policy};
 use crate::layout::{Line, Tone};
 use crate::rewrite::{Bom, Conversion, Invalid, Refusal, Stopped};
 use crate::unicode::escape::Syntax;
@@ -111,7 +111,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
     let assumption = arguments.from.unwrap_or(arguments.reading.assumption());
     let mut destination = Destination::open(file_named(&arguments.output), &origin)?;
-    let scan = origin.scan(&arguments.reading, Settings::reading(assumption))?;
+    let scan = origin.scan(&arguments.reading, Policy::reading(assumption))?;
     destination
         .iter()
         .try_for_each(|destination| destination.check_replaceable(&scan))?;

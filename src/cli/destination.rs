@@ -83,7 +83,7 @@ impl<'a> Destination<'a> {
                 "{name}: will not replace a {format} archive with its contents; use -o with another name"
             );
         }
-        if let Some(obstacle @ Cause::Binary(_)) = &scan.profile.obstacle {
+        if let Some(obstacle @ Cause::Binary(_)) = &scan.verdict.obstacle {
             bail!("{name}: will not change it in place: {obstacle}");
         }
         Ok(())

@@ -14,7 +14,7 @@ use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::decode::Encoding;
 use crate::diagnose::encoding::{Basis, regions_of};
-use crate::diagnose::{Assumption, Cause, Profile, Settings};
+use crate::diagnose::{Assumption, Cause, Policy, Verdict};
 use crate::layout::figures::{count, grouped, percent, size};
 use crate::layout::{Line, Tone, card, report};
 use crate::scan::{RegionMap, Share, Span};
@@ -59,19 +59,19 @@ struct Alternative {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let walk = Walk::default();
-    let settings = Settings::reading(arguments.reading.assumption());
+    let policy = Policy::reading(arguments.reading.assumption());
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
-    let work = |block: &Arc<Block>, profile: &Profile| {
-        RegionMap::parts(block, &regions_of(block, profile))
+    let work = |block: &Arc<Block>, verdict: &Verdict| {
+        RegionMap::parts(block, &regions_of(block, verdict))
     };
     inputs::for_each(
         origins,
-        (&arguments.reading, &settings),
+        (&arguments.reading, &policy),
         console,
         work,
         |job, console| {
             let name = job.origin.name();
-            let profile = Arc::clone(&job.scan.profile);
+            let verdict = Arc::clone(&job.scan.verdict);
             let mut map = RegionMap::default();
             let mut evidence: Vec<String> = job
                 .scan
@@ -79,7 +79,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
                 .map(|format| Cause::Compressed(format).to_string())
                 .into_iter()
                 .collect();
-            if profile.obstacle.is_none() {
+            if verdict.obstacle.is_none() {
                 job.run(console, |parts, _| {
                     map.add(parts);
                     Ok(ControlFlow::Continue(()))
@@ -88,21 +88,21 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             }
             let shares = map.shares();
             evidence.extend(
-                profile.obstacle.iter().map(Cause::to_string).chain(
+                verdict.obstacle.iter().map(Cause::to_string).chain(
                     shares
                         .iter()
-                        .map(|share| reason(share, shares.len() > 1, &profile)),
+                        .map(|share| reason(share, shares.len() > 1, &verdict)),
                 ),
             );
             evidence.extend(
-                profile
+                verdict
                     .declaration()
                     .map(|found| format!("it declares {}", found.label)),
             );
             match arguments.format {
-                Format::Json => console.json(&record(name, &profile, &shares, evidence, &map))?,
+                Format::Json => console.json(&record(name, &verdict, &shares, evidence, &map))?,
                 Format::Text => console.print_all(lines(
-                    record(name, &profile, &shares, evidence, &map),
+                    record(name, &verdict, &shares, evidence, &map),
                     &shares,
                     console.width(),
                 ))?,
@@ -114,7 +114,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 
 fn record<'a>(
     path: String,
-    profile: &Profile,
+    verdict: &Verdict,
     shares: &[Share],
     evidence: Vec<String>,
     map: &'a RegionMap,
@@ -127,11 +127,11 @@ fn record<'a>(
             confidence: rounded(confidence),
             preview: report::preview(shares[0].sample(), reading.encoding),
         };
-    let encoding = match profile.obstacle {
+    let encoding = match verdict.obstacle {
         Some(Cause::Unsupported(name)) => Some(name),
         _ => shares.first().map(|main| main.encoding.name()),
     };
-    let bom = Encoding::from_bom(profile.head().bytes()).is_some() && profile.obstacle.is_none();
+    let bom = Encoding::from_bom(verdict.head().bytes()).is_some() && verdict.obstacle.is_none();
     Record {
         path,
         encoding,
@@ -144,11 +144,11 @@ fn record<'a>(
     }
 }
 
-fn reason(share: &Share, is_one_of_several: bool, profile: &Profile) -> String {
-    let has_bom = Encoding::from_bom(profile.head().bytes())
+fn reason(share: &Share, is_one_of_several: bool, verdict: &Verdict) -> String {
+    let has_bom = Encoding::from_bom(verdict.head().bytes())
         .is_some_and(|marked| marked.name() == share.encoding.name());
     let main = match &share.basis {
-        _ if matches!(profile.settings.assumption, Assumption::Exactly(_)) => {
+        _ if matches!(verdict.policy.assumption, Assumption::Exactly(_)) => {
             "it was named with -e".into()
         }
         _ if has_bom => "it starts with that encoding's byte order mark".into(),

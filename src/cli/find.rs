@@ -14,7 +14,7 @@ use super::inputs::{self, Job, Origin};
 use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::decode::Encoding;
-use crate::diagnose::{Cause, Decoded, Profile, Settings};
+use crate::diagnose::{Cause, Decoded, Policy, Verdict};
 use crate::layout::{Line, Tone, excerpt};
 use crate::scan::search::{Hit, Query};
 use crate::scan::{Excerpt, Extent, Placer, Position};
@@ -73,16 +73,16 @@ impl Lines {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let walk = Walk::default();
-    let settings = Settings::reading(arguments.reading.assumption());
+    let policy = Policy::reading(arguments.reading.assumption());
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let is_several = origins.size_hint().1 != Some(1);
-    let work = |block: &Arc<Block>, profile: &Profile| {
-        let decoded = Decoded::new(block, profile);
+    let work = |block: &Arc<Block>, verdict: &Verdict| {
+        let decoded = Decoded::new(block, verdict);
         let matches = arguments
             .query
-            .matches(&decoded, arguments.count.then(|| profile.line_end()));
+            .matches(&decoded, arguments.count.then(|| verdict.line_end()));
         Searched {
-            extent: Extent::of(&decoded, profile),
+            extent: Extent::of(&decoded, verdict),
             matches,
             decoded,
         }
@@ -90,12 +90,12 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let mut total = 0;
     let status = inputs::for_each(
         origins,
-        (&arguments.reading, &settings),
+        (&arguments.reading, &policy),
         console,
         work,
         |job, console| {
             if matches!(
-                (&job.origin, &job.scan.profile.obstacle),
+                (&job.origin, &job.scan.verdict.obstacle),
                 (Origin::Walked(_), Some(Cause::Binary(_)))
             ) {
                 return Ok(ControlFlow::Continue(()));
@@ -121,7 +121,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 /// Lists the hits unless they are only to be counted, and gives the number of lines that have one.
 fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> Result<u64> {
     let name = job.origin.name();
-    let profile = Arc::clone(&job.scan.profile);
+    let verdict = Arc::clone(&job.scan.verdict);
     let query = &arguments.query;
     let mut position = Position::default();
     let mut lines = Lines::default();
@@ -163,7 +163,7 @@ fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> R
                 list(
                     &hit,
                     &before,
-                    &mut Placer::new(&before, &profile, start),
+                    &mut Placer::new(&before, &verdict, start),
                     &mut lines,
                     console,
                 )?;
@@ -176,7 +176,7 @@ fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> R
                 matches.last(),
             ) {
                 // Only a match on the block's first or last line needs its line's number.
-                let has_no_end = |text: &[u8]| memchr::memchr(profile.line_end(), text).is_none();
+                let has_no_end = |text: &[u8]| memchr::memchr(verdict.line_end(), text).is_none();
                 let first = if has_no_end(&decoded.text()[..first.start]) {
                     start.place().line
                 } else {
@@ -192,7 +192,7 @@ fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> R
                     matches.len(),
                 );
             } else {
-                let mut placer = Placer::new(&decoded, &profile, start);
+                let mut placer = Placer::new(&decoded, &verdict, start);
                 query
                     .hits(&decoded, matches)
                     .try_for_each(|hit| list(&hit, &decoded, &mut placer, &mut lines, console))?;

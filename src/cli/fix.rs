@@ -11,7 +11,7 @@ use super::destination::{Backup, Destination, file_named, name_of};
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::diagnose::mojibake::Chain;
-use crate::diagnose::{Cause, Code, Codes, Settings};
+use crate::diagnose::{Cause, Code, Codes, Policy};
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone, excerpt};
 use crate::rewrite::output::{is_same_file, is_standard_output};
@@ -92,7 +92,7 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
         .map(|chain| (0..u64::MAX, chain))
         .into_iter()
         .collect();
-    let settings = Settings {
+    let policy = Policy {
         assumption: arguments.reading.assumption(),
         codes: plan.codes_to_find(),
         undo,
@@ -114,7 +114,7 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
             bail!("--rejects must be another file than the input and the output");
         }
     }
-    let scan = origin.scan(&arguments.reading, settings)?;
+    let scan = origin.scan(&arguments.reading, policy)?;
     destination
         .iter()
         .try_for_each(|destination| destination.check_replaceable(&scan))?;

@@ -13,7 +13,7 @@ use super::Status;
 use super::console::{Console, is_closed_pipe};
 use super::inert::quoted;
 use super::options::InputOptions;
-use crate::diagnose::{Profile, Settings};
+use crate::diagnose::{Policy, Verdict};
 use crate::scan::{self, Flow, Scan};
 use crate::source::{Block, Input};
 use crate::unicode::escape::hex;
@@ -99,23 +99,23 @@ impl Origin {
             .with_context(|| self.name())
     }
 
-    pub fn scan(&self, reading: &InputOptions, settings: Settings) -> Result<Scan<'static>> {
-        self.scan_of(self.open(reading.raw)?, reading, settings)
+    pub fn scan(&self, reading: &InputOptions, policy: Policy) -> Result<Scan<'static>> {
+        self.scan_of(self.open(reading.raw)?, reading, policy)
     }
 
     fn scan_of(
         &self,
         input: Input,
         reading: &InputOptions,
-        settings: Settings,
+        policy: Policy,
     ) -> Result<Scan<'static>> {
-        Ok(Scan::open(input, settings)
+        Ok(Scan::open(input, policy)
             .with_context(|| self.name())?
             .with_threads(reading.threads))
     }
 }
 
-type Work<'a, T> = &'a (dyn Fn(&Arc<Block>, &Profile) -> T + Sync);
+type Work<'a, T> = &'a (dyn Fn(&Arc<Block>, &Verdict) -> T + Sync);
 
 /// One input, ready to be reported on. If it is small, its work is done already.
 pub struct Job<'a, T> {
@@ -143,7 +143,7 @@ impl<T: Send> Job<'_, T> {
         }
         let started = Instant::now();
         let outcome = self.scan.run(
-            |block, profile| (block.end(), work(block, profile)),
+            |block, verdict| (block.end(), work(block, verdict)),
             |(reached, result)| {
                 console.show_progress(reached, size, started.elapsed());
                 sink(result, console)
@@ -164,15 +164,15 @@ enum Prepared<'a, T> {
 /// An input that cannot be read is reported, and the run goes on.
 pub fn for_each<T: Send>(
     origins: impl Iterator<Item = Result<Origin>> + Send,
-    (reading, settings): (&InputOptions, &Settings),
+    (reading, policy): (&InputOptions, &Policy),
     console: &mut Console,
-    work: impl Fn(&Arc<Block>, &Profile) -> T + Sync,
+    work: impl Fn(&Arc<Block>, &Verdict) -> T + Sync,
     mut report: impl FnMut(Job<T>, &mut Console) -> Result<ControlFlow<()>> + Send,
 ) -> Result<Status> {
     let job = |origin: Origin, input: Input| -> Result<Job<T>> {
-        let scan = origin.scan_of(input, reading, settings.clone())?;
+        let scan = origin.scan_of(input, reading, policy.clone())?;
         Ok(Job {
-            done: scan.only_block().map(|block| work(block, &scan.profile)),
+            done: scan.only_block().map(|block| work(block, &scan.verdict)),
             origin,
             scan,
             work: &work,

@@ -9,7 +9,7 @@ use super::console::Console;
 use super::inputs::Origin;
 use super::options::InputOptions;
 use super::{Status, dump};
-use crate::diagnose::Settings;
+use crate::diagnose::Policy;
 use crate::layout::{Line, Tone};
 use crate::scan::{Reader, Target};
 use crate::tui::{self, Subject};
@@ -37,12 +37,12 @@ pub struct Learn {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
-    let settings = Settings {
+    let policy = Policy {
         assumption: arguments.reading.assumption(),
-        ..Settings::default()
+        ..Policy::default()
     };
     if !console.has_screen() {
-        return dump_instead(arguments, &origin, settings, console);
+        return dump_instead(arguments, &origin, policy, console);
     }
     let subject = if matches!(origin, Origin::Stdin)
         && arguments.path.is_none()
@@ -58,7 +58,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         Subject::new(origin.name(), origin.path().map(PathBuf::from), input)
             .with_context(|| origin.name())?
     };
-    tui::inspect(subject, settings, arguments.at, console.has_colour)
+    tui::inspect(subject, policy, arguments.at, console.has_colour)
         .with_context(|| origin.name())?;
     Ok(Status::Fine)
 }
@@ -66,7 +66,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 fn dump_instead(
     Arguments { path, at, reading }: Arguments,
     origin: &Origin,
-    settings: Settings,
+    policy: Policy,
     console: &mut Console,
 ) -> Result<Status> {
     let skip = match at {
@@ -81,7 +81,7 @@ fn dump_instead(
         Some(target) => {
             let store = origin.open(reading.raw)?.into_whole_store();
             store
-                .and_then(|store| target.resolve_by_reading(&Reader::open(store, settings)?))
+                .and_then(|store| target.resolve_by_reading(&Reader::open(store, policy)?))
                 .with_context(|| origin.name())?
         }
     };

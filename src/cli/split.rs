@@ -17,7 +17,7 @@ use super::console::Console;
 use super::inputs::Origin;
 use super::interruption::Interruption;
 use super::options::{Format, InputOptions};
-use crate::diagnose::Settings;
+use crate::diagnose::Policy;
 use crate::layout::Line;
 use crate::layout::figures::count;
 use crate::rewrite::output::Output;
@@ -69,7 +69,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         .with_context(|| origin.name())?;
     let reader = Reader::open(
         store.clone(),
-        Settings::reading(arguments.reading.assumption()),
+        Policy::reading(arguments.reading.assumption()),
     )
     .with_context(|| origin.name())?;
     let plan = || {

@@ -13,7 +13,7 @@ use super::console::Console;
 use super::inputs;
 use super::options::{Format, InputOptions};
 use super::walk::Walk;
-use crate::diagnose::{Decoded, Ending, Profile, Settings};
+use crate::diagnose::{Decoded, Ending, Policy, Verdict};
 use crate::layout::{Line, Tone, report};
 use crate::scan::Stats;
 use crate::source::Block;
@@ -39,14 +39,14 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let walk = Walk::default();
-    let settings = Settings::reading(arguments.reading.assumption());
+    let policy = Policy::reading(arguments.reading.assumption());
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let work =
-        |block: &Arc<Block>, profile: &Profile| Stats::of(&Decoded::new(block, profile), profile);
+        |block: &Arc<Block>, verdict: &Verdict| Stats::of(&Decoded::new(block, verdict), verdict);
     let mut is_first = true;
     inputs::for_each(
         origins,
-        (&arguments.reading, &settings),
+        (&arguments.reading, &policy),
         console,
         work,
         |job, console| {

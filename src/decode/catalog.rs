@@ -4,7 +4,7 @@ use encoding_rs as whatwg;
 use oem_cp::code_table as dos;
 
 use super::encoding::ByteOrder::{Big, Little};
-use super::encoding::{Page, Scheme};
+use super::encoding::{CodePage, Scheme};
 
 pub struct Row {
     pub name: &'static str,
@@ -26,7 +26,7 @@ const fn web(
     labels: &'static [&'static str],
     page: &'static whatwg::Encoding,
 ) -> Row {
-    row(name, labels, Scheme::SingleByte(Page::Whatwg(page)))
+    row(name, labels, Scheme::SingleByte(CodePage::Whatwg(page)))
 }
 
 const fn oem(
@@ -34,7 +34,7 @@ const fn oem(
     labels: &'static [&'static str],
     page: &'static [char; 128],
 ) -> Row {
-    row(name, labels, Scheme::SingleByte(Page::Dos(page)))
+    row(name, labels, Scheme::SingleByte(CodePage::Dos(page)))
 }
 
 pub static ROWS: [Row; 54] = [
@@ -60,7 +60,7 @@ pub static ROWS: [Row; 54] = [
     row(
         "US-ASCII",
         &["ascii", "ansix341968", "646"],
-        Scheme::SingleByte(Page::Ascii),
+        Scheme::SingleByte(CodePage::Ascii),
     ),
     row(
         "ISO-8859-1",
@@ -72,7 +72,7 @@ pub static ROWS: [Row; 54] = [
             "isoir100",
             "iso885911987",
         ],
-        Scheme::SingleByte(Page::Latin1),
+        Scheme::SingleByte(CodePage::Latin1),
     ),
     web("windows-1252", &["ansi"], &whatwg::WINDOWS_1252_INIT),
     web("windows-1250", &[], &whatwg::WINDOWS_1250_INIT),

@@ -27,7 +27,7 @@ impl Encoding {
             Scheme::Utf32(ByteOrder::Big) => {
                 out.extend(text.chars().flat_map(|c| u32::from(c).to_be_bytes()))
             }
-            Scheme::SingleByte(super::encoding::Page::Whatwg(library)) => {
+            Scheme::SingleByte(super::encoding::CodePage::Whatwg(library)) => {
                 return by_library(library, text, out);
             }
             Scheme::SingleByte(_) => {

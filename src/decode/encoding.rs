@@ -29,13 +29,13 @@ pub enum Scheme {
     /// UTF-16 after a byte-wise CRLF conversion put `0d` before every `0a`.
     Utf16StrayCr(ByteOrder),
     Utf32(ByteOrder),
-    SingleByte(Page),
+    SingleByte(CodePage),
     MultiByte(&'static encoding_rs::Encoding),
     Iso2022Jp,
 }
 
 #[derive(Clone, Copy)]
-pub enum Page {
+pub enum CodePage {
     Ascii,
     Latin1,
     Whatwg(&'static encoding_rs::Encoding),
@@ -156,7 +156,7 @@ impl Encoding {
     }
 }
 
-impl Page {
+impl CodePage {
     fn high_half(self) -> HighHalf {
         let bytes: [u8; 128] = std::array::from_fn(|low| 0x80 | low as u8);
         match self {

@@ -4,42 +4,42 @@ use std::iter::Peekable;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Profile;
+use super::Verdict;
 use super::encoding::{self, Region};
 use crate::decode::{Encoding, PLACEHOLDER, Scheme, Sequence, Sequences, sequences, utf8};
-use crate::kernel::{self, Depth, Survey};
+use crate::kernel::{self, Depth, Sweep};
 use crate::source::Block;
 
 pub struct Decoded {
     pub block: Arc<Block>,
     /// They tile the block.
     pub regions: Vec<Region>,
-    /// The survey of [`Self::text`].
-    pub survey: Survey,
+    /// The sweep of [`Self::text`].
+    pub sweep: Sweep,
     transcoded: Option<Vec<u8>>,
 }
 
 impl Decoded {
-    pub fn new(block: &Arc<Block>, profile: &Profile) -> Self {
-        let depth = if profile.settings.judges_text() {
+    pub fn new(block: &Arc<Block>, verdict: &Verdict) -> Self {
+        let depth = if verdict.policy.judges_text() {
             Depth::Suspects
         } else {
             Depth::Validity
         };
-        let survey = if encoding::needs_survey(profile) {
-            kernel::survey(block.bytes(), depth)
+        let sweep = if encoding::needs_sweep(verdict) {
+            kernel::sweep(block.bytes(), depth)
         } else {
-            Survey::default()
+            Sweep::default()
         };
-        let mut regions = encoding::regions(block, &survey, profile);
+        let mut regions = encoding::regions(block, &sweep, verdict);
         let transcoded = encoding::transcode(block.bytes(), &mut regions);
-        let survey = transcoded
+        let sweep = transcoded
             .as_ref()
-            .map_or(survey, |text| kernel::survey(text, depth));
+            .map_or(sweep, |text| kernel::sweep(text, depth));
         Self {
             block: Arc::clone(block),
             regions,
-            survey,
+            sweep,
             transcoded,
         }
     }

@@ -13,11 +13,11 @@ mod draft;
 pub mod encoding;
 mod format;
 pub mod mojibake;
-mod profile;
+mod policy;
 mod rules;
-mod settings;
 pub mod syntax;
 pub mod text;
+mod verdict;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -26,9 +26,9 @@ pub use cause::{Accident, Cause, Loss, Reach};
 pub use code::{Code, Codes, Severity};
 pub use decoded::{Cursor, Decoded};
 pub use draft::Draft;
-pub use profile::{Profile, WholeFile};
+pub use policy::{Assumption, Policy};
 pub use rules::{Ending, Endings, Forms};
-pub use settings::{Assumption, Settings};
+pub use verdict::{Verdict, WholeFile};
 
 use crate::kernel::{self, Depth, Marks};
 use crate::source::Block;
@@ -77,29 +77,29 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
-    pub fn new(block: &Arc<Block>, profile: &Profile) -> Self {
-        let decoded = Decoded::new(block, profile);
-        let settings = &profile.settings;
+    pub fn new(block: &Arc<Block>, verdict: &Verdict) -> Self {
+        let decoded = Decoded::new(block, verdict);
+        let policy = &verdict.policy;
         let text = decoded.text();
-        let survey = &decoded.survey;
-        let is_text = profile.obstacle.is_none();
-        let judges_text = is_text && settings.judges_text();
+        let sweep = &decoded.sweep;
+        let is_text = verdict.obstacle.is_none();
+        let judges_text = is_text && policy.judges_text();
 
         let mut undone = if judges_text {
-            mojibake::find(&decoded, profile)
+            mojibake::find(&decoded, verdict)
         } else {
             Vec::new()
         };
-        let is_valid = std::cell::LazyCell::new(|| survey.malformed.is_empty());
+        let is_valid = std::cell::LazyCell::new(|| sweep.malformed.is_empty());
         let is_in_text = |spot: &Spot| *is_valid || !format::is_amid_binary(text, spot.range.start);
         undone.retain(is_in_text);
-        let mut malformed = if settings.codes.has(Code::Malformed) {
-            survey.malformed.clone()
+        let mut malformed = if policy.codes.has(Code::Malformed) {
+            sweep.malformed.clone()
         } else {
             Marks::default()
         };
-        if is_text && settings.codes != Codes::NONE && !settings.lists_sequences_only() {
-            let mut accidents = rules::accidents(text, &survey.malformed);
+        if is_text && policy.codes != Codes::NONE && !policy.lists_sequences_only() {
+            let mut accidents = rules::accidents(text, &sweep.malformed);
             accidents.retain(is_in_text);
             accidents
                 .iter()
@@ -112,21 +112,21 @@ impl Diagnosis {
         if judges_text {
             let redone = draft
                 .is_changed()
-                .then(|| kernel::survey(draft.text(text), Depth::Suspects));
+                .then(|| kernel::sweep(draft.text(text), Depth::Suspects));
             spots = rules::on_text(
                 draft.text(text),
-                redone.as_ref().unwrap_or(survey),
+                redone.as_ref().unwrap_or(sweep),
                 &decoded,
                 &draft,
-                profile,
+                verdict,
             );
         }
         if is_text && block.offset == 0 {
-            spots.extend(encoding::declaration::check(draft.text(text), profile));
+            spots.extend(encoding::declaration::check(draft.text(text), verdict));
         }
         faults.extend(spots.into_iter().map(|spot| draft.fault(spot)));
         faults.extend(encoding::faults(&decoded, &draft));
-        faults.retain(|fault| settings.codes.has(fault.cause.code()));
+        faults.retain(|fault| policy.codes.has(fault.cause.code()));
         faults.sort_by_key(|fault| (fault.text.start, fault.cause.code()));
         Self {
             decoded,

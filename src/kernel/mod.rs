@@ -22,7 +22,7 @@ pub enum Depth {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Survey {
+pub struct Sweep {
     pub line_feeds: usize,
     /// The first byte of each malformed UTF-8 sequence.
     pub malformed: Marks,
@@ -41,11 +41,11 @@ pub struct Survey {
     pub line_openers: Marks,
 }
 
-pub fn survey(bytes: &[u8], depth: Depth) -> Survey {
-    survey_with(Level::new(), bytes, depth)
+pub fn sweep(bytes: &[u8], depth: Depth) -> Sweep {
+    sweep_with(Level::new(), bytes, depth)
 }
 
-fn survey_with(level: Level, bytes: &[u8], depth: Depth) -> Survey {
+fn sweep_with(level: Level, bytes: &[u8], depth: Depth) -> Sweep {
     match depth {
         Depth::Validity => dispatch!(level, simd => pass::<_, false>(simd, bytes)),
         Depth::Suspects => dispatch!(level, simd => pass::<_, true>(simd, bytes)),
@@ -53,12 +53,12 @@ fn survey_with(level: Level, bytes: &[u8], depth: Depth) -> Survey {
 }
 
 #[inline(always)]
-fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
+fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
     let mut stripes = Stripes::new(bytes);
     let zero = u8x64::splat(simd, 0);
-    let mut survey = Survey {
+    let mut sweep = Sweep {
         is_ascii: true,
-        ..Survey::default()
+        ..Sweep::default()
     };
     let words = if SUSPECTS {
         stripes.count() * STRIPE
@@ -87,8 +87,8 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
                 let index = number * STRIPE + chunk;
                 let returns = here.simd_eq(b'\r').to_bitmask();
                 let high = here.simd_ge(0x80).to_bitmask();
-                survey.carriage_returns += returns.count_ones() as usize;
-                survey.crlf_pairs +=
+                sweep.carriage_returns += returns.count_ones() as usize;
+                sweep.crlf_pairs +=
                     (returns & window.is(1, b'\n').to_bitmask()).count_ones() as usize;
                 (suspects[index], garbled[index]) = suspects::find(window);
                 // Adding a line's end to the ASCII around it carries a bit to the next non-ASCII byte.
@@ -97,20 +97,20 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Survey {
                 line_openers[index] = sum & high;
             }
         }
-        survey.line_feeds += feeds;
-        survey.has_nul_or_escape |= least.simd_eq(0).any_true();
-        survey.is_ascii &= !most.simd_ge(0x80).any_true();
+        sweep.line_feeds += feeds;
+        sweep.has_nul_or_escape |= least.simd_eq(0).any_true();
+        sweep.is_ascii &= !most.simd_ge(0x80).any_true();
         if errors.simd_ne(0).any_true() {
             faulty.push(number);
         }
     }
     let [suspects, garbled, line_openers] = [suspects, garbled, line_openers].map(Marks::new);
-    Survey {
+    Sweep {
         malformed: find_malformed(simd, bytes, &faulty),
         suspects,
         garbled,
         line_openers,
-        ..survey
+        ..sweep
     }
 }
 
@@ -213,7 +213,7 @@ mod tests {
                 .filter(|&at| bytes[at] >= 0x80)
                 .filter(after_break)
                 .collect();
-            let reference = survey_with(Level::baseline(), bytes, Depth::Suspects);
+            let reference = sweep_with(Level::baseline(), bytes, Depth::Suspects);
             assert_eq!(
                 reference.malformed.iter().collect::<Vec<_>>(),
                 faults,
@@ -234,12 +234,12 @@ mod tests {
             );
             for level in levels() {
                 assert_eq!(
-                    survey_with(level, bytes, Depth::Suspects),
+                    sweep_with(level, bytes, Depth::Suspects),
                     reference,
                     "{level:?}"
                 );
                 assert_eq!(
-                    survey_with(level, bytes, Depth::Validity).malformed,
+                    sweep_with(level, bytes, Depth::Validity).malformed,
                     reference.malformed,
                     "{level:?}"
                 );

@@ -10,7 +10,7 @@ use super::Invalid;
 use super::unescape::Unescaper;
 use crate::decode::{Encoding, utf8};
 use crate::diagnose::encoding::declaration::Declaration;
-use crate::diagnose::{Assumption, Cause, Decoded, Ending, Profile, Settings};
+use crate::diagnose::{Assumption, Cause, Decoded, Ending, Policy, Verdict};
 use crate::scan::{Extent, Place, Placer, Position, Scan};
 use crate::unicode::describe;
 use crate::unicode::escape::Syntax;
@@ -106,7 +106,7 @@ impl Conversion {
             });
             let plain = Scan::of_stream(
                 reader,
-                Settings::reading(Assumption::Exactly(Encoding::UTF_8)),
+                Policy::reading(Assumption::Exactly(Encoding::UTF_8)),
             )
             .with_threads(threads);
             let written = self.transcode(plain, out)?;
@@ -122,9 +122,9 @@ impl Conversion {
         scan: Scan,
         out: &mut (dyn Write + Send),
     ) -> io::Result<Result<Vec<Encoding>, Stopped>> {
-        let profile = Arc::clone(&scan.profile);
+        let verdict = Arc::clone(&scan.verdict);
         let mut position = Position::default();
-        if let Some(obstacle) = profile.obstacle.clone() {
+        if let Some(obstacle) = verdict.obstacle.clone() {
             return Ok(Err(Stopped {
                 offset: 0,
                 place: position.place(),
@@ -133,7 +133,7 @@ impl Conversion {
         }
         let mut outcome = Ok(Vec::new());
         scan.run(
-            |block, profile| self.block(Decoded::new(block, profile), profile),
+            |block, verdict| self.block(Decoded::new(block, verdict), verdict),
             |Converted {
                  decoded,
                  extent,
@@ -144,7 +144,7 @@ impl Conversion {
                 if let Some((at, refusal)) = refusal {
                     outcome = Err(Stopped {
                         offset: decoded.cursor().offset(at),
-                        place: Placer::new(&decoded, &profile, position).place(at),
+                        place: Placer::new(&decoded, &verdict, position).place(at),
                         refusal,
                     });
                 }
@@ -164,8 +164,8 @@ impl Conversion {
         Ok(outcome)
     }
 
-    fn block(&self, decoded: Decoded, profile: &Profile) -> Converted {
-        let extent = Extent::of(&decoded, profile);
+    fn block(&self, decoded: Decoded, verdict: &Verdict) -> Converted {
+        let extent = Extent::of(&decoded, verdict);
         let edits = self.edits(&decoded);
         let doubt = decoded
             .regions
@@ -175,7 +175,7 @@ impl Conversion {
             && self.normalize.is_none()
             && self.ending.is_none()
             && self.escape.is_none();
-        if is_plain && edits.is_empty() && doubt.is_none() && decoded.survey.malformed.is_empty() {
+        if is_plain && edits.is_empty() && doubt.is_none() && decoded.sweep.malformed.is_empty() {
             return Converted {
                 decoded,
                 extent,
@@ -235,7 +235,7 @@ impl Conversion {
         let text = decoded.text();
         let mut cursor = decoded.cursor();
         let mut at = 0;
-        let mut faults = decoded.survey.malformed.iter().peekable();
+        let mut faults = decoded.sweep.malformed.iter().peekable();
         for (range, replacement) in edits
             .into_iter()
             .filter(|(range, _)| range.end <= end)

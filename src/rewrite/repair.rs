@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use super::{Patch, Plan};
-use crate::diagnose::{Cause, Code, Diagnosis, Profile, Severity};
+use crate::diagnose::{Cause, Code, Diagnosis, Severity, Verdict};
 use crate::scan::{Checked, Collector, Detail, Finding, Placer, Position, Scan, survey_whole_file};
 
 /// A record longer than this waits in a temporary file until it is known to be sound.
@@ -53,7 +53,7 @@ impl Outcome {
 
 pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
     let scan = survey_whole_file(scan, plan.codes)?;
-    let profile = Arc::clone(&scan.profile);
+    let verdict = Arc::clone(&scan.verdict);
     let mut outcome = Outcome::default();
     let mut examples = Vec::new();
     let mut collector = Collector::new(Detail::Examples([EXAMPLES; _])).without_patterns();
@@ -66,7 +66,7 @@ pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
         is_damaged: false,
     };
     let mut position = Position::default();
-    if let Some(obstacle) = &profile.obstacle {
+    if let Some(obstacle) = &verdict.obstacle {
         // What is not text passes through whole, whatever `--invalid` says.
         if let Mode::Write(out) | Mode::Sort(out, _) = mode {
             scan.run(
@@ -74,7 +74,7 @@ pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
                 |block| out.write_all(block.bytes()).map(ControlFlow::Continue),
             )?;
         }
-        collector.note(obstacle.clone(), 0, &profile);
+        collector.note(obstacle.clone(), 0, &verdict);
         collector.finish(&mut keep)?;
         outcome.remaining[obstacle.code() as usize] = 1;
         return Ok(Outcome {
@@ -82,14 +82,14 @@ pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
             ..outcome
         });
     }
-    let work = |block: &_, profile: &Profile| {
-        let checked = Checked::new(block, profile);
+    let work = |block: &_, verdict: &Verdict| {
+        let checked = Checked::new(block, verdict);
         (Patch::new(&checked.diagnosis, plan), checked)
     };
     scan.run(work, |(patch, checked)| {
         let diagnosis = &checked.diagnosis;
         let drafted = checked.diagnosis.drafted();
-        collector.push(&checked, &profile, &mut keep)?;
+        collector.push(&checked, &verdict, &mut keep)?;
         outcome
             .repaired
             .iter_mut()
@@ -111,13 +111,13 @@ pub fn repair(scan: Scan, plan: &Plan, mut mode: Mode) -> io::Result<Outcome> {
                 .try_for_each(|piece| out.write_all(piece))?,
             Mode::Sort(sound, damaged) => {
                 outcome.rejected_records +=
-                    sorter.sort(diagnosis, &patch, &profile, [*sound, *damaged])?
+                    sorter.sort(diagnosis, &patch, &verdict, [*sound, *damaged])?
             }
             Mode::Preview(show) => preview(
                 diagnosis,
                 &patch,
-                Placer::new(&diagnosis.decoded, &profile, position),
-                profile.line_end(),
+                Placer::new(&diagnosis.decoded, &verdict, position),
+                verdict.line_end(),
                 show,
             )?,
         }
@@ -208,7 +208,7 @@ impl Sorter {
         &mut self,
         diagnosis: &Diagnosis,
         patch: &Patch,
-        profile: &Profile,
+        verdict: &Verdict,
         outputs: [&mut (dyn Write + Send); 2],
     ) -> io::Result<u64> {
         let drafted = diagnosis.drafted();
@@ -218,8 +218,8 @@ impl Sorter {
         for (range, is_complete) in records(
             diagnosis,
             patch,
-            profile.quoted_breaks(drafted, diagnosis.decoded.block.offset == 0),
-            profile.line_end(),
+            verdict.quoted_breaks(drafted, diagnosis.decoded.block.offset == 0),
+            verdict.line_end(),
         ) {
             while errors.next_if(|&&at| (at as usize) < range.end).is_some() {
                 self.is_damaged = true;

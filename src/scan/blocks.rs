@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cut::{BEHIND, MARGIN, cut};
-use crate::diagnose::Profile;
+use crate::diagnose::Verdict;
 use crate::source::{self, Block, Store};
 
 pub const BLOCK: usize = 256 << 10;
@@ -27,15 +27,15 @@ pub fn block_at(
     store: &Store,
     size: u64,
     number: u64,
-    profile: &Profile,
+    verdict: &Verdict,
 ) -> io::Result<Arc<Block>> {
-    if is_only_block(profile.head()) {
-        return Ok(Arc::clone(profile.head()));
+    if is_only_block(verdict.head()) {
+        return Ok(Arc::clone(verdict.head()));
     }
     let mut block = Block::default();
     let number = number.min(last_block(size));
     let read = read_window(store, size, number, &mut block)?;
-    trim(&mut block, number, read, profile);
+    trim(&mut block, number, read, verdict);
     Ok(Arc::new(block))
 }
 
@@ -72,7 +72,7 @@ fn read_window(
 }
 
 /// Cuts the block out of what was `read` for it.
-fn trim(block: &mut Block, number: u64, read: Range<usize>, profile: &Profile) {
+fn trim(block: &mut Block, number: u64, read: Range<usize>, verdict: &Verdict) {
     let (offset, full) = window(number);
     let bytes = &block.buffer[read.clone()];
     let cut_at = |index: usize| {
@@ -80,7 +80,7 @@ fn trim(block: &mut Block, number: u64, read: Range<usize>, profile: &Profile) {
             + cut(
                 &bytes[index..bytes.len().min(index + BEHIND + MARGIN)],
                 offset + index as u64,
-                profile,
+                verdict,
             )
     };
     let start = if number == 0 || bytes.len() <= BEHIND {
@@ -163,7 +163,7 @@ impl Feed<'_> {
         &self,
         turns: &AtomicU64,
         first: u64,
-        profile: &Profile,
+        verdict: &Verdict,
         spares: &mut Spares,
     ) -> Option<(u64, io::Result<Arc<Block>>)> {
         match self {
@@ -180,7 +180,7 @@ impl Feed<'_> {
                         .ok()
                         .filter(|read| read.len() as u64 == (size - start).min(full as u64));
                     whole
-                        .map(|read| trim(block, number, read.clone(), profile))
+                        .map(|read| trim(block, number, read.clone(), verdict))
                         .is_some()
                 });
                 Some((turn, result.and_then(|_| block.ok_or_else(source::shrank))))
@@ -192,7 +192,7 @@ impl Feed<'_> {
                 let block = spares.fill(|block| {
                     let read = stream.read_window(number, block);
                     drop(stream);
-                    trim(block, number, read, profile);
+                    trim(block, number, read, verdict);
                     true
                 });
                 Some((number, Ok(block?)))

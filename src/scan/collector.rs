@@ -8,7 +8,7 @@ use super::merge::Merger;
 use super::pattern::{Sighting, Watch};
 use super::{Pattern, Placer, Position};
 use crate::diagnose::text::{ends_field, line_near};
-use crate::diagnose::{Cause, Code, Profile, Reach, Severity};
+use crate::diagnose::{Cause, Code, Reach, Severity, Verdict};
 
 /// How many findings may wait behind an open one. Past that they go first, so that memory stays flat.
 const MOST_WAITING: usize = 4096;
@@ -61,10 +61,10 @@ impl Collector {
     }
 
     /// Takes a finding about all of the source, if its code is wanted.
-    pub fn note(&mut self, cause: Cause, length: u64, profile: &Profile) {
+    pub fn note(&mut self, cause: Cause, length: u64, verdict: &Verdict) {
         let code = cause.code();
-        let finding = Finding::about_source(cause, profile.head(), length);
-        if profile.settings.codes.has(code) && self.count(&finding.cause) {
+        let finding = Finding::about_source(cause, verdict.head(), length);
+        if verdict.policy.codes.has(code) && self.count(&finding.cause) {
             self.waiting.insert((0, code), finding);
         }
     }
@@ -82,12 +82,12 @@ impl Collector {
     pub fn push(
         &mut self,
         Checked { diagnosis, extent }: &Checked,
-        profile: &Profile,
+        verdict: &Verdict,
         emit: &mut impl FnMut(Finding) -> io::Result<()>,
     ) -> io::Result<()> {
         let decoded = &diagnosis.decoded;
         let text = diagnosis.decoded.text();
-        let mut placer = Placer::new(decoded, profile, self.position);
+        let mut placer = Placer::new(decoded, verdict, self.position);
         let mut cursor = decoded.cursor();
         let (explained, mut malformed) = diagnosis.explained();
         let mut all = diagnosis.faults();
@@ -151,7 +151,7 @@ impl Collector {
                 &text[fault.text.start..fault.text.end.saturating_sub(1).max(fault.text.start)];
             let last_line = place.line
                 + if code == Code::WrongEncoding {
-                    bytecount::count(inner, profile.line_end()) as u64
+                    bytecount::count(inner, verdict.line_end()) as u64
                 } else {
                     0
                 };

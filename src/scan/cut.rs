@@ -5,7 +5,7 @@
 use crate::decode::{Encoding, Scheme, Sequence, sequences, utf8};
 use crate::diagnose::encoding::Reading;
 use crate::diagnose::encoding::wide::{self, Expect};
-use crate::diagnose::{Assumption, Profile};
+use crate::diagnose::{Assumption, Verdict};
 use crate::unicode::grapheme::Joining;
 
 /// The bytes that are looked at before the nominal edge and after it. Both are whole numbers of any code unit.
@@ -13,13 +13,13 @@ pub const BEHIND: usize = 16;
 pub const MARGIN: usize = 8 << 10;
 
 /// The index of the cut in `window`, which starts `BEHIND` bytes before the nominal edge, at `offset`.
-pub fn cut(window: &[u8], offset: u64, profile: &Profile) -> usize {
-    let given = if let Assumption::Exactly(encoding) = profile.settings.assumption {
+pub fn cut(window: &[u8], offset: u64, verdict: &Verdict) -> usize {
+    let given = if let Assumption::Exactly(encoding) = verdict.policy.assumption {
         Some(encoding)
     } else {
         None
     };
-    if let Some((start, encoding)) = profile.wide {
+    if let Some((start, encoding)) = verdict.wide {
         let phase = start % encoding.unit();
         if let Some(index) = after_wide_line(window, phase, encoding)
             .or_else(|| given.map(|_| in_wide_line(window, phase, encoding)))
@@ -28,10 +28,10 @@ pub fn cut(window: &[u8], offset: u64, profile: &Profile) -> usize {
         }
     }
     let may_be_wide = given.is_none()
-        && profile.obstacle.is_none()
-        && (profile.wide.is_some() || memchr::memchr(0, window).is_some());
+        && verdict.obstacle.is_none()
+        && (verdict.wide.is_some() || memchr::memchr(0, window).is_some());
     let stretches = if may_be_wide {
-        wide::find(window, Expect::at(offset, profile.wide))
+        wide::find(window, Expect::at(offset, verdict.wide))
     } else {
         Vec::new()
     };
@@ -45,7 +45,7 @@ pub fn cut(window: &[u8], offset: u64, profile: &Profile) -> usize {
                 .unwrap_or_else(|| in_wide_line(stretch, phase, *encoding))
         }
         Some((range, _)) => range.start,
-        None => in_narrow_text(window, given, profile),
+        None => in_narrow_text(window, given, verdict),
     }
 }
 
@@ -84,7 +84,7 @@ fn between_graphemes(window: &[u8], start: usize, encoding: Encoding) -> Option<
         .map(|(_, right)| right.offset as usize)
 }
 
-fn in_narrow_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> usize {
+fn in_narrow_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -> usize {
     let onward = &window
         [BEHIND.min(window.len())..window.len().saturating_sub(4).max(BEHIND.min(window.len()))];
     let after = |byte: u8| memchr::memchr_iter(byte, onward).map(|at| BEHIND + at + 1);
@@ -130,12 +130,12 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> 
                 .filter(|&at| window[at - 1] < 0x30 && window[at - 1] != b'\r')
                 .find(starts_grapheme)
         })
-        .or_else(|| in_unbroken_text(window, given, profile))
+        .or_else(|| in_unbroken_text(window, given, verdict))
         .unwrap_or(BEHIND.min(window.len()))
 }
 
 /// With no sure boundary in sight, a multi-byte encoding is cut at the alignment that reads best.
-fn in_unbroken_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -> Option<usize> {
+fn in_unbroken_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -> Option<usize> {
     let is_utf8 = || {
         utf8::valid_but_for_its_end(
             &window[window
@@ -146,7 +146,7 @@ fn in_unbroken_text(window: &[u8], given: Option<Encoding>, profile: &Profile) -
         )
     };
     let encoding = given
-        .or_else(|| (!is_utf8()).then(|| profile.pages().first().map(|page| page.encoding()))?)
+        .or_else(|| (!is_utf8()).then(|| verdict.pages().first().map(|page| page.encoding()))?)
         .unwrap_or(Encoding::UTF_8);
     let start = match encoding.scheme() {
         Scheme::MultiByte(_) => {

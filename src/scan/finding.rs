@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Extent, FieldName};
 use crate::decode::utf8;
 use crate::diagnose::text::line_near;
-use crate::diagnose::{Cause, Code, Decoded, Diagnosis, Fault, Profile, Repair, Severity};
+use crate::diagnose::{Cause, Code, Decoded, Diagnosis, Fault, Repair, Severity, Verdict};
 use crate::source::Block;
 
 pub(super) const BYTES_SHOWN: usize = 64;
@@ -148,10 +148,10 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn new(block: &Arc<Block>, profile: &Profile) -> Self {
-        let diagnosis = Diagnosis::new(block, profile);
+    pub fn new(block: &Arc<Block>, verdict: &Verdict) -> Self {
+        let diagnosis = Diagnosis::new(block, verdict);
         Self {
-            extent: Extent::with_records(&diagnosis.decoded, profile),
+            extent: Extent::with_records(&diagnosis.decoded, verdict),
             diagnosis,
         }
     }

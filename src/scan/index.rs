@@ -4,7 +4,7 @@ use super::merge::Merger;
 use super::regions::Part;
 use super::{Checked, Counts, Position, RegionMap};
 use crate::decode::Encoding;
-use crate::diagnose::{Code, Codes, Profile, Severity};
+use crate::diagnose::{Code, Codes, Severity, Verdict};
 
 /// When there are this many buckets, each two become one.
 const MOST_BUCKETS: usize = 1 << 15;
@@ -78,9 +78,9 @@ impl Index {
     /// The part of [`Self::add`] that a worker can do.
     pub fn prepare(
         block: &std::sync::Arc<crate::source::Block>,
-        profile: &Profile,
+        verdict: &Verdict,
     ) -> (Checked, Vec<Part>) {
-        let checked = Checked::new(block, profile);
+        let checked = Checked::new(block, verdict);
         let parts = RegionMap::parts(block, &checked.diagnosis.decoded.regions);
         (checked, parts)
     }

@@ -39,7 +39,7 @@ pub use stats::Stats;
 pub use target::{Target, parse_size};
 pub use whole::survey_whole_file;
 
-use crate::diagnose::{Profile, Settings};
+use crate::diagnose::{Policy, Verdict};
 use crate::source::{self, Block, Body, Compression, Input, Store};
 
 /// The evidence that every block shares.
@@ -51,7 +51,7 @@ pub fn all_cores() -> usize {
 }
 
 pub struct Scan<'a> {
-    pub profile: Arc<Profile>,
+    pub verdict: Arc<Verdict>,
     pub compression: Option<Compression>,
     /// `None` for a stream.
     pub size: Option<u64>,
@@ -64,14 +64,14 @@ pub struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     /// Reads the head of `input`.
-    pub fn open(input: Input, settings: Settings) -> io::Result<Self> {
+    pub fn open(input: Input, policy: Policy) -> io::Result<Self> {
         let compression = input.compression();
         let scan = match input.body {
             Body::Store(store) => Self::of_store(
                 &store,
-                Arc::new(Profile::new(read_head(&store, HEAD)?, settings)),
+                Arc::new(Verdict::new(read_head(&store, HEAD)?, policy)),
             ),
-            Body::Stream(stream) => Self::of_stream(stream, settings),
+            Body::Stream(stream) => Self::of_stream(stream, policy),
         };
         Ok(Self {
             compression: compression.get().copied(),
@@ -79,15 +79,15 @@ impl<'a> Scan<'a> {
         })
     }
 
-    pub fn of_store(store: &Store, profile: Arc<Profile>) -> Self {
+    pub fn of_store(store: &Store, verdict: Arc<Verdict>) -> Self {
         // What is appended during the scan is left out, or a command that appends to its own input would never end.
-        let size = if profile.head().is_last {
-            profile.head().end()
+        let size = if verdict.head().is_last {
+            verdict.head().end()
         } else {
             store.size()
         };
         Self {
-            profile,
+            verdict,
             compression: None,
             size: Some(size),
             threads: None,
@@ -97,7 +97,7 @@ impl<'a> Scan<'a> {
     }
 
     /// An error in the head is kept until the bytes before it have been scanned.
-    pub fn of_stream(mut stream: impl Read + Send + 'a, settings: Settings) -> Self {
+    pub fn of_stream(mut stream: impl Read + Send + 'a, policy: Policy) -> Self {
         let mut head = vec![0; HEAD];
         let (length, result) = source::fill(&mut stream, &mut head);
         head.truncate(length);
@@ -107,16 +107,16 @@ impl<'a> Scan<'a> {
         } else {
             Box::new(start.chain(stream))
         };
-        let profile = Arc::new(Profile::new(
+        let verdict = Arc::new(Verdict::new(
             Arc::new(Block {
                 is_last: length < HEAD,
                 ..Block::whole(head)
             }),
-            settings,
+            policy,
         ));
         let feed = Feed::Stream(Mutex::new(Stream::new(rest, result.err())));
         Self {
-            profile,
+            verdict,
             compression: None,
             size: None,
             threads: None,
@@ -131,18 +131,18 @@ impl<'a> Scan<'a> {
 
     /// The source's only block, if it has just one.
     pub fn only_block(&self) -> Option<&Arc<Block>> {
-        Some(self.profile.head()).filter(|head| blocks::is_only_block(head))
+        Some(self.verdict.head()).filter(|head| blocks::is_only_block(head))
     }
 
     /// Runs `work` on each block, and gives the results to `sink` in order until it breaks.
     pub fn run<T: Send>(
         self,
-        work: impl Fn(&Arc<Block>, &Profile) -> T + Sync,
+        work: impl Fn(&Arc<Block>, &Verdict) -> T + Sync,
         mut sink: impl FnMut(T) -> Flow + Send,
     ) -> io::Result<()> {
-        let profile = &*self.profile;
+        let verdict = &*self.verdict;
         if let Some(block) = self.only_block() {
-            let result = work(block, profile);
+            let result = work(block, verdict);
             return self.finish_with(result, sink);
         }
         let threads = self.threads.unwrap_or_else(all_cores);
@@ -150,10 +150,10 @@ impl<'a> Scan<'a> {
         let next = |spares: &mut blocks::Spares| {
             let (turn, block) = self
                 .feed
-                .next(&numbers, self.first_block, profile, spares)?;
+                .next(&numbers, self.first_block, verdict, spares)?;
             Some((
                 turn,
-                block.map(|block| (block.is_last, work(&block, profile))),
+                block.map(|block| (block.is_last, work(&block, verdict))),
             ))
         };
         let mut is_complete = false;
@@ -197,12 +197,12 @@ impl<'a> Scan<'a> {
             let Self {
                 feed,
                 first_block,
-                profile,
+                verdict,
                 ..
             } = scan.as_ref()?;
             let block = match scan.as_ref()?.only_block() {
                 Some(only) => Ok(Arc::clone(only)),
-                None => feed.next(&numbers, *first_block, profile, &mut spares)?.1,
+                None => feed.next(&numbers, *first_block, verdict, &mut spares)?.1,
             };
             is_done = block.as_ref().map_or(true, |block| block.is_last);
             Some(block)

@@ -5,7 +5,7 @@ use std::iter::Peekable;
 
 use crate::decode::utf8;
 use crate::diagnose::syntax::{Field, Syntax};
-use crate::diagnose::{Decoded, Profile};
+use crate::diagnose::{Decoded, Verdict};
 
 /// How much lies before some point. All three count from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,11 +43,11 @@ impl Position {
 }
 
 impl Extent {
-    pub fn of(decoded: &Decoded, profile: &Profile) -> Self {
+    pub fn of(decoded: &Decoded, verdict: &Verdict) -> Self {
         let text = decoded.text();
-        let line_end = profile.line_end();
+        let line_end = verdict.line_end();
         let lines = if line_end == b'\n' {
-            decoded.survey.line_feeds
+            decoded.sweep.line_feeds
         } else {
             bytecount::count(text, line_end)
         };
@@ -55,15 +55,15 @@ impl Extent {
     }
 
     /// As [`Self::of`], and with what the record numbers of later blocks need.
-    pub fn with_records(decoded: &Decoded, profile: &Profile) -> Self {
+    pub fn with_records(decoded: &Decoded, verdict: &Verdict) -> Self {
         let quoted_breaks = if decoded.block.is_last {
             0
         } else {
-            quoted_breaks(decoded, profile).len() as u64
+            quoted_breaks(decoded, verdict).len() as u64
         };
         Self(Position {
             quoted_breaks,
-            ..Self::of(decoded, profile).0
+            ..Self::of(decoded, verdict).0
         })
     }
 
@@ -81,16 +81,16 @@ impl Extent {
     }
 }
 
-fn starts_inside_quotes(decoded: &Decoded, profile: &Profile) -> bool {
+fn starts_inside_quotes(decoded: &Decoded, verdict: &Verdict) -> bool {
     decoded.block.offset > 0
-        && profile
+        && verdict
             .table()
             .is_some_and(|table| table.starts_inside_quotes(decoded.text()))
 }
 
-fn quoted_breaks(decoded: &Decoded, profile: &Profile) -> Vec<usize> {
-    let mut breaks = profile.quoted_breaks(decoded.text(), decoded.block.offset == 0);
-    breaks.retain(|&at| decoded.text()[at] == profile.line_end());
+fn quoted_breaks(decoded: &Decoded, verdict: &Verdict) -> Vec<usize> {
+    let mut breaks = verdict.quoted_breaks(decoded.text(), decoded.block.offset == 0);
+    breaks.retain(|&at| decoded.text()[at] == verdict.line_end());
     breaks
 }
 
@@ -123,7 +123,7 @@ impl fmt::Display for FieldName {
 /// Walks a block's text once, so places must be asked for in order.
 pub struct Placer<'a> {
     decoded: &'a Decoded,
-    profile: &'a Profile,
+    verdict: &'a Verdict,
     start: Position,
     reached: (usize, Position),
     table: Option<TableWalk<'a>>,
@@ -145,10 +145,10 @@ struct KeyWalk {
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(decoded: &'a Decoded, profile: &'a Profile, start: Position) -> Self {
+    pub fn new(decoded: &'a Decoded, verdict: &'a Verdict, start: Position) -> Self {
         Self {
             decoded,
-            profile,
+            verdict,
             start,
             reached: (0, start),
             table: None,
@@ -163,7 +163,7 @@ impl<'a> Placer<'a> {
             self.reached
         };
         let text = &self.decoded.text()[from..at];
-        let line_end = self.profile.line_end();
+        let line_end = self.verdict.line_end();
         position.advance(Extent::with_lines(
             text,
             bytecount::count(text, line_end),
@@ -176,7 +176,7 @@ impl<'a> Placer<'a> {
     /// The place in the text of `wanted`, or of the end of its line if that is shorter.
     pub fn find(&self, wanted: Place) -> usize {
         let text = self.decoded.text();
-        let line_end = self.profile.line_end();
+        let line_end = self.verdict.line_end();
         let start = self.start.place();
         let (mut at, column) = match wanted.line.checked_sub(start.line + 1) {
             Some(skipped) => (
@@ -199,19 +199,19 @@ impl<'a> Placer<'a> {
     /// The field that holds `at`, and how many bytes of it lie before `at`.
     pub fn field(&mut self, at: usize) -> Option<(FieldName, usize)> {
         let decoded = self.decoded;
-        let profile = self.profile;
+        let verdict = self.verdict;
         let line = self.place(at).line;
-        let table = match profile.syntax() {
+        let table = match verdict.syntax() {
             Syntax::Json => return self.key(at),
-            _ => profile.table()?,
+            _ => verdict.table()?,
         };
         let walk = self.table.get_or_insert_with(|| {
-            let inside_quotes = starts_inside_quotes(decoded, profile);
+            let inside_quotes = starts_inside_quotes(decoded, verdict);
             let fields: Box<dyn Iterator<Item = Field>> =
                 Box::new(table.fields(decoded.text(), inside_quotes));
             TableWalk {
                 fields: fields.peekable(),
-                breaks: quoted_breaks(decoded, profile),
+                breaks: quoted_breaks(decoded, verdict),
                 knows_columns: self.start.columns == 0 && !inside_quotes,
             }
         });

@@ -12,7 +12,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::blocks::{block_at, last_block};
 use super::{BLOCK, Checked, HEAD, read_head};
 use crate::decode::{Encoding, LONGEST_SEQUENCE, Sequence, sequences};
-use crate::diagnose::{Decoded, Diagnosis, Profile, Settings};
+use crate::diagnose::{Decoded, Diagnosis, Policy, Verdict};
 use crate::source::{Pages, Store};
 
 /// The first frame is drawn from this much, before the whole head is read.
@@ -45,26 +45,26 @@ impl Inspected {
 
 pub struct Reader {
     pub pages: Pages,
-    pub profile: Arc<Profile>,
-    /// The profile rests on the first few kilobytes only.
+    pub verdict: Arc<Verdict>,
+    /// The verdict rests on the first few kilobytes only.
     is_provisional: bool,
     recent: RefCell<VecDeque<Rc<Inspected>>>,
 }
 
 impl Reader {
-    pub fn open(store: Store, settings: Settings) -> io::Result<Self> {
-        let mut reader = Self::glimpse(Pages::new(store), settings)?;
+    pub fn open(store: Store, policy: Policy) -> io::Result<Self> {
+        let mut reader = Self::glimpse(Pages::new(store), policy)?;
         reader.settle()?;
         Ok(reader)
     }
 
     /// A reader that has read only what one screen needs.
-    pub fn glimpse(pages: Pages, settings: Settings) -> io::Result<Self> {
-        let profile = Arc::new(Profile::new(read_head(pages.store(), GLIMPSE)?, settings));
+    pub fn glimpse(pages: Pages, policy: Policy) -> io::Result<Self> {
+        let verdict = Arc::new(Verdict::new(read_head(pages.store(), GLIMPSE)?, policy));
         Ok(Self {
             pages,
-            is_provisional: !profile.head().is_last,
-            profile,
+            is_provisional: !verdict.head().is_last,
+            verdict,
             recent: RefCell::default(),
         })
     }
@@ -72,14 +72,14 @@ impl Reader {
     /// Reads the whole head, if that is still to do.
     pub fn settle(&mut self) -> io::Result<()> {
         if self.is_provisional {
-            self.reread(self.profile.settings.clone())
+            self.reread(self.verdict.policy.clone())
         } else {
             Ok(())
         }
     }
 
-    pub fn reread(&mut self, settings: Settings) -> io::Result<()> {
-        self.profile = Arc::new(Profile::new(read_head(self.pages.store(), HEAD)?, settings));
+    pub fn reread(&mut self, policy: Policy) -> io::Result<()> {
+        self.verdict = Arc::new(Verdict::new(read_head(self.pages.store(), HEAD)?, policy));
         self.is_provisional = false;
         self.recent.get_mut().clear();
         Ok(())
@@ -92,7 +92,7 @@ impl Reader {
             return Ok(false);
         }
         if old_size <= HEAD as u64 || self.size() < old_size {
-            self.reread(self.profile.settings.clone())?;
+            self.reread(self.verdict.policy.clone())?;
         }
         self.recent
             .get_mut()
@@ -119,11 +119,11 @@ impl Reader {
                 self.pages.store(),
                 self.size(),
                 number,
-                &self.profile,
+                &self.verdict,
             ));
             Rc::new(Inspected {
                 number,
-                checked: Checked::new(&block, &self.profile),
+                checked: Checked::new(&block, &self.verdict),
             })
         });
         recent.truncate(BLOCKS_KEPT - 1);
@@ -142,7 +142,7 @@ impl Reader {
         if self.is_provisional && offset < GLIMPSE as u64 {
             let glimpse = Rc::new(Inspected {
                 number: u64::MAX,
-                checked: Checked::new(self.profile.head(), &self.profile),
+                checked: Checked::new(self.verdict.head(), &self.verdict),
             });
             self.recent.borrow_mut().push_back(Rc::clone(&glimpse));
             return glimpse;
@@ -212,7 +212,7 @@ impl Reader {
 
     /// The offset after the last line ending that lies wholly in `range`.
     pub fn line_start(&self, range: Range<u64>) -> Option<u64> {
-        let line_end = char::from(self.profile.line_end());
+        let line_end = char::from(self.verdict.line_end());
         let mut end = range.end;
         let mut step = 256;
         while end > range.start {
@@ -232,7 +232,7 @@ impl Reader {
 
     /// The offset after the first line ending that `range` touches.
     pub fn line_end(&self, range: Range<u64>) -> Option<u64> {
-        let line_end = char::from(self.profile.line_end());
+        let line_end = char::from(self.verdict.line_end());
         let mut steps = (range.start..range.end.min(self.size())).step_by(128);
         steps.find_map(|start| {
             self.sequences(start..range.end.min(start + 128))

@@ -74,7 +74,7 @@ impl RegionMap {
             }
             if encoding == Encoding::UTF_8 {
                 share.continuations = (bytes.len() - bytecount::num_chars(bytes)) as u64;
-                share.malformed = kernel::survey(bytes, Depth::Validity).malformed.count() as u64;
+                share.malformed = kernel::sweep(bytes, Depth::Validity).malformed.count() as u64;
             }
             Part {
                 span: Span {

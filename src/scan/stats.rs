@@ -9,7 +9,7 @@ use icu_properties::props::Script;
 
 use crate::decode::{Encoding, Value, utf8};
 use crate::diagnose::text::{count_where, first_non_ascii};
-use crate::diagnose::{Decoded, Ending, Endings, Profile};
+use crate::diagnose::{Decoded, Ending, Endings, Verdict};
 use crate::unicode::grapheme::{self, Joining};
 use crate::unicode::properties::{script, script_name};
 
@@ -59,17 +59,17 @@ const JOININGS: [Joining; 4] = [
 ];
 
 impl Stats {
-    pub fn of(decoded: &Decoded, profile: &Profile) -> Self {
-        Self::within(decoded, 0..u64::MAX, profile)
+    pub fn of(decoded: &Decoded, verdict: &Verdict) -> Self {
+        Self::within(decoded, 0..u64::MAX, verdict)
     }
 
     /// The counts of the part of a block that lies at `offsets`.
-    pub fn within(decoded: &Decoded, offsets: Range<u64>, profile: &Profile) -> Self {
+    pub fn within(decoded: &Decoded, offsets: Range<u64>, verdict: &Verdict) -> Self {
         let part = decoded.place_of(offsets.start)..decoded.place_of(offsets.end);
         let bytes = decoded.source(offsets.clone()).len() as u64;
         let mut stats = Self {
             bytes,
-            ..Self::of_text(&decoded.text()[part.clone()], profile.line_end())
+            ..Self::of_text(&decoded.text()[part.clone()], verdict.line_end())
         };
         for region in decoded
             .regions

@@ -79,7 +79,7 @@ impl Target {
             if end.place() > wanted
                 || number == reader.last_block() && end.place().line == wanted.line
             {
-                let at = Placer::new(inspected.decoded(), &reader.profile, start).find(wanted);
+                let at = Placer::new(inspected.decoded(), &reader.verdict, start).find(wanted);
                 return Ok(inspected.decoded().cursor().offset(at));
             }
             start = end;

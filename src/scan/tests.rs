@@ -31,8 +31,8 @@ const RUSSIAN: &str = "паром выходит из гавани каждое 
 const CHINESE: &str = "渡轮 每天 早上 七点 离开 港口， 傍晚 之前 返回。 不要 上船";
 const MIXED: &str = "plain Fähre паром 港口 🐄 👩‍🍳 🇩🇪 नमस्ते 한국어";
 
-fn exactly(encoding: Encoding) -> Settings {
-    Settings {
+fn exactly(encoding: Encoding) -> Policy {
+    Policy {
         assumption: Assumption::Exactly(encoding),
         codes: Code::Malformed.into(),
         undo: Vec::new(),
@@ -69,20 +69,20 @@ fn findings_depend_on_the_bytes_alone() {
         let ending = ["\n", "\r\n", " "][random.usize(..3)];
         let bytes = damaged_text(random, ending);
         let expected = findings(
-            scan_of(&bytes, Settings::default()).with_threads(Some(1)),
+            scan_of(&bytes, Policy::default()).with_threads(Some(1)),
             Detail::All,
         );
         assert!(expected.len() > 5 && expected.is_sorted_by_key(|finding| finding.offset));
         assert_eq!(
             findings(
-                scan_of(&bytes, Settings::default()).with_threads(Some(5)),
+                scan_of(&bytes, Policy::default()).with_threads(Some(5)),
                 Detail::All
             ),
             expected
         );
         assert_eq!(
             findings(
-                Scan::of_stream(Trickle(&bytes), Settings::default()),
+                Scan::of_stream(Trickle(&bytes), Policy::default()),
                 Detail::All
             ),
             expected
@@ -143,7 +143,7 @@ fn a_source_in_one_other_encoding_is_one_finding_and_is_repaired_exactly() {
         );
         let encoding = label.parse::<Encoding>().unwrap();
         let bytes = encoding.encode(&text).unwrap();
-        let found = findings(scan_of(&bytes, Settings::default()), Detail::All);
+        let found = findings(scan_of(&bytes, Policy::default()), Detail::All);
         assert_eq!(
             found
                 .iter()
@@ -238,8 +238,8 @@ fn the_reader_agrees_with_a_plain_decoding_from_any_offset_at_any_page_size() {
 fn stats_of(bytes: &[u8]) -> Stats {
     let mut total = Stats::default();
     let count =
-        |block: &Arc<Block>, profile: &Profile| Stats::of(&Decoded::new(block, profile), profile);
-    scan_of(bytes, Settings::reading(Assumption::Detect))
+        |block: &Arc<Block>, verdict: &Verdict| Stats::of(&Decoded::new(block, verdict), verdict);
+    scan_of(bytes, Policy::reading(Assumption::Detect))
         .run(count, |stats| {
             total.merge(stats);
             Ok(ControlFlow::Continue(()))
@@ -298,11 +298,11 @@ fn counts_agree_with_the_standard_library() {
 #[test]
 fn a_match_is_found_wherever_the_blocks_are_cut() {
     let text = "one two café cafe\u{301} ".repeat(SEVERAL_BLOCKS / 20);
-    let scan = scan_of(text.as_bytes(), Settings::reading(Assumption::Detect));
-    let profile = Arc::clone(&scan.profile);
+    let scan = scan_of(text.as_bytes(), Policy::reading(Assumption::Detect));
+    let verdict = Arc::clone(&scan.verdict);
     let blocks: Vec<Decoded> = scan
         .into_blocks()
-        .map(|block| Decoded::new(&block.unwrap(), &profile))
+        .map(|block| Decoded::new(&block.unwrap(), &verdict))
         .collect();
     for (query, each) in [
         ("two café café one", 1),
@@ -342,7 +342,7 @@ fn records_are_numbered_past_quoted_line_breaks_in_any_block() {
         )
     };
     let text = "id;address;note\r\n".to_owned() + &(2..rows).map(row).collect::<String>();
-    let found = findings(scan_of(text.as_bytes(), Settings::default()), Detail::All);
+    let found = findings(scan_of(text.as_bytes(), Policy::default()), Detail::All);
     let expected = (9001..rows)
         .step_by(9001)
         .map(|record| format!("record {record}, column \"note\""));

@@ -6,36 +6,36 @@ use std::sync::Arc;
 
 use super::Scan;
 use crate::decode::Encoding;
-use crate::diagnose::{Code, Codes, Decoded, Endings, Forms, Profile, Settings, WholeFile};
+use crate::diagnose::{Code, Codes, Decoded, Endings, Forms, Policy, Verdict, WholeFile};
 use crate::source::Input;
 
 /// `scan` again, now knowing what all of its source holds if the repair of `codes` depends on that.
 /// A stream is spooled for this.
 pub fn survey_whole_file<'a>(scan: Scan<'a>, codes: Codes) -> io::Result<Scan<'a>> {
-    let profile = &scan.profile;
+    let verdict = &scan.verdict;
     // An ASCII head cannot tell whether the declaration at its start will have to follow a transcoding.
     let declares_legacy = || {
-        profile.head().bytes().is_ascii()
-            && profile
+        verdict.head().bytes().is_ascii()
+            && verdict
                 .declaration()
                 .is_some_and(|found| found.encoding != Some(Encoding::UTF_8))
     };
     let counts = codes.meets(Codes::of(&[Code::LineEnding, Code::Normalization]));
-    if profile.head().is_last || profile.obstacle.is_some() || !counts && !declares_legacy() {
+    if verdict.head().is_last || verdict.obstacle.is_some() || !counts && !declares_legacy() {
         return Ok(scan);
     }
-    let head = Arc::clone(profile.head());
-    let settings = profile.settings.clone();
+    let head = Arc::clone(verdict.head());
+    let policy = verdict.policy.clone();
     let threads = scan.threads;
     let compression = scan.compression;
     let store = scan.feed.into_store()?;
-    let reading = Settings::reading(settings.assumption);
+    let reading = Policy::reading(policy.assumption);
     let mut whole = WholeFile::default();
     Scan::open(Input::from_store(store.clone()), reading)?
         .with_threads(threads)
         .run(
-            |block, profile| {
-                let decoded = Decoded::new(block, profile);
+            |block, verdict| {
+                let decoded = Decoded::new(block, verdict);
                 let telling = decoded
                     .regions
                     .iter()
@@ -46,7 +46,7 @@ pub fn survey_whole_file<'a>(scan: Scan<'a>, codes: Codes) -> io::Result<Scan<'a
                     .any(|region| region.doubt().is_some());
                 let encodings = (telling.map(|region| region.encoding), has_doubt);
                 (
-                    Endings::of(decoded.text(), profile, block.offset == 0),
+                    Endings::of(decoded.text(), verdict, block.offset == 0),
                     Forms::of(decoded.text()),
                     encodings,
                 )
@@ -64,7 +64,7 @@ pub fn survey_whole_file<'a>(scan: Scan<'a>, codes: Codes) -> io::Result<Scan<'a
         threads,
         ..Scan::of_store(
             &store,
-            Arc::new(Profile::new(head, settings).with_whole(whole)),
+            Arc::new(Verdict::new(head, policy).with_whole(whole)),
         )
     })
 }

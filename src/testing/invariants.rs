@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use crate::decode::{Encoding, sequences};
-use crate::diagnose::{Assumption, Code, Codes, Settings};
-use crate::kernel::{Depth, survey};
+use crate::diagnose::{Assumption, Code, Codes, Policy};
+use crate::kernel::{Depth, sweep};
 use crate::layout::{card, excerpt};
 use crate::rewrite::{Invalid, Mode, Plan, repair};
 use crate::scan::{Checked, Collector, Detail, Finding, Scan};
@@ -38,7 +38,7 @@ pub fn decoding(bytes: &[u8]) {
     let malformed =
         sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
     assert!(
-        survey(bytes, Depth::Suspects)
+        sweep(bytes, Depth::Suspects)
             .malformed
             .iter()
             .eq(malformed.map(|sequence| sequence.offset as usize))
@@ -55,7 +55,7 @@ pub fn assert_inert(shown: &str) {
 }
 
 pub fn findings(scan: Scan, detail: Detail) -> Vec<Finding> {
-    let profile = Arc::clone(&scan.profile);
+    let verdict = Arc::clone(&scan.verdict);
     let mut collector = Collector::new(detail);
     let mut all = Vec::new();
     let mut keep = |finding| {
@@ -64,7 +64,7 @@ pub fn findings(scan: Scan, detail: Detail) -> Vec<Finding> {
     };
     scan.run(Checked::new, |checked| {
         collector
-            .push(&checked, &profile, &mut keep)
+            .push(&checked, &verdict, &mut keep)
             .map(ControlFlow::Continue)
     })
     .unwrap();
@@ -72,14 +72,14 @@ pub fn findings(scan: Scan, detail: Detail) -> Vec<Finding> {
     all
 }
 
-pub fn scan_of(bytes: &[u8], settings: Settings) -> Scan<'static> {
-    Scan::open(Input::from_bytes(bytes), settings).unwrap()
+pub fn scan_of(bytes: &[u8], policy: Policy) -> Scan<'static> {
+    Scan::open(Input::from_bytes(bytes), policy).unwrap()
 }
 
 pub fn fixed(bytes: &[u8], plan: &Plan) -> (Vec<u8>, u64) {
     let mut out = Vec::new();
     let outcome = repair(
-        scan_of(bytes, Settings::default()),
+        scan_of(bytes, Policy::default()),
         plan,
         Mode::Write(&mut out),
     )
@@ -91,7 +91,7 @@ pub fn fixed(bytes: &[u8], plan: &Plan) -> (Vec<u8>, u64) {
 /// second run changes nothing.
 pub fn repairing(bytes: &[u8]) {
     let found = findings(
-        scan_of(bytes, Settings::default()),
+        scan_of(bytes, Policy::default()),
         Detail::Examples([u64::MAX; _]),
     );
     for finding in &found {
@@ -108,8 +108,8 @@ pub fn repairing(bytes: &[u8]) {
     }
     let (once, remaining) = fixed(bytes, &Plan::default());
     // A true declaration follows its file into UTF-8 without being a finding.
-    let may_declare = scan_of(bytes, Settings::default())
-        .profile
+    let may_declare = scan_of(bytes, Policy::default())
+        .verdict
         .declaration()
         .is_some();
     let repairs = found.iter().filter(|finding| {
@@ -146,20 +146,20 @@ pub fn repairing(bytes: &[u8]) {
     let mut sound = Vec::new();
     let mut damaged = Vec::new();
     repair(
-        scan_of(bytes, Settings::default()),
+        scan_of(bytes, Policy::default()),
         &Plan::default(),
         Mode::Sort(&mut sound, &mut damaged),
     )
     .unwrap();
     assert_eq!(sound.len() + damaged.len(), once.len());
     repair(
-        scan_of(bytes, Settings::default()),
+        scan_of(bytes, Policy::default()),
         &everything,
         Mode::Preview(&mut |_| Ok(())),
     )
     .unwrap();
 
-    let listing = Settings {
+    let listing = Policy {
         assumption: Assumption::Exactly(Encoding::UTF_8),
         codes: Code::Malformed.into(),
         undo: Vec::new(),

@@ -8,7 +8,7 @@ use super::keymap::{BROWSE, Browse, footer, key_name};
 use super::{Request, Screen};
 use crate::layout::{Line, Tone};
 
-pub struct Page {
+pub struct Help {
     title: String,
     /// Lays the text out for a width.
     content: Box<dyn Fn(usize) -> Vec<Line>>,
@@ -52,7 +52,7 @@ impl Scroll {
     }
 }
 
-impl Page {
+impl Help {
     pub fn open(
         title: impl Into<String>,
         content: impl Fn(usize) -> Vec<Line> + 'static,
@@ -102,7 +102,7 @@ fn in_columns(groups: &[Vec<Line>], width: usize) -> Vec<Line> {
         .collect()
 }
 
-impl Screen for Page {
+impl Screen for Help {
     fn handle(&mut self, event: &Event) -> Option<Request> {
         match Browse::of(event) {
             Some(Browse::Back | Browse::Choose) => return Some(Request::Close),

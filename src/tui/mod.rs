@@ -24,7 +24,7 @@ pub use learn::lesson_titles;
 use ratatui::layout::Size;
 use terminal::{Input, Terminal};
 
-use crate::diagnose::Settings;
+use crate::diagnose::Policy;
 use crate::scan::Target;
 
 /// How often a screen is looked after while it has work going on, and while it has none.
@@ -79,14 +79,11 @@ impl Stack {
 
 pub fn inspect(
     subject: Subject,
-    settings: Settings,
+    policy: Policy,
     at: Option<Target>,
     has_colour: bool,
 ) -> io::Result<()> {
-    run(
-        Box::new(Inspector::open(subject, settings, at)?),
-        has_colour,
-    )
+    run(Box::new(Inspector::open(subject, policy, at)?), has_colour)
 }
 
 /// `lesson` counts from 1.

@@ -61,7 +61,7 @@ impl Driver {
     }
 
     fn on(subject: Subject) -> Self {
-        Self::of(Inspector::open(subject, Settings::default(), None).unwrap())
+        Self::of(Inspector::open(subject, Policy::default(), None).unwrap())
     }
 
     fn inspecting(bytes: &[u8]) -> Self {

@@ -16,7 +16,7 @@ use super::console::Console;
 use super::inputs::{self, Job, Origin};
 use super::options::InputOptions;
 use super::walk::Walk;
-use crate::diagnose::{Cause, Code, Codes, Settings};
+use crate::diagnose::{Cause, Code, Codes, Policy};
 use crate::layout::Line;
 use crate::scan::{Checked, Collector, Detail, Finding};
 
@@ -89,7 +89,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         Codes::of(&arguments.only)
     }
     .without(Codes::of(&arguments.ignore));
-    let settings = Settings {
+    let policy = Policy {
         assumption: arguments.reading.assumption(),
         codes,
         undo: Vec::new(),
@@ -116,7 +116,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let status = inputs::for_each(
         origins,
-        (&arguments.reading, &settings),
+        (&arguments.reading, &policy),
         console,
         Checked::new,
         |job, console| run.check(job, console),
@@ -139,10 +139,10 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 impl Run<'_> {
     fn check(&mut self, job: Job<Checked>, console: &mut Console) -> Result<ControlFlow<()>> {
         let origin = job.origin.clone();
-        let profile = Arc::clone(&job.scan.profile);
+        let verdict = Arc::clone(&job.scan.verdict);
         let arguments = self.arguments;
         if matches!(
-            (&origin, &profile.obstacle),
+            (&origin, &verdict.obstacle),
             (Origin::Walked(_), Some(Cause::Binary(_)))
         ) {
             self.summary.binary += 1;
@@ -151,7 +151,7 @@ impl Run<'_> {
         let is_terse = arguments.quiet || arguments.files_with_findings;
         let mut collector = Collector::new(self.detail);
         if let Some(format) = job.scan.compression {
-            collector.note(Cause::Compressed(format), 0, &profile);
+            collector.note(Cause::Compressed(format), 0, &verdict);
         }
         let allowance = &mut self.allowance;
         let listed = &mut self.summary.listed;
@@ -167,21 +167,21 @@ impl Run<'_> {
             print::finding(&finding, &origin, arguments, console)
         };
         let mut left = arguments.max.unwrap_or(u64::MAX);
-        let outcome = match &profile.obstacle {
+        let outcome = match &verdict.obstacle {
             Some(obstacle)
-                if profile.settings.codes.has(obstacle.code())
+                if verdict.policy.codes.has(obstacle.code())
                     || matches!(origin, Origin::Walked(_))
-                    || !profile.settings.codes.has(Code::Malformed) =>
+                    || !verdict.policy.codes.has(Code::Malformed) =>
             {
                 collector.note(
                     obstacle.clone(),
-                    job.scan.size.unwrap_or(profile.head().end()),
-                    &profile,
+                    job.scan.size.unwrap_or(verdict.head().end()),
+                    &verdict,
                 );
                 Ok(())
             }
             _ => job.run(console, |checked, console| {
-                collector.push(&checked, &profile, &mut |finding| {
+                collector.push(&checked, &verdict, &mut |finding| {
                     left = left.saturating_sub(1);
                     list(finding, console)
                 })?;

@@ -16,7 +16,7 @@ use super::Status;
 use super::console::Console;
 use super::inputs::Origin;
 use super::options::{Format, InputOptions};
-use crate::diagnose::Settings;
+use crate::diagnose::Policy;
 use crate::layout::hex::offset_digits;
 use crate::scan::{self, BLOCK, parse_size};
 
@@ -63,7 +63,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     super::destination::check_standard_output(&origin)?;
     let mut scan = origin.scan(
         &arguments.reading,
-        Settings::reading(arguments.reading.assumption()),
+        Policy::reading(arguments.reading.assumption()),
     )?;
     let past_the_end = |size: u64| {
         format!(

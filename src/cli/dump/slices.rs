@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::decode::{Sequences, sequences};
-use crate::diagnose::Profile;
+use crate::diagnose::Verdict;
 use crate::diagnose::encoding::{Region, regions_of};
 use crate::scan::Scan;
 use crate::source::Block;
@@ -46,7 +46,7 @@ impl Slice {
 
 pub struct Slices {
     blocks: Box<dyn Iterator<Item = io::Result<Arc<Block>>> + Send>,
-    profile: Arc<Profile>,
+    verdict: Arc<Verdict>,
     held: VecDeque<Mapped>,
     /// The end of the last block read, and whether that is the end of the source.
     reached: (u64, bool),
@@ -58,10 +58,10 @@ pub struct Slices {
 
 impl Slices {
     pub fn new(scan: Scan<'static>, range: Range<u64>, step: u64) -> Self {
-        let profile = Arc::clone(&scan.profile);
+        let verdict = Arc::clone(&scan.verdict);
         Self {
             blocks: Box::new(scan.into_blocks()),
-            profile,
+            verdict,
             held: VecDeque::new(),
             reached: (0, false),
             failure: None,
@@ -89,7 +89,7 @@ impl Iterator for Slices {
                 Some(Ok(block)) => {
                     self.reached.0 = block.end();
                     self.held.extend((block.end() > start).then(|| {
-                        Arc::new((Arc::clone(&block), regions_of(&block, &self.profile)))
+                        Arc::new((Arc::clone(&block), regions_of(&block, &self.verdict)))
                     }));
                 }
                 ending => (self.reached.1, self.failure) = (true, ending.and_then(Result::err)),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use crate::decode::Encoding;
-use crate::diagnose::{Assumption, Cause, Profile, Spot};
+use crate::diagnose::{Assumption, Cause, Spot, Verdict};
 
 /// HTML allows 1,024 bytes, and real pages take more.
 const REACH: usize = 4096;
@@ -138,20 +138,20 @@ fn html_charset(start: &[u8], tag: Range<usize>) -> Option<usize> {
 }
 
 /// The fault in the declaration that `text` starts with: the bytes contradict it, or will once they are transcoded.
-pub(in crate::diagnose) fn check(text: &[u8], profile: &Profile) -> Option<Spot> {
+pub(in crate::diagnose) fn check(text: &[u8], verdict: &Verdict) -> Option<Spot> {
     let declaration = Declaration::find(text)?;
     let declared = declaration.encoding?;
-    let actual = profile
+    let actual = verdict
         .first_encoding()
         .or(declared.is_wide().then_some(Encoding::UTF_8))?;
-    let is_undecided = profile.whole.as_ref().is_some_and(|whole| whole.has_doubt)
+    let is_undecided = verdict.whole.as_ref().is_some_and(|whole| whole.has_doubt)
         || !actual.is_unicode()
-            && profile
+            && verdict
                 .pages()
                 .first()
                 .is_some_and(|page| page.rival().is_some());
     let cause = match (declared == actual
-        || declaration.fits(declared, actual, profile.head().bytes()))
+        || declaration.fits(declared, actual, verdict.head().bytes()))
         && (declared == Encoding::UTF_8) == (actual == Encoding::UTF_8)
     {
         false => Cause::Declaration {
@@ -161,7 +161,7 @@ pub(in crate::diagnose) fn check(text: &[u8], profile: &Profile) -> Option<Spot>
         true if actual == Encoding::UTF_8 => return None,
         true => Cause::Transcoded(actual),
     };
-    let is_given = matches!(profile.settings.assumption, Assumption::Exactly(_));
+    let is_given = matches!(verdict.policy.assumption, Assumption::Exactly(_));
     let replacement = (is_given || !is_undecided).then(|| declaration.label_for(Encoding::UTF_8));
     Some(Spot {
         range: declaration.range,

@@ -17,9 +17,9 @@ pub use pieces::SURE_CONTINUATIONS;
 pub use ranking::{Ranking, Reading, SURE_LEAD};
 
 use super::text::{line_around, non_ascii_extent};
-use super::{Assumption, Cause, Decoded, Draft, Fault, Profile, Repair};
+use super::{Assumption, Cause, Decoded, Draft, Fault, Repair, Verdict};
 use crate::decode::Encoding;
-use crate::kernel::{self, Depth, Survey};
+use crate::kernel::{self, Depth, Sweep};
 use crate::source::Block;
 
 #[derive(Clone, Debug)]
@@ -67,33 +67,33 @@ impl Region {
     }
 }
 
-/// Whether [`regions`] reads the survey of the raw bytes.
-pub(super) fn needs_survey(profile: &Profile) -> bool {
-    !matches!(profile.settings.assumption, Assumption::Exactly(encoding) if encoding != Encoding::UTF_8)
+/// Whether [`regions`] reads the sweep of the raw bytes.
+pub(super) fn needs_sweep(verdict: &Verdict) -> bool {
+    !matches!(verdict.policy.assumption, Assumption::Exactly(encoding) if encoding != Encoding::UTF_8)
 }
 
 /// The regions of `block`, which tile it. There is always one, even if it is empty.
-pub(super) fn regions(block: &Block, survey: &Survey, profile: &Profile) -> Vec<Region> {
+pub(super) fn regions(block: &Block, sweep: &Sweep, verdict: &Verdict) -> Vec<Region> {
     let bytes = block.bytes();
     let all_of = |encoding| vec![Region::new(0..bytes.len(), encoding, Basis::Expected)];
-    let may_be_wide = survey.has_nul_or_escape || profile.wide.is_some();
-    match profile.settings.assumption {
+    let may_be_wide = sweep.has_nul_or_escape || verdict.wide.is_some();
+    match verdict.policy.assumption {
         Assumption::Exactly(encoding) => return all_of(encoding),
-        _ if profile.obstacle.is_some() || !may_be_wide && survey.malformed.is_empty() => {
+        _ if verdict.obstacle.is_some() || !may_be_wide && sweep.malformed.is_empty() => {
             return all_of(Encoding::UTF_8);
         }
         _ => {}
     }
     let stretches = if may_be_wide {
-        wide::find(bytes, wide::Expect::at(block.offset, profile.wide))
+        wide::find(bytes, wide::Expect::at(block.offset, verdict.wide))
     } else {
         Vec::new()
     };
     let known = || {
-        if block.is_whole() || std::ptr::eq(block, &**profile.head()) {
+        if block.is_whole() || std::ptr::eq(block, &**verdict.head()) {
             &[]
         } else {
-            profile.pages()
+            verdict.pages()
         }
     };
     let mut found = Vec::new();
@@ -103,15 +103,15 @@ pub(super) fn regions(block: &Block, survey: &Survey, profile: &Profile) -> Vec<
         .chain([(bytes.len()..bytes.len(), Encoding::UTF_8)])
     {
         let narrow = &bytes[narrow_start..wide.start];
-        let resurveyed =
-            (narrow.len() < bytes.len()).then(|| kernel::survey(narrow, Depth::Validity));
-        let survey = resurveyed.as_ref().unwrap_or(survey);
-        let mut others = if survey.malformed.is_empty() {
+        let swept_again =
+            (narrow.len() < bytes.len()).then(|| kernel::sweep(narrow, Depth::Validity));
+        let sweep = swept_again.as_ref().unwrap_or(sweep);
+        let mut others = if sweep.malformed.is_empty() {
             Vec::new()
         } else {
-            pages::regions(narrow, &survey.malformed, known(), profile)
+            pages::regions(narrow, &sweep.malformed, known(), verdict)
         };
-        if survey.has_nul_or_escape {
+        if sweep.has_nul_or_escape {
             others.extend(iso_2022_jp_lines(narrow));
             others.sort_by_key(|region| region.bytes.start);
         }
@@ -135,26 +135,26 @@ pub(super) fn regions(block: &Block, survey: &Survey, profile: &Profile) -> Vec<
 }
 
 /// The regions of `block`, for a reader that needs no decoded text.
-pub fn regions_of(block: &Block, profile: &Profile) -> Vec<Region> {
-    let is_given = matches!(profile.settings.assumption, Assumption::Exactly(_));
+pub fn regions_of(block: &Block, verdict: &Verdict) -> Vec<Region> {
+    let is_given = matches!(verdict.policy.assumption, Assumption::Exactly(_));
     regions(
         block,
         &if is_given {
-            Survey::default()
+            Sweep::default()
         } else {
-            kernel::survey(block.bytes(), Depth::Validity)
+            kernel::sweep(block.bytes(), Depth::Validity)
         },
-        profile,
+        verdict,
     )
 }
 
 /// The legacy encodings in the head of a source.
-pub(super) fn pages_in(head: &[u8], profile: &Profile) -> Vec<Arc<LegacyPage>> {
+pub(super) fn pages_in(head: &[u8], verdict: &Verdict) -> Vec<Arc<LegacyPage>> {
     let narrow = wide::narrow_parts(head, &wide::find(head, wide::Expect::StartOfSource));
     pages::establish(
         &narrow,
-        &kernel::survey(&narrow, Depth::Validity).malformed,
-        profile,
+        &kernel::sweep(&narrow, Depth::Validity).malformed,
+        verdict,
     )
 }
 

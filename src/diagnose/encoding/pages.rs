@@ -9,7 +9,7 @@ use super::pieces::{self, Piece, Shape};
 use super::{Basis, Ranking, Reading, Region, SURE_LEAD};
 use crate::decode::Encoding;
 use crate::diagnose::text::condense;
-use crate::diagnose::{Assumption, Profile};
+use crate::diagnose::{Assumption, Verdict};
 use crate::kernel::Marks;
 use crate::model::Bits;
 
@@ -119,13 +119,13 @@ impl Familiar {
 
 struct PageFinder<'a> {
     bytes: &'a [u8],
-    profile: &'a Profile,
+    verdict: &'a Verdict,
     declared: Option<Encoding>,
     pages: Vec<Arc<LegacyPage>>,
 }
 
-pub fn establish(bytes: &[u8], malformed: &Marks, profile: &Profile) -> Vec<Arc<LegacyPage>> {
-    let mut finder = PageFinder::new(bytes, &[], profile);
+pub fn establish(bytes: &[u8], malformed: &Marks, verdict: &Verdict) -> Vec<Arc<LegacyPage>> {
+    let mut finder = PageFinder::new(bytes, &[], verdict);
     let invalid = pieces::of_invalid_lines(bytes, malformed);
     let unsettled = finder.find_pages(&invalid);
     if !finder.pages.is_empty() {
@@ -146,10 +146,10 @@ pub fn regions(
     bytes: &[u8],
     malformed: &Marks,
     known: &[Arc<LegacyPage>],
-    profile: &Profile,
+    verdict: &Verdict,
 ) -> Vec<Region> {
     let invalid = pieces::of_invalid_lines(bytes, malformed);
-    let mut finder = PageFinder::new(bytes, known, profile);
+    let mut finder = PageFinder::new(bytes, known, verdict);
     let unsettled = finder.find_pages(&invalid);
     if finder.pages.is_empty() {
         return Vec::new();
@@ -178,13 +178,13 @@ fn excess(words: &[u8], encoding: Encoding) -> Bits {
 }
 
 impl<'a> PageFinder<'a> {
-    fn new(bytes: &'a [u8], known: &[Arc<LegacyPage>], profile: &'a Profile) -> Self {
-        let declared = profile
+    fn new(bytes: &'a [u8], known: &[Arc<LegacyPage>], verdict: &'a Verdict) -> Self {
+        let declared = verdict
             .declaration()
             .and_then(|declaration| declaration.encoding);
         Self {
             bytes,
-            profile,
+            verdict,
             declared,
             pages: known.to_vec(),
         }
@@ -245,7 +245,7 @@ impl<'a> PageFinder<'a> {
     }
 
     fn rank(&self, sample: Vec<u8>) -> LegacyPage {
-        let given = if let Assumption::Utf8Or(encoding) = self.profile.settings.assumption {
+        let given = if let Assumption::Utf8Or(encoding) = self.verdict.policy.assumption {
             Some(encoding)
         } else {
             None

@@ -8,7 +8,7 @@ use super::undo::{Undone, is_only_remains, original_bytes};
 use super::{Line, escaped, gate, shape, valid_lines};
 use crate::decode::Encoding;
 use crate::diagnose::encoding::SURE_LEAD;
-use crate::kernel::Survey;
+use crate::kernel::Sweep;
 use crate::model::Bits;
 
 /// What a line must gain to be repaired when nothing else is known.
@@ -24,7 +24,7 @@ const MOST_POOLED: usize = 16;
 /// What parts the fields of a record, in which different text may have come from different places.
 pub const FIELD_ENDS: [char; 4] = [',', ';', '\t', '"'];
 
-pub struct Verdict<'a> {
+pub struct Undoing<'a> {
     pub start: usize,
     pub garbled: &'a str,
     /// The same as `garbled` if nothing of it can be brought back.
@@ -33,7 +33,7 @@ pub struct Verdict<'a> {
     pub lossy: bool,
 }
 
-impl<'a> Verdict<'a> {
+impl<'a> Undoing<'a> {
     pub fn new(line: &Line<'a>, chain: Chain, undone: Undone) -> Self {
         Self {
             start: line.start,
@@ -47,21 +47,21 @@ impl<'a> Verdict<'a> {
 
 pub struct Judge<'a> {
     text: &'a [u8],
-    survey: &'a Survey,
+    sweep: &'a Sweep,
     support: Support,
-    verdicts: Vec<Verdict<'a>>,
+    undoings: Vec<Undoing<'a>>,
     doubtful: Vec<(Line<'a>, Vec<Account>)>,
     /// Lines that may be a legacy encoding read as Latin-1. Bits of those spell UTF-8 by chance, so they wait.
     unnatural: Vec<Line<'a>>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(text: &'a [u8], survey: &'a Survey) -> Self {
+    pub fn new(text: &'a [u8], sweep: &'a Sweep) -> Self {
         Self {
             text,
-            survey,
+            sweep,
             support: Support::default(),
-            verdicts: Vec::new(),
+            undoings: Vec::new(),
             doubtful: Vec::new(),
             unnatural: Vec::new(),
         }
@@ -72,7 +72,7 @@ impl<'a> Judge<'a> {
         lines: impl Iterator<Item = Line<'a>>,
         head_support: impl Fn() -> Option<&'s Support>,
         is_json: impl Fn() -> bool,
-    ) -> (Vec<Verdict<'a>>, Support) {
+    ) -> (Vec<Undoing<'a>>, Support) {
         for line in lines {
             if line.is_marked && line.text.is_ascii() && (line.text.contains("\":") || is_json()) {
                 self.hear_escapes(&line);
@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
             .for_each(|line| self.hear_in_parts(line, true));
         self.settle_doubts();
         self.search_for_remains();
-        (self.verdicts, self.support)
+        (self.undoings, self.support)
     }
 
     fn accept(&mut self, line: &Line<'a>, account: &Account) {
@@ -107,8 +107,8 @@ impl<'a> Judge<'a> {
         };
         // Only the start of a long line was judged, so the rest must fit too.
         let fitting = undone.filter(|undone| undone.left_over == 0 || account.chain.is_western());
-        self.verdicts
-            .extend(fitting.map(|undone| Verdict::new(line, account.chain, undone)));
+        self.undoings
+            .extend(fitting.map(|undone| Undoing::new(line, account.chain, undone)));
     }
 
     fn by_trusted_chain(&mut self, line: &Line<'a>) -> bool {
@@ -124,9 +124,9 @@ impl<'a> Judge<'a> {
             let is_plain = undone.restored >= least || shape::has_capital_inside_word(line.text);
             let is_last_layer = gate::pages(undone.text.as_bytes()).is_empty()
                 && !shape::has_stray_c1(&undone.text);
-            (is_plain && is_last_layer).then(|| Verdict::new(line, chain, undone))
+            (is_plain && is_last_layer).then(|| Undoing::new(line, chain, undone))
         });
-        fitting.map(|verdict| self.verdicts.push(verdict)).is_some()
+        fitting.map(|undoing| self.undoings.push(undoing)).is_some()
     }
 
     fn hear(&mut self, line: Line<'a>) {
@@ -147,7 +147,7 @@ impl<'a> Judge<'a> {
         let ends_part = |c: char| {
             std::mem::replace(&mut previous, c).is_ascii() && c == ' ' || FIELD_ENDS.contains(&c)
         };
-        let mut marks = self.survey.garbled.from(line.start).peekable();
+        let mut marks = self.sweep.garbled.from(line.start).peekable();
         let is_marked = |part: &Line| {
             while marks.next_if(|&mark| mark < part.start).is_some() {}
             marks
@@ -255,7 +255,7 @@ impl<'a> Judge<'a> {
                 sure.and_then(|best| Some((best.chain, best.chain.undo(&plain)?)))
             {
                 self.support.add(chain, 1);
-                self.verdicts.push(Verdict::new(
+                self.undoings.push(Undoing::new(
                     &body,
                     chain,
                     Undone {
@@ -302,10 +302,10 @@ impl<'a> Judge<'a> {
             .map_or(Encoding::WINDOWS_1252, |step| step.written);
         // A line that spells UTF-8 by chance is outvoted by the lines around it, unless others spell it too.
         let support = &self.support;
-        self.verdicts.retain(|verdict| {
-            support.of(verdict.chain) > 2
-                || verdict.garbled.len() > 24
-                || chain.undo(verdict.garbled).is_none()
+        self.undoings.retain(|undoing| {
+            support.of(undoing.chain) > 2
+                || undoing.garbled.len() > 24
+                || chain.undo(undoing.garbled).is_none()
         });
         for line in self
             .unjudged_lines()
@@ -319,10 +319,10 @@ impl<'a> Judge<'a> {
                 self.accept(&line, &Account { chain, ..account });
             }
         }
-        self.verdicts.sort_by_key(|verdict| verdict.start);
-        let verdicts = &self.verdicts;
-        self.doubtful.retain(|(line, _)| !overlaps(verdicts, line));
-        self.unnatural.retain(|line| !overlaps(verdicts, line));
+        self.undoings.sort_by_key(|undoing| undoing.start);
+        let undoings = &self.undoings;
+        self.doubtful.retain(|(line, _)| !overlaps(undoings, line));
+        self.unnatural.retain(|line| !overlaps(undoings, line));
     }
 
     fn settle_doubts(&mut self) {
@@ -341,9 +341,9 @@ impl<'a> Judge<'a> {
         let lines = if doubtful.is_empty() {
             0
         } else {
-            self.survey.line_openers.count()
+            self.sweep.line_openers.count()
         };
-        let correct = lines.saturating_sub(self.verdicts.len() + doubtful.len());
+        let correct = lines.saturating_sub(self.undoings.len() + doubtful.len());
         let needed_alone = (ALONE + 4.0 * (1.0 + correct as Bits).log2()).min(CLEAR);
         for (line, accounts) in &doubtful {
             let margin = |account: &Account| {
@@ -397,15 +397,15 @@ impl<'a> Judge<'a> {
                 .undo(field.text)
                 .filter(|undone| undone.left_over == 0 && is_clear(undone))
                 .or_else(remains);
-            self.verdicts
-                .extend(undone.map(|undone| Verdict::new(&field, chain, undone)));
+            self.undoings
+                .extend(undone.map(|undone| Undoing::new(&field, chain, undone)));
         }
     }
 
     fn unjudged_lines(&mut self) -> Vec<Line<'a>> {
-        self.verdicts.sort_by_key(|verdict| verdict.start);
+        self.undoings.sort_by_key(|undoing| undoing.start);
         valid_lines(self.text, 0..self.text.len())
-            .filter(|line| !overlaps(&self.verdicts, line))
+            .filter(|line| !overlaps(&self.undoings, line))
             .collect()
     }
 }
@@ -420,11 +420,11 @@ fn reads_as_legacy(line: &Line) -> bool {
     })
 }
 
-/// Whether one of `verdicts`, which are in order, touches `line`.
-fn overlaps(verdicts: &[Verdict], line: &Line) -> bool {
+/// Whether one of `undoings`, which are in order, touches `line`.
+fn overlaps(undoings: &[Undoing], line: &Line) -> bool {
     let next =
-        verdicts.partition_point(|verdict| verdict.start + verdict.garbled.len() <= line.start);
-    verdicts
+        undoings.partition_point(|undoing| undoing.start + undoing.garbled.len() <= line.start);
+    undoings
         .get(next)
-        .is_some_and(|verdict| verdict.start < line.start + line.text.len())
+        .is_some_and(|undoing| undoing.start < line.start + line.text.len())
 }

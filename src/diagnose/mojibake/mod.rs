@@ -16,16 +16,16 @@ mod undo;
 use std::ops::Range;
 
 pub use chain::{Chain, Step};
-use judge::{FIELD_ENDS, Judge, Verdict};
+use judge::{FIELD_ENDS, Judge, Undoing};
 pub use search::Account;
 use search::Extent;
 pub use support::Support;
 
 use super::syntax::Syntax;
 use super::text::{first_non_ascii, line_around};
-use super::{Cause, Decoded, Loss, Profile, Spot};
+use super::{Cause, Decoded, Loss, Spot, Verdict};
 use crate::decode::utf8;
-use crate::kernel::{self, Depth, Survey};
+use crate::kernel::{self, Depth, Sweep};
 
 /// A line that may be mojibake.
 #[derive(Clone, Debug)]
@@ -65,10 +65,10 @@ pub fn accounts(text: &str) -> Vec<Account> {
     all
 }
 
-pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
+pub(super) fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Spot> {
     let text = decoded.text();
     let mut spots = Vec::new();
-    for (offsets, chain) in &profile.settings.undo {
+    for (offsets, chain) in &verdict.policy.undo {
         let range =
             decoded.place_of(offsets.start)..decoded.place_of(offsets.end.min(decoded.block.end()));
         for line in valid_lines(text, range) {
@@ -76,24 +76,24 @@ pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
                 .undo(line.text)
                 .filter(|undone| undone.left_over == 0 || chain.is_western())
             {
-                report(&Verdict::new(&line, *chain, undone), &mut spots);
+                report(&Undoing::new(&line, *chain, undone), &mut spots);
             }
         }
     }
     spots.sort_by_key(|spot| spot.range.start);
     let chosen: Vec<Range<usize>> = spots.iter().map(|spot| spot.range.clone()).collect();
-    let head_support = || (!decoded.block.is_whole()).then(|| profile.support());
-    let is_json = || profile.syntax() == Syntax::Json;
-    for verdict in Judge::new(text, &decoded.survey)
-        .run(gated_lines(text, &decoded.survey), head_support, is_json)
+    let head_support = || (!decoded.block.is_whole()).then(|| verdict.support());
+    let is_json = || verdict.syntax() == Syntax::Json;
+    for undoing in Judge::new(text, &decoded.sweep)
+        .run(gated_lines(text, &decoded.sweep), head_support, is_json)
         .0
     {
-        let next = chosen.partition_point(|range| range.end <= verdict.start);
+        let next = chosen.partition_point(|range| range.end <= undoing.start);
         if chosen
             .get(next)
-            .is_none_or(|range| range.start >= verdict.start + verdict.garbled.len())
+            .is_none_or(|range| range.start >= undoing.start + undoing.garbled.len())
         {
-            report(&verdict, &mut spots);
+            report(&undoing, &mut spots);
         }
     }
     spots
@@ -101,9 +101,9 @@ pub(super) fn find(decoded: &Decoded, profile: &Profile) -> Vec<Spot> {
 
 /// The chains that `text` establishes.
 pub(super) fn support_in(text: &[u8]) -> Support {
-    let survey = kernel::survey(text, Depth::Suspects);
-    Judge::new(text, &survey)
-        .run(gated_lines(text, &survey), || None, || false)
+    let sweep = kernel::sweep(text, Depth::Suspects);
+    Judge::new(text, &sweep)
+        .run(gated_lines(text, &sweep), || None, || false)
         .1
 }
 
@@ -127,10 +127,10 @@ fn valid_lines(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Line<'_
 }
 
 /// The lines that the kernel marked or the gate lets through, in order.
-fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = Line<'a>> {
-    let mut marks = survey.garbled.iter().peekable();
-    let mut openers = survey.line_openers.iter().peekable();
-    let mut faults = survey.malformed.iter().peekable();
+fn gated_lines<'a>(text: &'a [u8], sweep: &'a Sweep) -> impl Iterator<Item = Line<'a>> {
+    let mut marks = sweep.garbled.iter().peekable();
+    let mut openers = sweep.line_openers.iter().peekable();
+    let mut faults = sweep.malformed.iter().peekable();
     let mut done = 0;
     std::iter::from_fn(move || {
         loop {
@@ -169,20 +169,20 @@ fn gated_lines<'a>(text: &'a [u8], survey: &'a Survey) -> impl Iterator<Item = L
     })
 }
 
-/// Adds a spot for each field that `verdict` changes, trimmed to what changes in it.
-fn report(verdict: &Verdict, spots: &mut Vec<Spot>) {
-    if verdict.garbled == verdict.repaired {
-        let extent = super::text::non_ascii_extent(verdict.garbled.as_bytes()).unwrap_or(0..0);
-        let range = verdict.start + extent.start..verdict.start + extent.end;
+/// Adds a spot for each field that `undoing` changes, trimmed to what changes in it.
+fn report(undoing: &Undoing, spots: &mut Vec<Spot>) {
+    if undoing.garbled == undoing.repaired {
+        let extent = super::text::non_ascii_extent(undoing.garbled.as_bytes()).unwrap_or(0..0);
+        let range = undoing.start + extent.start..undoing.start + extent.end;
         return spots.push(Spot {
             range,
             cause: Cause::Lost(Loss::Misread),
             replacement: None,
         });
     }
-    let mut start = verdict.start;
-    let mut garbled = verdict.garbled;
-    let mut repaired = &*verdict.repaired;
+    let mut start = undoing.start;
+    let mut garbled = undoing.garbled;
+    let mut repaired = &*undoing.repaired;
     // Field ends never take part in a garbled character, so they stand in the same order on both sides.
     let field_end = |text: &str| {
         text.bytes()
@@ -198,8 +198,8 @@ fn report(verdict: &Verdict, spots: &mut Vec<Spot>) {
             spots.push(Spot {
                 range: start + prefix..start + before.len() - suffix,
                 cause: Cause::Mojibake {
-                    chain: verdict.chain,
-                    lossy: verdict.lossy,
+                    chain: undoing.chain,
+                    lossy: undoing.lossy,
                 },
                 replacement: Some(after[prefix..after.len() - suffix].into()),
             });

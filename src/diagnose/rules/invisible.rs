@@ -100,7 +100,7 @@ fn control_is_called_for(suspect: Suspect) -> bool {
         // The output of `find -print0`.
         '\0' => {
             !suspect
-                .profile
+                .verdict
                 .head()
                 .bytes()
                 .iter()
@@ -110,7 +110,7 @@ fn control_is_called_for(suspect: Suspect) -> bool {
         }
         // Field separators, as in Hive tables and FIX messages: the first line has them too.
         '\x01' | '\x1c'..='\x1f' => {
-            let head = suspect.profile.head().bytes();
+            let head = suspect.verdict.head().bytes();
             let byte = suspect.c as u8;
             head[line_near(head, 0, NEARBY)].contains(&byte)
                 && bytecount::count(&head[..head.len().min(4096)], byte) >= 3

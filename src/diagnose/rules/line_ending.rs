@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::Suspect;
 use crate::diagnose::syntax::Syntax;
-use crate::diagnose::{Cause, Profile, Spot};
-use crate::kernel::Survey;
+use crate::diagnose::{Cause, Spot, Verdict};
+use crate::kernel::Sweep;
 use crate::source::Block;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,9 +56,9 @@ pub struct Endings {
 
 impl Endings {
     /// The endings of records: those in a quoted cell are left out.
-    pub fn of(text: &[u8], profile: &Profile, is_first_block: bool) -> Self {
-        match profile.table() {
-            Some(_) => outside_quotes(text, profile, is_first_block)
+    pub fn of(text: &[u8], verdict: &Verdict, is_first_block: bool) -> Self {
+        match verdict.table() {
+            Some(_) => outside_quotes(text, verdict, is_first_block)
                 .map(|(_, ending)| ending)
                 .collect(),
             None => Self::all_in(text),
@@ -119,36 +119,32 @@ impl FromIterator<Ending> for Endings {
 
 fn outside_quotes(
     text: &[u8],
-    profile: &Profile,
+    verdict: &Verdict,
     is_first_block: bool,
 ) -> impl Iterator<Item = (Range<usize>, Ending)> {
-    let quoted = profile.quoted_breaks(text, is_first_block);
+    let quoted = verdict.quoted_breaks(text, is_first_block);
     Ending::each(text).filter(move |(range, _)| quoted.binary_search(&range.start).is_err())
 }
 
-pub fn find(text: &[u8], survey: &Survey, block: &Block, profile: &Profile) -> Vec<Spot> {
-    let uniform = match (
-        survey.line_feeds,
-        survey.carriage_returns,
-        survey.crlf_pairs,
-    ) {
+pub fn find(text: &[u8], sweep: &Sweep, block: &Block, verdict: &Verdict) -> Vec<Spot> {
+    let uniform = match (sweep.line_feeds, sweep.carriage_returns, sweep.crlf_pairs) {
         (0, 0, _) => return Vec::new(),
         (_, 0, _) => Some(Ending::Lf),
         (0, _, _) => Some(Ending::Cr),
         (feeds, returns, pairs) => (feeds == pairs && returns == pairs).then_some(Ending::CrLf),
     };
     if uniform.is_some_and(|ending| {
-        block.is_whole() || profile.usual_ending().is_none_or(|usual| usual == ending)
+        block.is_whole() || verdict.usual_ending().is_none_or(|usual| usual == ending)
     }) {
         return Vec::new();
     }
-    let usual = profile
+    let usual = verdict
         .usual_ending()
         .or_else(|| Endings::all_in(text).commonest())
         .unwrap_or(Ending::Lf);
     // In a terminal's log, a lone CR redraws a progress bar.
-    let redraws = survey.has_nul_or_escape && memchr::memmem::find(text, b"\x1b[").is_some();
-    let odd = outside_quotes(text, profile, block.offset == 0)
+    let redraws = sweep.has_nul_or_escape && memchr::memmem::find(text, b"\x1b[").is_some();
+    let odd = outside_quotes(text, verdict, block.offset == 0)
         .filter(|&(_, found)| found != usual && !(found == Ending::Cr && redraws));
     odd.map(|(range, found)| Spot {
         range,
@@ -160,13 +156,13 @@ pub fn find(text: &[u8], survey: &Survey, block: &Block, profile: &Profile) -> V
 
 /// U+0085, U+2028 or U+2029. In JSON it can only be inside a string, where an escape keeps its meaning.
 pub fn separator(suspect: Suspect) -> Spot {
-    let replacement = match suspect.profile.syntax() {
+    let replacement = match suspect.verdict.syntax() {
         Syntax::Json => Some(format!("\\u{:04x}", u32::from(suspect.c))),
         // A real line break would end the record.
-        _ if suspect.profile.table().is_some() => None,
+        _ if suspect.verdict.table().is_some() => None,
         _ => Some(
             suspect
-                .profile
+                .verdict
                 .usual_ending()
                 .unwrap_or(Ending::Lf)
                 .text()

@@ -136,7 +136,7 @@ fn quote(suspect: Suspect) -> Option<Spot> {
         [.., name, b'('] if name.is_ascii_alphanumeric() && suspect.previous() == '(' => true,
         [.., b' ', b'='] => code_before(suspect)
             .is_some_and(|line| line.trim_ascii().split(|&byte| byte == b' ').count() <= 3),
-        _ => matches!(suspect.profile.syntax(), Syntax::Json | Syntax::Script),
+        _ => matches!(suspect.verdict.syntax(), Syntax::Json | Syntax::Script),
     };
     let is_double = !matches!(suspect.c, '‘' | '’');
     let closes = |c: char| {
@@ -148,7 +148,7 @@ fn quote(suspect: Suspect) -> Option<Spot> {
     };
     is_syntax
         .then(|| code_before(suspect))?
-        .filter(|line| suspect.profile.syntax() != Syntax::Script || reads_as_command(line))?;
+        .filter(|line| suspect.verdict.syntax() != Syntax::Script || reads_as_command(line))?;
     let inside: String = suspect
         .after()
         .take(NEARBY)
@@ -185,7 +185,7 @@ fn dash(suspect: Suspect) -> Option<Spot> {
     let is_option =
         suspect.text[..suspect.at].ends_with(b" ") && suspect.next().is_ascii_alphabetic();
     let in_command = || {
-        suspect.profile.syntax() == Syntax::Script
+        suspect.verdict.syntax() == Syntax::Script
             && code_before(suspect).is_some_and(reads_as_command)
     };
     // Outside a script, only a line that is nothing but a command: prose would go on, or close the dash.

@@ -11,9 +11,9 @@ pub(super) use accident::{find as accidents, surrogate_pair};
 pub use line_ending::{Ending, Endings};
 pub use normalization::Forms;
 
-use super::{Cause, Code, Decoded, Draft, Profile, Spot};
+use super::{Cause, Code, Decoded, Draft, Spot, Verdict};
 use crate::decode::utf8;
-use crate::kernel::Survey;
+use crate::kernel::Sweep;
 
 /// A character that the kernel marked, in its text.
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ struct Suspect<'a> {
     text: &'a [u8],
     at: usize,
     c: char,
-    profile: &'a Profile,
+    verdict: &'a Verdict,
 }
 
 impl Suspect<'_> {
@@ -59,15 +59,15 @@ impl Suspect<'_> {
 /// What the rules find in `text`, which is the draft of `decoded`.
 pub(super) fn on_text(
     text: &[u8],
-    survey: &Survey,
+    sweep: &Sweep,
     decoded: &Decoded,
     draft: &Draft,
-    profile: &Profile,
+    verdict: &Verdict,
 ) -> Vec<Spot> {
     let mut spots = Vec::new();
     let mut at = 0;
-    let mut mixing = normalization::Mixing::new(text, decoded.block.is_whole(), profile);
-    let mut marks = survey.suspects.from(0);
+    let mut mixing = normalization::Mixing::new(text, decoded.block.is_whole(), verdict);
+    let mut marks = sweep.suspects.from(0);
     while let Some(mark) = marks.next() {
         let Some(c) = utf8::char_at(text, mark).filter(|_| mark >= at) else {
             continue;
@@ -76,7 +76,7 @@ pub(super) fn on_text(
             text,
             at: mark,
             c,
-            profile,
+            verdict,
         };
         let spot = match c {
             '\u{feff}' => bom(suspect, decoded, draft),
@@ -89,16 +89,16 @@ pub(super) fn on_text(
         if let Some(spot) = spot {
             at = spot.range.end;
             if spot.range.len() > 64 {
-                marks = survey.suspects.from(at);
+                marks = sweep.suspects.from(at);
             }
             spots.push(spot);
         }
     }
-    if profile.settings.codes.has(Code::Normalization) && !survey.is_ascii {
+    if verdict.policy.codes.has(Code::Normalization) && !sweep.is_ascii {
         spots.extend(mixing.composed_after_a_decomposed_start());
     }
-    if profile.settings.codes.has(Code::LineEnding) {
-        spots.extend(line_ending::find(text, survey, &decoded.block, profile));
+    if verdict.policy.codes.has(Code::LineEnding) {
+        spots.extend(line_ending::find(text, sweep, &decoded.block, verdict));
     }
     spots
 }

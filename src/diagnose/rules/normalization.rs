@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::Suspect;
 use crate::decode::utf8;
 use crate::diagnose::text::first_non_ascii;
-use crate::diagnose::{Cause, Profile, Spot};
+use crate::diagnose::{Cause, Spot, Verdict};
 use crate::kernel::{self, Depth};
 use crate::unicode::normalize::{Form, combines};
 
@@ -18,10 +18,10 @@ pub struct Forms {
 
 impl Forms {
     pub fn of(text: &[u8]) -> Self {
-        let survey = kernel::survey(text, Depth::Suspects);
+        let sweep = kernel::sweep(text, Depth::Suspects);
         Self {
             composed: first_composed(text).is_some(),
-            decomposed: survey
+            decomposed: sweep
                 .suspects
                 .iter()
                 .any(|at| decomposed(text, at).is_some()),
@@ -76,17 +76,17 @@ fn first_composed(text: &[u8]) -> Option<usize> {
 
 pub struct Mixing<'a> {
     text: &'a [u8],
-    profile: &'a Profile,
+    verdict: &'a Verdict,
     is_whole: bool,
     composed_here: OnceCell<Option<usize>>,
     decomposed_here: bool,
 }
 
 impl<'a> Mixing<'a> {
-    pub fn new(text: &'a [u8], is_whole: bool, profile: &'a Profile) -> Self {
+    pub fn new(text: &'a [u8], is_whole: bool, verdict: &'a Verdict) -> Self {
         Self {
             text,
-            profile,
+            verdict,
             is_whole,
             composed_here: OnceCell::new(),
             decomposed_here: false,
@@ -103,7 +103,7 @@ impl<'a> Mixing<'a> {
             combines(suspect.c).then(|| decomposed(self.text, suspect.at))??;
         self.decomposed_here = true;
         let is_mixed =
-            !self.is_whole && self.profile.forms().composed || self.composed_here().is_some();
+            !self.is_whole && self.verdict.forms().composed || self.composed_here().is_some();
         is_mixed.then_some(Spot {
             range,
             cause: Cause::Normalization { decomposed: true },
@@ -114,7 +114,7 @@ impl<'a> Mixing<'a> {
     /// The blocks that hold the decomposed text could not know, so the mixing is reported where it shows.
     pub fn composed_after_a_decomposed_start(&self) -> Option<Spot> {
         let starts_decomposed = || {
-            self.profile.forms()
+            self.verdict.forms()
                 == Forms {
                     composed: false,
                     decomposed: true,

@@ -1,14 +1,14 @@
 //! What is said about the sequence under the cursor: what it is, what is wrong with it, and how to undo that.
 
 use super::Inspector;
-use super::document::Sighted;
+use super::document::PlacedFault;
 use crate::decode::{Encoding, LONGEST_SEQUENCE, Sequence, sequences};
 use crate::diagnose::{Cause, Repair};
 use crate::layout::figures::{count, grouped};
 use crate::layout::{Line, Tone, card, chars, report};
 use crate::scan::{Stats, preview};
 use crate::tui::Request;
-use crate::tui::help::Page;
+use crate::tui::help::Help;
 
 /// A larger selection is counted on request, in the background.
 const MOST_COUNTED: u64 = 64 << 10;
@@ -120,11 +120,11 @@ fn selection(inspector: &Inspector) -> Option<Line> {
 fn findings(inspector: &Inspector, sequence: &Sequence, width: usize) -> Vec<Line> {
     let mut faults = inspector.document.faults_in(sequence.range());
     // The narrowest says the most about this spot.
-    faults.sort_by_key(|sighted| sighted.offsets.end - sighted.offsets.start);
+    faults.sort_by_key(|placed| placed.offsets.end - placed.offsets.start);
     let notes = faults
         .iter()
-        .flat_map(|sighted| explain(inspector, sighted, sequence));
-    let obstacle = inspector.reader().profile.obstacle.as_ref().map(heading);
+        .flat_map(|placed| explain(inspector, placed, sequence));
+    let obstacle = inspector.reader().verdict.obstacle.as_ref().map(heading);
     obstacle
         .into_iter()
         .chain(notes)
@@ -142,7 +142,7 @@ pub fn heading(cause: &Cause) -> Line {
 
 fn explain(
     inspector: &Inspector,
-    Sighted { block, fault, .. }: &Sighted,
+    PlacedFault { block, fault, .. }: &PlacedFault,
     sequence: &Sequence,
 ) -> Vec<Line> {
     let note = |label: &str| Line::new(format!("{label} "), Tone::Faint);
@@ -216,7 +216,7 @@ pub fn full(inspector: &Inspector) -> Option<Request> {
     let sequence = inspector.reader().sequence_at(inspector.cursor)?;
     let findings = findings(inspector, &sequence, usize::MAX);
     let parts = inspector.reader().grapheme_at(inspector.cursor);
-    Some(Page::open(title(inspector).to_string(), move |width| {
+    Some(Help::open(title(inspector).to_string(), move |width| {
         let grapheme = card::grapheme_line(&parts, sequence.offset).map(|line| {
             [line]
                 .into_iter()

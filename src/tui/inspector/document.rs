@@ -7,7 +7,7 @@ use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::diagnose::{Cause, Code, Codes, Fault, Settings, Severity};
+use crate::diagnose::{Cause, Code, Codes, Fault, Policy, Severity};
 use crate::scan::{
     Checkpoint, Direction, FieldName, Index, Inspected, Place, Placer, Position, Reader, Scan,
     Target,
@@ -34,7 +34,7 @@ struct Located {
 
 /// A fault, with the block that it is in.
 #[derive(Clone)]
-pub struct Sighted {
+pub struct PlacedFault {
     pub block: Rc<Inspected>,
     pub fault: Fault,
     pub offsets: Range<u64>,
@@ -56,7 +56,7 @@ pub enum Lookup<T> {
     NotYet,
 }
 
-impl Sighted {
+impl PlacedFault {
     /// Its place in the order of all faults.
     pub fn key(&self) -> (u64, Code) {
         (self.offsets.start, self.fault.cause.code())
@@ -84,23 +84,23 @@ impl Document {
     }
 
     /// Reads everything again in another way.
-    pub fn reread(&mut self, settings: Settings) -> io::Result<()> {
+    pub fn reread(&mut self, policy: Policy) -> io::Result<()> {
         self.scan = None;
         self.resume_from = None;
         self.is_stale = true;
         self.index = Arc::default();
         self.located.get_mut().clear();
-        self.reader.reread(settings)
+        self.reader.reread(policy)
     }
 
     /// Follows a source that has changed size, and keeps the scan going.
     pub fn tick(&mut self) -> io::Result<()> {
         self.reader.settle()?;
-        let profile = Arc::clone(&self.reader.profile);
+        let verdict = Arc::clone(&self.reader.verdict);
         if self.reader.refresh()? {
             self.is_stale = true;
             self.located.get_mut().clear();
-            if !Arc::ptr_eq(&profile, &self.reader.profile) {
+            if !Arc::ptr_eq(&verdict, &self.reader.verdict) {
                 self.scan = None;
                 self.resume_from = None;
             }
@@ -118,7 +118,7 @@ impl Document {
 
     fn start_scan(&mut self) {
         let index = self.resume_from.take().unwrap_or_default();
-        let mut scan = Scan::of_store(self.reader.pages.store(), Arc::clone(&self.reader.profile));
+        let mut scan = Scan::of_store(self.reader.pages.store(), Arc::clone(&self.reader.verdict));
         scan.first_block = index.blocks();
         self.index = Arc::new(Mutex::new(index));
         self.is_stale = false;
@@ -183,7 +183,7 @@ impl Document {
         let block = self.reader.block_holding(offset);
         let mut placer = Placer::new(
             block.decoded(),
-            &self.reader.profile,
+            &self.reader.verdict,
             self.locate(&block)?.start,
         );
         Some(ask(&mut placer, block.decoded().place_of(offset)))
@@ -216,7 +216,7 @@ impl Document {
     }
 
     /// The faults that touch `range`, in order.
-    pub fn faults_in(&self, range: Range<u64>) -> Vec<Sighted> {
+    pub fn faults_in(&self, range: Range<u64>) -> Vec<PlacedFault> {
         let mut found = Vec::new();
         let mut at = range.start;
         while at < range.end.min(self.reader.size()) {
@@ -230,7 +230,7 @@ impl Document {
                 .take_while(|fault| fault.text.start <= end)
                 .filter(|fault| fault.cause.is_finding())
             {
-                found.push(Sighted {
+                found.push(PlacedFault {
                     block: Rc::clone(&block),
                     offsets: cursor.offsets(fault.text.clone()),
                     fault,
@@ -250,7 +250,7 @@ impl Document {
         key: Option<(u64, Code)>,
         direction: Direction,
         wanted: Wanted,
-    ) -> Lookup<Sighted> {
+    ) -> Lookup<PlacedFault> {
         let last = self.reader.last_block();
         let is_forward = direction == Direction::Forward;
         let mut number = key.map_or(if is_forward { 0 } else { last }, |(offset, _)| {
@@ -294,7 +294,7 @@ impl Document {
         key: Option<(u64, Code)>,
         direction: Direction,
         wanted: Wanted,
-    ) -> Option<Sighted> {
+    ) -> Option<PlacedFault> {
         let located = self.locate(&block)?;
         let diagnosis = block.diagnosis();
         let decoded = block.decoded();
@@ -342,7 +342,7 @@ impl Document {
                 earlier.cloned().into_iter().chain(plain).max_by_key(own)
             }
         }?;
-        Some(Sighted {
+        Some(PlacedFault {
             offsets: decoded.cursor().offsets(fault.text.clone()),
             fault,
             block: Rc::clone(&block),

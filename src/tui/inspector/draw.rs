@@ -73,7 +73,7 @@ pub fn inspector(inspector: &mut Inspector, canvas: &mut Canvas) {
             .document
             .faults_in(on_screen.clone())
             .iter()
-            .map(|sighted| (sighted.offsets.clone(), sighted.fault.cause.clone()))
+            .map(|placed| (placed.offsets.clone(), placed.fault.cause.clone()))
             .collect(),
     };
     inspector.views.draw(
@@ -112,7 +112,7 @@ fn header(inspector: &Inspector, width: usize) -> Line {
         .map(|sequence| sequence.encoding.to_string())
         .unwrap_or_default();
     let index = document.index();
-    let encodings = match (&reader.profile.obstacle, reader.profile.settings.assumption) {
+    let encodings = match (&reader.verdict.obstacle, reader.verdict.policy.assumption) {
         (Some(Cause::Unsupported(name)), _) => format!("{name}, shown as UTF-8"),
         (Some(_), _) => "binary, shown as UTF-8".into(),
         (_, Assumption::Exactly(encoding)) => format!("{encoding} (chosen)"),

@@ -24,12 +24,12 @@ use panel::{Outcome, Panel};
 use view::{Viewport, Views};
 
 use super::canvas::Canvas;
-use super::help::Page;
+use super::help::Help;
 use super::job::Job;
 use super::playground::Playground;
 use super::prompt::{Prompt, Reply};
 use super::{Request, Screen};
-use crate::diagnose::{Code, Codes, Settings};
+use crate::diagnose::{Code, Codes, Policy};
 use crate::layout::{Line, Tone};
 use crate::rewrite::Plan;
 use crate::rewrite::output::Stamp;
@@ -122,12 +122,9 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    pub fn open(subject: Subject, settings: Settings, at: Option<Target>) -> io::Result<Self> {
+    pub fn open(subject: Subject, policy: Policy, at: Option<Target>) -> io::Result<Self> {
         let mut inspector = Self {
-            document: Document::new(Reader::glimpse(
-                Pages::new(subject.store.clone()),
-                settings,
-            )?),
+            document: Document::new(Reader::glimpse(Pages::new(subject.store.clone()), policy)?),
             message: subject
                 .greeting
                 .map(|greeting| Line::new(greeting, Tone::Accent)),
@@ -235,7 +232,7 @@ impl Inspector {
                 ))));
             }
             Action::Help => {
-                return Some(Page::help(
+                return Some(Help::help(
                     KEYS.help().into_iter().chain([keys::legend()]).collect(),
                 ));
             }
@@ -354,12 +351,12 @@ impl Inspector {
                 self.visited = Some(key);
                 self.jump(key.0);
             }
-            Outcome::Reread(settings, message) => {
+            Outcome::Reread(policy, message) => {
                 self.say(message);
                 self.anchor = None;
                 self.views.forget();
                 self.document
-                    .reread(settings)
+                    .reread(policy)
                     .unwrap_or_else(|error| self.complain(error));
             }
             Outcome::Say(message) => self.message = Some(message),
@@ -403,12 +400,12 @@ impl Screen for Inspector {
     }
 
     fn tick(&mut self) -> bool {
-        let before = (self.reader().size(), Arc::as_ptr(&self.reader().profile));
+        let before = (self.reader().size(), Arc::as_ptr(&self.reader().verdict));
         self.document
             .tick()
             .and_then(|()| self.pursue())
             .unwrap_or_else(|error| self.complain(error));
-        if before != (self.reader().size(), Arc::as_ptr(&self.reader().profile)) {
+        if before != (self.reader().size(), Arc::as_ptr(&self.reader().verdict)) {
             self.views.forget();
             self.cursor = self.cursor.min(self.reader().size().saturating_sub(1));
         }

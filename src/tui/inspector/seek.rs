@@ -19,7 +19,7 @@ pub fn start(
     let store = reader.pages.store().clone();
     let size = reader.size();
     let last = reader.last_block();
-    let profile = Arc::clone(&reader.profile);
+    let verdict = Arc::clone(&reader.verdict);
     let here = reader
         .block_holding(from.min(size.saturating_sub(1)))
         .number
@@ -27,7 +27,7 @@ pub fn start(
     let is_forward = direction == Direction::Forward;
     Job::start(move |progress| {
         let decode = |number: u64| {
-            block_at(&store, size, number, &profile).map(|block| Decoded::new(&block, &profile))
+            block_at(&store, size, number, &verdict).map(|block| Decoded::new(&block, &verdict))
         };
         let steps = match (&query, is_forward) {
             (Some(_), _) => last + 1,
@@ -78,7 +78,7 @@ fn non_ascii(decoded: &Decoded, from: Option<u64>, is_forward: bool) -> Option<u
     let text = decoded.text();
     let from = from.map(|offset| decoded.place_of(offset));
     let at = match is_forward {
-        _ if decoded.survey.is_ascii => None,
+        _ if decoded.sweep.is_ascii => None,
         true => {
             first_non_ascii(&text[from.unwrap_or(0)..]).map(|distance| from.unwrap_or(0) + distance)
         }

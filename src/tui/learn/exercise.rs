@@ -6,11 +6,11 @@ use ratatui::layout::Rect;
 use super::facts::render;
 use super::lessons::{CASE, Step};
 use crate::decode::Encoding;
-use crate::diagnose::Settings;
+use crate::diagnose::Policy;
 use crate::layout::{Line, Tone};
 use crate::tui::Request;
 use crate::tui::canvas::{Canvas, inset, top_rows};
-use crate::tui::help::Page;
+use crate::tui::help::Help;
 use crate::tui::inspector::{Inspector, Subject};
 use crate::tui::keymap::{Keymap, footer};
 use crate::tui::playground::{Bench, EDITS, Edit, LEAVE, Leave};
@@ -131,13 +131,13 @@ impl Exercise {
                         "Press q to go back to the lesson.",
                     ),
                 };
-                return Inspector::open(subject, Settings::default(), None)
+                return Inspector::open(subject, Policy::default(), None)
                     .ok()
                     .map(|inspector| Ending::Request(Request::Open(Box::new(inspector))));
             }
             None if LEAVE.action(event)? == Leave::Back => return Some(Ending::Left),
             None => {
-                return Some(Ending::Request(Page::help(
+                return Some(Ending::Request(Help::help(
                     [TURNS.help(), EDITS.help(), LEAVE.help()].concat(),
                 )));
             }

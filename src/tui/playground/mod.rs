@@ -10,7 +10,7 @@ use crossterm::event::Event;
 pub use panes::Pane;
 
 use super::canvas::{Canvas, header_body_footer, inset};
-use super::help::Page;
+use super::help::Help;
 use super::keymap::{Keymap, footer};
 use super::{Request, Screen};
 use crate::decode::{Encoding, Sequence, text_of};
@@ -53,7 +53,7 @@ impl Screen for Playground {
             return None;
         }
         Some(match LEAVE.action(event)? {
-            Leave::Help => Page::help([EDITS.help(), LEAVE.help()].concat()),
+            Leave::Help => Help::help([EDITS.help(), LEAVE.help()].concat()),
             Leave::Back => Request::Close,
         })
     }

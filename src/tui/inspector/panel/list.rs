@@ -8,7 +8,7 @@ use crate::diagnose::{Cause, Code};
 use crate::layout::figures::grouped;
 use crate::layout::{Line, Tone, excerpt};
 use crate::scan::{Direction, Excerpt};
-use crate::tui::inspector::document::{Document, Lookup, Sighted, Wanted};
+use crate::tui::inspector::document::{Document, Lookup, PlacedFault, Wanted};
 use crate::tui::keymap::Browse;
 
 /// What a list keeps of a fault. It holds no block, so a screenful from all over a file stays small.
@@ -24,12 +24,12 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn new(sighted: Sighted, document: &Document) -> Self {
-        let Sighted {
+    fn new(placed: PlacedFault, document: &Document) -> Self {
+        let PlacedFault {
             block,
             fault,
             offsets,
-        } = &sighted;
+        } = &placed;
         let place = document
             .place(offsets.start)
             .map_or(format!("{:#x}", offsets.start), |place| {
@@ -40,7 +40,7 @@ impl Entry {
         let repaired = block.diagnosis().repaired(fault).unwrap_or_default();
         let repaired = repaired[..utf8::start_of(repaired, repaired.len().min(400))].to_vec();
         Self {
-            key: sighted.key(),
+            key: placed.key(),
             place,
             cause: fault.cause.clone(),
             repaired,

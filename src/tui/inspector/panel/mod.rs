@@ -13,7 +13,7 @@ pub use repairs::open as repairs;
 pub use stats::open as stats;
 
 use super::document::Document;
-use crate::diagnose::{Code, Settings};
+use crate::diagnose::{Code, Policy};
 use crate::layout::Line;
 use crate::rewrite::Plan;
 use crate::tui::canvas::Canvas;
@@ -39,6 +39,6 @@ pub enum Outcome {
     /// Go to the fault with this offset and code.
     Visit((u64, Code)),
     /// Read the source in another way, and say so.
-    Reread(Settings, String),
+    Reread(Policy, String),
     Say(Line),
 }

@@ -9,7 +9,7 @@ use crate::decode::Encoding;
 use crate::diagnose::encoding::{Basis, Ranking};
 use crate::diagnose::mojibake::{self, Chain};
 use crate::diagnose::text::{first_non_ascii, line_near};
-use crate::diagnose::{Assumption, Settings};
+use crate::diagnose::{Assumption, Policy};
 use crate::layout::{Emphasis, Line, Tone, report};
 use crate::rewrite::Plan;
 use crate::tui::canvas::{Canvas, header_body_footer, inset};
@@ -38,7 +38,7 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
     let block = document
         .reader
         .block_holding(selection.as_ref().map_or(cursor, |range| range.start));
-    let settings = &document.reader.profile.settings;
+    let policy = &document.reader.verdict.policy;
     let decoded = block.decoded();
     let text = block.decoded().text();
     // An ASCII line reads the same in nearly every encoding, so the next line that is not says more.
@@ -97,7 +97,7 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
         .iter()
         .any(|share| share.encoding == Encoding::UTF_8);
     let is_mixed = has_utf8 && region.encoding != Encoding::UTF_8
-        || matches!(settings.assumption, Assumption::Utf8Or(_));
+        || matches!(policy.assumption, Assumption::Utf8Or(_));
     let choice = |encoding: Encoding| {
         Some(Choice::Read(if is_mixed && !encoding.is_unicode() {
             Assumption::Utf8Or(encoding)
@@ -116,7 +116,7 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
         ),
         None,
     ));
-    if settings.assumption != Assumption::Detect || !settings.undo.is_empty() {
+    if policy.assumption != Assumption::Detect || !policy.undo.is_empty() {
         rows.push((
             Line::new("as detected", Tone::Strong)
                 .padded(21)
@@ -173,26 +173,26 @@ impl Readings {
 
 impl Panel for Readings {
     fn handle(&mut self, event: &Event, document: &Document, _: &mut Plan) -> Option<Outcome> {
-        let mut settings = document.reader.profile.settings.clone();
+        let mut policy = document.reader.verdict.policy.clone();
         let (_, choice) = self.choices().nth(self.selected)?;
         Some(match (Browse::of(event)?, choice) {
             (Browse::Back, _) => Outcome::Close,
             (Browse::Choose, Choice::Read(Assumption::Detect)) => {
-                Outcome::Reread(Settings::default(), "Reading as detected.".into())
+                Outcome::Reread(Policy::default(), "Reading as detected.".into())
             }
             (Browse::Choose, Choice::Read(assumption)) => Outcome::Reread(
-                Settings {
+                Policy {
                     assumption,
-                    ..settings
+                    ..policy
                 },
                 format!("Reading as `-e {assumption}` does. Press r to write it as UTF-8."),
             ),
             (Browse::Choose, Choice::Undo(chain)) => {
-                settings
+                policy
                     .undo
                     .insert(0, (self.selection.clone().unwrap_or(0..u64::MAX), chain));
                 Outcome::Reread(
-                    settings,
+                    policy,
                     format!(
                         "Undoing as `fix --undo {}` does. Press r to review.",
                         chain.flag()

@@ -112,7 +112,7 @@ impl Repairs {
         }
         let output = Output::create(&path, self.source.as_deref())?;
         let plan = plan.clone();
-        let settings = document.reader.profile.settings.clone();
+        let policy = document.reader.verdict.policy.clone();
         Ok(Job::start(move |progress| {
             let mut out = Watched(
                 Packing::new(output, Compression::of_path(&path))?,
@@ -120,7 +120,7 @@ impl Repairs {
                 progress,
             );
             let outcome = rewrite::repair(
-                Scan::open(Input::from_store(store), settings)?,
+                Scan::open(Input::from_store(store), policy)?,
                 &plan,
                 Mode::Write(&mut out),
             )?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crossterm::event::Event;
 
 use super::{Outcome, Panel};
-use crate::diagnose::{Decoded, Profile};
+use crate::diagnose::{Decoded, Verdict};
 use crate::layout::{Line, Tone, report};
 use crate::rewrite::Plan;
 use crate::scan::{BLOCK, Scan, Stats};
@@ -35,14 +35,14 @@ pub fn open(document: &Document, selection: Option<Range<u64>>) -> Box<dyn Panel
     };
     let reader = &document.reader;
     let range = selection.unwrap_or(0..reader.size());
-    let mut scan = Scan::of_store(reader.pages.store(), Arc::clone(&reader.profile));
+    let mut scan = Scan::of_store(reader.pages.store(), Arc::clone(&reader.verdict));
     scan.first_block = (range.start / BLOCK as u64).saturating_sub(1);
     let length = range.end - range.start;
     let job = Job::start(move |progress| {
         let mut total = Stats::default();
-        let count = |block: &Arc<Block>, profile: &Profile| {
+        let count = |block: &Arc<Block>, verdict: &Verdict| {
             (
-                Stats::within(&Decoded::new(block, profile), range.clone(), profile),
+                Stats::within(&Decoded::new(block, verdict), range.clone(), verdict),
                 block.end(),
             )
         };

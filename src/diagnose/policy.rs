@@ -9,7 +9,7 @@ use super::{Code, Codes};
 use crate::decode::{Encoding, UnknownEncoding};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Settings {
+pub struct Policy {
     pub assumption: Assumption,
     /// The findings to look for.
     pub codes: Codes,
@@ -28,7 +28,7 @@ pub enum Assumption {
     Utf8Or(Encoding),
 }
 
-impl Default for Settings {
+impl Default for Policy {
     fn default() -> Self {
         Self {
             assumption: Assumption::Detect,
@@ -38,7 +38,7 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+impl Policy {
     /// For jobs that read the text and do not judge it.
     pub fn reading(assumption: Assumption) -> Self {
         Self {

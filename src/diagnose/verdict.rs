@@ -1,6 +1,6 @@
 //! What the start of a source says about all of it.
 //!
-//! A block is judged from itself and this profile alone, so a file, a pipe and any number of threads give the same
+//! A block is judged from itself and this verdict alone, so a file, a pipe and any number of threads give the same
 //! answer. Most sources never need the costly parts, which are worked out on first use.
 
 use std::sync::{Arc, OnceLock};
@@ -10,7 +10,7 @@ use super::encoding::{self, LegacyPage, wide};
 use super::mojibake::{self, Support};
 use super::rules::{Endings, Forms};
 use super::syntax::{Syntax, Table};
-use super::{Assumption, Cause, Ending, Settings, format};
+use super::{Assumption, Cause, Ending, Policy, format};
 use crate::decode::Encoding;
 use crate::kernel::{self, Depth};
 use crate::source::Block;
@@ -18,8 +18,8 @@ use crate::source::Block;
 /// How much of the start shows the syntax, a declaration, and whether the text is wide.
 const OPENING: usize = 16 << 10;
 
-pub struct Profile {
-    pub settings: Settings,
+pub struct Verdict {
+    pub policy: Policy,
     head: Arc<Block>,
     /// UTF-16 or UTF-32 near the start, and where its first unit lies.
     pub wide: Option<(usize, Encoding)>,
@@ -52,15 +52,15 @@ struct Lazy {
     support: OnceLock<Support>,
 }
 
-impl Profile {
-    pub fn new(head: Arc<Block>, mut settings: Settings) -> Self {
+impl Verdict {
+    pub fn new(head: Arc<Block>, mut policy: Policy) -> Self {
         let opening = &head.bytes()[..head.bytes().len().min(OPENING)];
-        if let Assumption::ByBom(unmarked) = settings.assumption {
+        if let Assumption::ByBom(unmarked) = policy.assumption {
             let marked =
                 Encoding::from_bom(opening).filter(|marked| marked.unit() == unmarked.unit());
-            settings.assumption = Assumption::Exactly(marked.unwrap_or(unmarked));
+            policy.assumption = Assumption::Exactly(marked.unwrap_or(unmarked));
         }
-        let (wide, obstacle) = match settings.assumption {
+        let (wide, obstacle) = match policy.assumption {
             Assumption::Exactly(encoding) => (encoding.is_wide().then_some((0, encoding)), None),
             _ => {
                 let stretches = wide::find(opening, wide::Expect::StartOfSource);
@@ -79,7 +79,7 @@ impl Profile {
             }
         };
         Self {
-            settings,
+            policy,
             head,
             wide,
             obstacle,
@@ -115,10 +115,10 @@ impl Profile {
     /// The head as UTF-8.
     fn text(&self) -> &[u8] {
         let decode = || {
-            let survey = kernel::survey(self.head.bytes(), Depth::Validity);
+            let sweep = kernel::sweep(self.head.bytes(), Depth::Validity);
             encoding::transcode(
                 self.head.bytes(),
-                &mut encoding::regions(&self.head, &survey, self),
+                &mut encoding::regions(&self.head, &sweep, self),
             )
         };
         self.lazy
@@ -204,7 +204,7 @@ impl Profile {
             .wide
             .filter(|(start, _)| *start < 4)
             .map(|(_, encoding)| encoding);
-        match self.settings.assumption {
+        match self.policy.assumption {
             _ if self.head.bytes().is_ascii() && wide.is_none() => {
                 self.whole.as_ref()?.first_encoding
             }
