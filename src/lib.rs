@@ -2,11 +2,13 @@
 //!
 //! | To | Use |
 //! | --- | --- |
+//! | check, detect or repair a file, a stream or any [`Source`] | [`Engine`] |
+//! | do the same to a stream in one call | [`check`], [`detect`], [`fix`] |
+//! | repair one string | [`fix_str`] |
 //! | see what every byte is | [`sequences`] |
-//! | list the faults in a stream of any size | [`check`] |
-//! | name its encoding, region by region | [`detect`] |
-//! | repair it | [`fix`] |
-//! | read it in chunks that never cut a character | [`Chunks`] |
+//! | read a stream in chunks that never cut a character | [`Chunks`] |
+//!
+//! With `default-features = false` the crate has no command line and no terminal code.
 //!
 //! ```
 //! let mut repaired = Vec::new();
@@ -16,12 +18,18 @@
 //! ```
 
 #![warn(missing_docs)]
+// Without the command line, what only that uses is left for the linker to drop.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod api;
+#[cfg(feature = "cli")]
 mod cli;
 mod decode;
 mod diagnose;
+mod edit;
+mod engine;
+mod format;
 mod kernel;
+#[cfg(feature = "cli")]
 mod layout;
 mod model;
 mod rewrite;
@@ -30,15 +38,22 @@ mod source;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod testing;
+mod text;
+#[cfg(feature = "cli")]
 mod tui;
 mod unicode;
 
-pub use api::{Chunks, Detection, Options, check, detect, fix};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use decode::{
     Encoding, Malformation, Malformed, Role, Sequence, Sequences, UnknownEncoding, Value, sequences,
 };
-pub use diagnose::{Code, Severity};
-pub use rewrite::{Invalid, Outcome};
+pub use diagnose::mojibake::{Chain, Step};
+pub use diagnose::{Accident, Cause, Code, Loss, Policy, Severity};
+pub use engine::{Chunks, Detection, Engine, Options, check, detect, fix, fix_str};
+pub use format::{Field, Format, JsonPath, Segment, UnknownFormat};
+pub use rewrite::{Invalid, Outcome, Plan};
 pub use scan::{Finding, Span};
+pub use source::{Compression, Input, Source};
+pub use text::Ending;

@@ -1,15 +1,14 @@
 //! Standard output for data and standard error for all else. Nothing from a file or a name can act on either.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::time::Duration;
 
 use anstream::AutoStream;
 use clap::ColorChoice;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::Status;
 use super::inert::{defuse, write_json};
+use super::progress::Progress;
 use crate::layout::{Line, Tone};
 use crate::unicode::safe;
 
@@ -20,7 +19,7 @@ pub struct Console {
     choice: ColorChoice,
     /// The status to end with if the reader of standard output goes away.
     pub status_if_cut_off: Status,
-    progress: Option<ProgressBar>,
+    pub progress: Progress,
 }
 
 fn wants_colour(choice: ColorChoice, by_default: anstream::ColorChoice) -> bool {
@@ -48,7 +47,7 @@ impl Console {
             has_colour: wants_colour(choice, AutoStream::choice(&io::stdout())),
             choice,
             status_if_cut_off: Status::Fine,
-            progress: None,
+            progress: Progress::default(),
         }
     }
 
@@ -68,12 +67,14 @@ impl Console {
 
     pub fn print(&mut self, line: &Line) -> io::Result<()> {
         let text = render(line, self.has_colour);
-        match &self.progress {
-            Some(progress) if self.is_terminal => {
-                progress.suspend(|| writeln!(self.out, "{text}").and_then(|()| self.out.flush()))
-            }
-            _ => writeln!(self.out, "{text}"),
+        if self.is_terminal
+            && let Some(result) = self
+                .progress
+                .suspend(|| writeln!(self.out, "{text}").and_then(|()| self.out.flush()))
+        {
+            return result;
         }
+        writeln!(self.out, "{text}")
     }
 
     pub fn print_all(&mut self, lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
@@ -87,7 +88,7 @@ impl Console {
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.end_progress();
+        self.progress.end();
         self.out.flush()
     }
 
@@ -108,31 +109,6 @@ impl Console {
         self.tell(
             &Line::new("mojiscope: ", Tone::Error).with(without_error_number(message), Tone::Plain),
         );
-    }
-
-    /// Shows that `done` bytes of `size` have been read, once the work is long enough to need it.
-    pub fn show_progress(&mut self, done: u64, size: Option<u64>, elapsed: Duration) {
-        if elapsed > Duration::from_millis(400)
-            && (self.progress.is_some() || io::stderr().is_terminal())
-        {
-            let start = || {
-                let template = if size.is_some() {
-                    "{wide_bar} {bytes} of {total_bytes}, {eta} left"
-                } else {
-                    "{spinner} {bytes} read"
-                };
-                ProgressBar::new(size.unwrap_or(u64::MAX)).with_style(
-                    ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()),
-                )
-            };
-            self.progress.get_or_insert_with(start).set_position(done);
-        }
-    }
-
-    pub fn end_progress(&mut self) {
-        self.progress
-            .take()
-            .inspect(|progress| progress.finish_and_clear());
     }
 }
 

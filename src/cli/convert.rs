@@ -10,10 +10,11 @@ use super::console::Console;
 use super::destination::{Backup, Destination, file_named};
 use super::inputs::Origin;
 use super::options::InputOptions;
-use crate::decode::Encoding;
-use crate::diagnose::{Assumption, Cause, Ending, Policy};
+use crate::decode::{Charset, Encoding};
+use crate::diagnose::{Assumption, Cause, Policy};
 use crate::layout::{Line, Tone};
 use crate::rewrite::{Bom, Conversion, Invalid, Refusal, Stopped};
+use crate::text::Ending;
 use crate::unicode::escape::Syntax;
 use crate::unicode::normalize::Form;
 
@@ -29,9 +30,9 @@ pub struct Arguments {
     /// The source's encoding [default: detected]
     #[arg(short, long, value_name = "NAME", conflicts_with = "encoding")]
     from: Option<Assumption>,
-    /// The encoding to write; `utf-16` and `utf-32` are little-endian with a BOM
+    /// The encoding to write; `utf-16`, `utf-32` and `utf-8-sig` start with a BOM
     #[arg(short, long, value_name = "NAME", default_value = "utf-8")]
-    to: Assumption,
+    to: Charset,
     /// Write each non-ASCII character as an escape
     #[arg(long, value_name = "SYNTAX")]
     escape: Option<Syntax>,
@@ -75,12 +76,14 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             .print_all(Encoding::all().map(|encoding| Line::plain(encoding.name())))
             .map(|()| Status::Fine)?);
     }
-    let (to, bom) = match arguments.to {
-        Assumption::Exactly(encoding) if !encoding.has_stray_cr() => (encoding, arguments.bom),
-        Assumption::ByBom(encoding) => (encoding, arguments.bom.or(Some(Bom::Add))),
-        other => bail!("{other} can be read, but not written"),
-    };
-    if bom == Some(Bom::Add) && !to.is_unicode() {
+    let Arguments { to, bom, .. } = arguments;
+    if to.encoding.has_stray_cr() {
+        bail!(
+            "{} can be read, but not written",
+            Assumption::Exactly(to.encoding)
+        );
+    }
+    if bom == Some(Bom::Add) && !to.encoding.is_unicode() {
         bail!("{to} has no byte order mark");
     }
     let Arguments {
@@ -111,10 +114,17 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
     let assumption = arguments.from.unwrap_or(arguments.reading.assumption());
     let mut destination = Destination::open(file_named(&arguments.output), &origin)?;
-    let scan = origin.scan(&arguments.reading, Policy::reading(assumption))?;
-    destination
-        .iter()
-        .try_for_each(|destination| destination.check_replaceable(&scan))?;
+    let policy = Policy {
+        assumption,
+        ..arguments.reading.policy()
+    };
+    let scan = origin
+        .engine(&arguments.reading, policy)?
+        .start_reading()
+        .with_context(|| origin.name())?;
+    if let Some(destination) = &destination {
+        destination.check_replaceable(&scan)?;
+    }
     let out: &mut (dyn Write + Send) = match &mut destination {
         Some(destination) => &mut destination.writer,
         None => &mut console.out,
@@ -178,8 +188,15 @@ fn explain(
         ""
     };
     let way_through: String = match refusal {
-        Refusal::Lacking(..) => {
-            "--escape SYNTAX, or --invalid replace, drop or escape, goes on past it".into()
+        Refusal::Lacking(c, charset) => {
+            let larger = charset
+                .larger_with(*c)
+                .map(|larger| format!("-t {larger} has it; "));
+            larger.unwrap_or_default()
+                + "--escape SYNTAX, or --invalid replace, drop or escape, goes on past it"
+        }
+        Refusal::Unnameable(..) | Refusal::Hindered(_) | Refusal::Unreadable(Cause::Bound(..)) => {
+            "--as text converts it all the same, and leaves any label as it is".into()
         }
         Refusal::Unreadable(Cause::Undecided(best, rival, _)) => {
             format!(

@@ -1,5 +1,6 @@
 //! `detect`: the encoding, the evidence, the runners-up, and the regions of a mixed file.
 
+use std::io;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,16 +10,16 @@ use serde::Serialize;
 
 use super::Status;
 use super::console::Console;
-use super::inputs;
+use super::inputs::{self, Origin};
 use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::decode::Encoding;
-use crate::diagnose::encoding::{Basis, regions_of};
-use crate::diagnose::{Assumption, Cause, Policy, Verdict};
+use crate::diagnose::encoding::Basis;
+use crate::diagnose::{Assumption, Cause, Verdict};
+use crate::engine::{Detecting, Engine};
 use crate::layout::figures::{count, grouped, percent, size};
 use crate::layout::{Line, Tone, card, report};
 use crate::scan::{RegionMap, Share, Span};
-use crate::source::Block;
 
 const REGIONS_SHOWN: usize = 12;
 
@@ -59,57 +60,50 @@ struct Alternative {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let walk = Walk::default();
-    let policy = Policy::reading(arguments.reading.assumption());
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
-    let work = |block: &Arc<Block>, verdict: &Verdict| {
-        RegionMap::parts(block, &regions_of(block, verdict))
-    };
+    let reading = (&arguments.reading, &arguments.reading.policy());
     inputs::for_each(
         origins,
-        (&arguments.reading, &policy),
+        reading,
         console,
-        work,
-        |job, console| {
-            let name = job.origin.name();
-            let verdict = Arc::clone(&job.scan.verdict);
-            let mut map = RegionMap::default();
-            let mut evidence: Vec<String> = job
-                .scan
-                .compression
-                .map(|format| Cause::Compressed(format).to_string())
-                .into_iter()
-                .collect();
-            if verdict.obstacle.is_none() {
-                job.run(console, |parts, _| {
-                    map.add(parts);
-                    Ok(ControlFlow::Continue(()))
-                })?;
-                map.close();
-            }
-            let shares = map.shares();
-            evidence.extend(
-                verdict.obstacle.iter().map(Cause::to_string).chain(
-                    shares
-                        .iter()
-                        .map(|share| reason(share, shares.len() > 1, &verdict)),
-                ),
-            );
-            evidence.extend(
-                verdict
-                    .declaration()
-                    .map(|found| format!("it declares {}", found.label)),
-            );
-            match arguments.format {
-                Format::Json => console.json(&record(name, &verdict, &shares, evidence, &map))?,
-                Format::Text => console.print_all(lines(
-                    record(name, &verdict, &shares, evidence, &map),
-                    &shares,
-                    console.width(),
-                ))?,
-            }
-            Ok(ControlFlow::Continue(()))
+        Engine::start_detection,
+        |origin, detecting, console| {
+            report_on(origin, detecting, arguments.format, console).map(ControlFlow::Continue)
         },
     )
+}
+
+fn report_on(
+    origin: &Origin,
+    detecting: Detecting,
+    format: Format,
+    console: &mut Console,
+) -> io::Result<()> {
+    let verdict = Arc::clone(&detecting.scan().verdict);
+    let compression = detecting.scan().compression.map(Cause::Compressed);
+    let map = detecting.run()?;
+    console.progress.end();
+    let shares = map.shares();
+    let mut evidence: Vec<String> = compression
+        .iter()
+        .chain(&verdict.obstacle)
+        .map(Cause::to_string)
+        .collect();
+    evidence.extend(
+        shares
+            .iter()
+            .map(|share| reason(share, shares.len() > 1, &verdict)),
+    );
+    if verdict.obstacle.is_none()
+        && let Some(label) = verdict.labels().first()
+    {
+        evidence.push(format!("it declares {}", label.name));
+    }
+    let record = record(origin.name(), &verdict, &shares, evidence, &map);
+    match format {
+        Format::Json => console.json(&record),
+        Format::Text => console.print_all(lines(record, &shares, console.width())),
+    }
 }
 
 fn record<'a>(
@@ -187,7 +181,7 @@ fn reason(share: &Share, is_one_of_several: bool, verdict: &Verdict) -> String {
                 count(share.malformed, "malformed sequence")
             )
         }
-        Basis::Expected => format!(
+        Basis::Expected | Basis::Binary => format!(
             "it is valid UTF-8, with {}",
             count(share.continuations, "continuation byte")
         ),

@@ -11,7 +11,7 @@ use super::console::Console;
 use super::inputs::Origin;
 use super::options::{Bytes, Format, hex_bytes};
 use crate::decode::Sequence;
-use crate::diagnose::{Assumption, Policy};
+use crate::diagnose::{Assumption, Codes, Policy};
 use crate::layout::{Line, Tone, chars, excerpt};
 use crate::scan::Reader;
 use crate::scan::compare::{Comparison, Difference, Kind, compare, spell};
@@ -76,7 +76,11 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             .and_then(|store| {
                 Reader::open(
                     store,
-                    Policy::reading(arguments.encoding.unwrap_or_default()),
+                    Policy {
+                        assumption: arguments.encoding.unwrap_or_default(),
+                        codes: Codes::NONE,
+                        ..Policy::default()
+                    },
                 )
             })
             .with_context(|| origin.name())

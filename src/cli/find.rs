@@ -10,15 +10,15 @@ use serde::Serialize;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::{self, Job, Origin};
+use super::inputs::{self, Origin};
 use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::decode::Encoding;
-use crate::diagnose::{Cause, Decoded, Policy, Verdict};
+use crate::diagnose::{Cause, Decoded};
+use crate::engine::Engine;
 use crate::layout::{Line, Tone, excerpt};
 use crate::scan::search::{Hit, Query};
-use crate::scan::{Excerpt, Extent, Placer, Position};
-use crate::source::Block;
+use crate::scan::{Excerpt, Extent, Pass, Placer, Position, Turn};
 
 /// Search for text, code points or bytes, in any encoding and normalization form
 #[derive(clap::Args)]
@@ -73,11 +73,12 @@ impl Lines {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let walk = Walk::default();
-    let policy = Policy::reading(arguments.reading.assumption());
+    let policy = arguments.reading.policy();
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let is_several = origins.size_hint().1 != Some(1);
-    let work = |block: &Arc<Block>, verdict: &Verdict| {
-        let decoded = Decoded::new(block, verdict);
+    let work = |turn: &Turn| {
+        let verdict = turn.verdict;
+        let decoded = turn.decode();
         let matches = arguments
             .query
             .matches(&decoded, arguments.count.then(|| verdict.line_end()));
@@ -92,16 +93,16 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         origins,
         (&arguments.reading, &policy),
         console,
-        work,
-        |job, console| {
+        |engine: Engine<'static>| Ok(engine.start_reading()?.with_work(&work)),
+        |origin, pass, console| {
             if matches!(
-                (&job.origin, &job.scan.verdict.obstacle),
+                (origin, &pass.scan.verdict.obstacle),
                 (Origin::Walked(_), Some(Cause::Binary(_)))
             ) {
                 return Ok(ControlFlow::Continue(()));
             }
-            let name = job.origin.name();
-            let count = search(job, &arguments, console)?;
+            let name = origin.name();
+            let count = search(&name, pass, &arguments, console)?;
             total += count;
             match arguments.format {
                 _ if !arguments.count => {}
@@ -119,9 +120,13 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 }
 
 /// Lists the hits unless they are only to be counted, and gives the number of lines that have one.
-fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> Result<u64> {
-    let name = job.origin.name();
-    let verdict = Arc::clone(&job.scan.verdict);
+fn search(
+    name: &str,
+    pass: Pass<Searched>,
+    arguments: &Arguments,
+    console: &mut Console,
+) -> io::Result<u64> {
+    let verdict = Arc::clone(&pass.scan.verdict);
     let query = &arguments.query;
     let mut position = Position::default();
     let mut lines = Lines::default();
@@ -136,7 +141,7 @@ fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> R
         let offset = hit.offsets.start;
         let encoding = decoded.region_at(hit.text.start).encoding;
         let record = Record {
-            path: &name,
+            path: name,
             offset,
             length: hit.offsets.end - offset,
             line: place.line,
@@ -149,14 +154,12 @@ fn search(job: Job<Searched>, arguments: &Arguments, console: &mut Console) -> R
             print(&record, decoded, hit, arguments.format, console)
         }
     };
-    job.run(
-        console,
+    pass.run(
         |Searched {
              decoded,
              extent,
              matches,
-         },
-         console| {
+         }| {
             if let Some((before, start)) = previous.take()
                 && let Some(hit) = query.across(&before, &decoded)
             {

@@ -11,11 +11,11 @@ use super::destination::{Backup, Destination, file_named, name_of};
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::diagnose::mojibake::Chain;
-use crate::diagnose::{Cause, Code, Codes, Policy};
+use crate::diagnose::{Cause, Code, Codes};
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone, excerpt};
 use crate::rewrite::output::{is_same_file, is_standard_output};
-use crate::rewrite::{Change, Invalid, Mode, Outcome, Plan, repair};
+use crate::rewrite::{ChangedLine, Invalid, Mode, Outcome, Plan};
 
 /// Apply the repairs that `check` proposes, and write UTF-8
 #[derive(clap::Args)]
@@ -87,16 +87,10 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
         invalid: arguments.invalid,
         ..Plan::default()
     };
-    let undo = arguments
-        .undo
-        .map(|chain| (0..u64::MAX, chain))
-        .into_iter()
-        .collect();
-    let policy = Policy {
-        assumption: arguments.reading.assumption(),
-        codes: plan.codes_to_find(),
-        undo,
-    };
+    let mut policy = arguments.reading.policy();
+    if let Some(chain) = arguments.undo {
+        policy = policy.undo(chain);
+    }
     let path = match origin.path() {
         _ if arguments.diff => None,
         Some(path) if arguments.in_place && (path.is_file() || !path.exists()) => Some(path),
@@ -114,19 +108,18 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
             bail!("--rejects must be another file than the input and the output");
         }
     }
-    let scan = origin.scan(&arguments.reading, policy)?;
-    destination
-        .iter()
-        .try_for_each(|destination| destination.check_replaceable(&scan))?;
+    let job = origin
+        .engine(&arguments.reading, policy)?
+        .start_fix(&plan)
+        .with_context(|| origin.name())?;
+    if let Some(destination) = &destination {
+        destination.check_replaceable(&job.scan)?;
+    }
     let outcome = if arguments.diff {
         let mut heading = Some(Line::new(format!("--- {}", origin.name()), Tone::Strong));
-        repair(
-            scan,
-            &plan,
-            Mode::Preview(&mut |change| {
-                console.print_all(heading.take().into_iter().chain(hunk(&change)))
-            }),
-        )
+        job.run(Mode::Preview(&mut |change| {
+            console.print_all(heading.take().into_iter().chain(hunk(&change)))
+        }))
     } else {
         let mode = match (&mut destination, &mut rejects) {
             (Some(sound), Some(damaged)) => Mode::Sort(&mut sound.writer, &mut damaged.writer),
@@ -137,7 +130,7 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
             (None, Some(damaged)) => Mode::Sort(&mut console.out, &mut damaged.writer),
             (None, None) => Mode::Write(&mut console.out),
         };
-        repair(scan, &plan, mode)
+        job.run(mode)
     };
     let outcome = outcome.with_context(|| origin.name())?;
     console.flush()?;
@@ -199,7 +192,7 @@ fn commit(
     Ok(notes)
 }
 
-fn hunk(change: &Change) -> Vec<Line> {
+fn hunk(change: &ChangedLine) -> Vec<Line> {
     let ending = |text: &[u8]| {
         text.len()
             - text
@@ -250,10 +243,10 @@ fn account(
             false => Line::new("left  ", Tone::Error),
         };
         lines.push(label.then(heading(finding, origin)));
-        let choices = advice(finding, origin, arguments.reading.assumption())
-            .into_iter()
-            .filter(|_| matches!(finding.cause, Cause::Undecided(..)));
-        lines.extend(choices.map(|(_, choice)| choice.indented(6)));
+        if matches!(finding.cause, Cause::Undecided(..) | Cause::Bound(..)) {
+            let choices = advice(finding, origin, &arguments.reading);
+            lines.extend(choices.into_iter().map(|(_, choice)| choice.indented(6)));
+        }
     }
     let list = |counts: &[u64]| {
         let present = Code::ALL

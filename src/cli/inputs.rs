@@ -4,8 +4,7 @@ use std::ffi::OsString;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
@@ -13,9 +12,10 @@ use super::Status;
 use super::console::{Console, is_closed_pipe};
 use super::inert::quoted;
 use super::options::InputOptions;
-use crate::diagnose::{Policy, Verdict};
-use crate::scan::{self, Flow, Scan};
-use crate::source::{Block, Input};
+use crate::diagnose::Policy;
+use crate::engine::Engine;
+use crate::scan;
+use crate::source::Input;
 use crate::unicode::escape::hex;
 use crate::unicode::safe;
 
@@ -86,7 +86,7 @@ impl Origin {
         }
     }
 
-    pub fn open(&self, is_raw: bool) -> Result<Input> {
+    pub fn open(&self, is_raw: bool) -> Result<Input<'static>> {
         let input = match self {
             Self::Path(path) => Input::open(path),
             Self::Walked(path) => Input::snapshot(path),
@@ -99,94 +99,48 @@ impl Origin {
             .with_context(|| self.name())
     }
 
-    pub fn scan(&self, reading: &InputOptions, policy: Policy) -> Result<Scan<'static>> {
-        self.scan_of(self.open(reading.raw)?, reading, policy)
-    }
-
-    fn scan_of(
-        &self,
-        input: Input,
-        reading: &InputOptions,
-        policy: Policy,
-    ) -> Result<Scan<'static>> {
-        Ok(Scan::open(input, policy)
-            .with_context(|| self.name())?
-            .with_threads(reading.threads))
+    pub fn engine(&self, reading: &InputOptions, policy: Policy) -> Result<Engine<'static>> {
+        Ok(Engine::new(self.open(reading.raw)?, policy))
     }
 }
 
-type Work<'a, T> = &'a (dyn Fn(&Arc<Block>, &Verdict) -> T + Sync);
-
-/// One input, ready to be reported on. If it is small, its work is done already.
-pub struct Job<'a, T> {
-    pub origin: Origin,
-    pub scan: Scan<'static>,
-    work: Work<'a, T>,
-    done: Option<T>,
-}
-
-impl<T: Send> Job<'_, T> {
-    /// Gives each block's result to `sink`, in order, with a progress bar if that takes long.
-    pub fn run(
-        self,
-        console: &mut Console,
-        mut sink: impl FnMut(T, &mut Console) -> Flow + Send,
-    ) -> Result<()> {
-        let name = || self.origin.name();
-        let size = self.scan.size;
-        let work = self.work;
-        if let Some(result) = self.done {
-            return self
-                .scan
-                .finish_with(result, |result| sink(result, console))
-                .with_context(name);
-        }
-        let started = Instant::now();
-        let outcome = self.scan.run(
-            |block, verdict| (block.end(), work(block, verdict)),
-            |(reached, result)| {
-                console.show_progress(reached, size, started.elapsed());
-                sink(result, console)
-            },
-        );
-        console.end_progress();
-        outcome.with_context(name)
-    }
-}
-
-enum Prepared<'a, T> {
-    Ready(Box<Job<'a, T>>),
+enum Prepared<T> {
+    Started(Origin, T),
     /// A large file or a stream, which gets all the threads when its turn comes.
     Later(Origin),
 }
 
-/// Scans each of `origins` with `work`, small files side by side, and calls `report` on each in order.
+/// Starts a job on each of `origins`, small files side by side, and calls `report` on each job in order.
 /// An input that cannot be read is reported, and the run goes on.
 pub fn for_each<T: Send>(
     origins: impl Iterator<Item = Result<Origin>> + Send,
     (reading, policy): (&InputOptions, &Policy),
     console: &mut Console,
-    work: impl Fn(&Arc<Block>, &Verdict) -> T + Sync,
-    mut report: impl FnMut(Job<T>, &mut Console) -> Result<ControlFlow<()>> + Send,
+    start: impl Fn(Engine<'static>) -> io::Result<T> + Sync,
+    mut report: impl FnMut(&Origin, T, &mut Console) -> io::Result<ControlFlow<()>> + Send,
 ) -> Result<Status> {
-    let job = |origin: Origin, input: Input| -> Result<Job<T>> {
-        let scan = origin.scan_of(input, reading, policy.clone())?;
-        Ok(Job {
-            done: scan.only_block().map(|block| work(block, &scan.verdict)),
-            origin,
-            scan,
-            work: &work,
-        })
-    };
     let prepare = |origin: Origin| {
         if !matches!(&origin, Origin::Walked(_)) && !origin.path().is_some_and(Path::is_file) {
             return Ok(Prepared::Later(origin));
         }
         let input = origin.open(reading.raw)?;
-        if input.size().is_some_and(|size| size <= SMALL_FILE) {
-            job(origin, input).map(|job| Prepared::Ready(job.into()))
-        } else {
-            Ok(Prepared::Later(origin))
+        if input.size().is_none_or(|size| size > SMALL_FILE) {
+            return Ok(Prepared::Later(origin));
+        }
+        let job = start(Engine::new(input, policy.clone())).with_context(|| origin.name())?;
+        Ok(Prepared::Started(origin, job))
+    };
+    let mut finish = |prepared: Prepared<T>, console: &mut Console| match prepared {
+        Prepared::Started(origin, job) => {
+            report(&origin, job, console).with_context(|| origin.name())
+        }
+        Prepared::Later(origin) => {
+            let input = origin.open(reading.raw)?;
+            let watcher = console.progress.watcher(input.size());
+            let job = start(Engine::new(input, policy.clone()).watched_by(watcher));
+            let flow = job.and_then(|job| report(&origin, job, console));
+            console.progress.end();
+            flow.with_context(|| origin.name())
         }
     };
     let threads = if origins.size_hint().1 == Some(1) {
@@ -199,7 +153,10 @@ pub fn for_each<T: Send>(
     let next = |(): &mut ()| {
         let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
         let batch: Vec<_> = batches.1.by_ref().take(BATCH).collect();
-        let turn = batches.0.next().filter(|_| !batch.is_empty())?;
+        if batch.is_empty() {
+            return None;
+        }
+        let turn = batches.0.next()?;
         drop(batches);
         Some((
             turn,
@@ -211,13 +168,7 @@ pub fn for_each<T: Send>(
     };
     scan::in_order(threads, 2 * threads, next, |batch| {
         for prepared in batch {
-            let ready = prepared.and_then(|prepared| match prepared {
-                Prepared::Ready(job) => Ok(*job),
-                Prepared::Later(origin) => origin
-                    .open(reading.raw)
-                    .and_then(|input| job(origin, input)),
-            });
-            match ready.and_then(|job| report(job, console)) {
+            match prepared.and_then(|prepared| finish(prepared, console)) {
                 Err(error) if is_closed_pipe(&error) => {
                     return Err(io::ErrorKind::BrokenPipe.into());
                 }

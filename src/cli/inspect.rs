@@ -37,10 +37,7 @@ pub struct Learn {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
-    let policy = Policy {
-        assumption: arguments.reading.assumption(),
-        ..Policy::default()
-    };
+    let policy = arguments.reading.policy();
     if !console.has_screen() {
         return dump_instead(arguments, &origin, policy, console);
     }

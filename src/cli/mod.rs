@@ -15,8 +15,10 @@ mod inputs;
 mod inspect;
 mod interruption;
 mod options;
+mod progress;
 mod split;
 mod stats;
+mod values;
 mod walk;
 
 use std::io;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::inputs::Origin;
-use crate::diagnose::Assumption;
+use crate::diagnose::{Assumption, Policy};
 use crate::unicode::escape::parse_hex;
 
 #[derive(Clone, Debug)]
@@ -34,6 +34,9 @@ pub struct InputOptions {
     /// Read in this encoding instead of detecting it; `utf-8+NAME` for a file that mixes the two
     #[arg(short, long, value_name = "NAME")]
     pub encoding: Option<Assumption>,
+    /// Read as this format, such as csv, tsv, json, sql or text [default: by the name, else the contents]
+    #[arg(long = "as", value_name = "FORMAT")]
+    pub read_as: Option<crate::format::Format>,
     /// Read an archive's own bytes, not its contents
     #[arg(long)]
     pub raw: bool,
@@ -45,6 +48,21 @@ pub struct InputOptions {
 impl InputOptions {
     pub fn assumption(&self) -> Assumption {
         self.encoding.unwrap_or_default()
+    }
+
+    pub fn policy(&self) -> Policy {
+        Policy {
+            assumption: self.assumption(),
+            format: self.read_as,
+            threads: self.threads,
+            ..Policy::default()
+        }
+    }
+
+    /// The flag that makes another command read in the same format, after a space.
+    pub fn format_flag(&self) -> String {
+        self.read_as
+            .map_or(String::new(), |format| format!(" --as {format}"))
     }
 
     /// What to read: the paths, or the bytes given, or else standard input.

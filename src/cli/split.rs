@@ -17,7 +17,7 @@ use super::console::Console;
 use super::inputs::Origin;
 use super::interruption::Interruption;
 use super::options::{Format, InputOptions};
-use crate::diagnose::Policy;
+use crate::diagnose::{Codes, Policy};
 use crate::layout::Line;
 use crate::layout::figures::count;
 use crate::rewrite::output::Output;
@@ -69,7 +69,10 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         .with_context(|| origin.name())?;
     let reader = Reader::open(
         store.clone(),
-        Policy::reading(arguments.reading.assumption()),
+        Policy {
+            codes: Codes::NONE,
+            ..arguments.reading.policy()
+        },
     )
     .with_context(|| origin.name())?;
     let plan = || {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::json;
@@ -13,10 +12,10 @@ use super::console::Console;
 use super::inputs;
 use super::options::{Format, InputOptions};
 use super::walk::Walk;
-use crate::diagnose::{Decoded, Ending, Policy, Verdict};
+use crate::engine::Engine;
 use crate::layout::{Line, Tone, report};
-use crate::scan::Stats;
-use crate::source::Block;
+use crate::scan::{Stats, Turn};
+use crate::text::Ending;
 use crate::unicode::names;
 
 /// Count bytes, code points, graphemes and lines, with a census of scripts and characters
@@ -39,37 +38,29 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let walk = Walk::default();
-    let policy = Policy::reading(arguments.reading.assumption());
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
-    let work =
-        |block: &Arc<Block>, verdict: &Verdict| Stats::of(&Decoded::new(block, verdict), verdict);
+    let reading = (&arguments.reading, &arguments.reading.policy());
+    let count = |turn: &Turn| Stats::of(&turn.decode(), turn.verdict);
+    let start = |engine: Engine<'static>| Ok(engine.start_reading()?.with_work(&count));
     let mut is_first = true;
-    inputs::for_each(
-        origins,
-        (&arguments.reading, &policy),
-        console,
-        work,
-        |job, console| {
-            let name = job.origin.name();
-            let mut stats = Stats::default();
-            job.run(console, |more, _| {
-                stats.merge(more);
-                Ok(ControlFlow::Continue(()))
-            })?;
-            match arguments.format {
-                Format::Json => console.json(&record(name, &stats))?,
-                Format::Text => {
-                    let gap = (!std::mem::take(&mut is_first)).then(Line::default);
-                    console.print_all(
-                        gap.into_iter()
-                            .chain([Line::new(name, Tone::Accent)])
-                            .chain(report::statistics(&stats, arguments.top)),
-                    )?;
-                }
-            }
+    inputs::for_each(origins, reading, console, start, |origin, pass, console| {
+        let mut stats = Stats::default();
+        pass.run(|more| {
+            stats.merge(more);
             Ok(ControlFlow::Continue(()))
-        },
-    )
+        })?;
+        console.progress.end();
+        if arguments.format == Format::Json {
+            console.json(&record(origin.name(), &stats))?;
+        } else {
+            if !std::mem::take(&mut is_first) {
+                console.print(&Line::default())?;
+            }
+            console.print(&Line::new(origin.name(), Tone::Accent))?;
+            console.print_all(report::statistics(&stats, arguments.top))?;
+        }
+        Ok(ControlFlow::Continue(()))
+    })
 }
 
 fn record(path: String, stats: &Stats) -> serde_json::Value {

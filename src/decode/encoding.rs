@@ -180,7 +180,7 @@ pub struct UnknownEncoding {
     advice: String,
 }
 
-fn simplify(label: &str) -> String {
+pub(super) fn simplify(label: &str) -> String {
     label
         .chars()
         .filter(char::is_ascii_alphanumeric)
@@ -217,7 +217,8 @@ impl FromStr for Encoding {
                 found(label.as_bytes()).or_else(|| found(label.replace('_', "-").as_bytes()))?;
             Self::all().find(|encoding| encoding.name() == whatwg.name())
         };
-        ours.or_else(standard).ok_or_else(|| {
+        let of_a_charset = || super::charset::encoding_named(&simple);
+        ours.or_else(standard).or_else(of_a_charset).ok_or_else(|| {
             let distance = |encoding| {
                 spellings(encoding)
                     .iter()

@@ -5,6 +5,7 @@
 
 mod bulk;
 mod catalog;
+mod charset;
 mod encode;
 mod encoding;
 mod explain;
@@ -15,6 +16,7 @@ pub mod utf8;
 mod wide;
 
 pub use bulk::{PLACEHOLDER, text_of};
+pub use charset::Charset;
 pub use encoding::{ByteOrder, Encoding, Scheme, UnknownEncoding};
 pub use sequence::{LONGEST_SEQUENCE, Malformation, Malformed, Role, Sequence, Value};
 pub use sequences::{Sequences, sequences};

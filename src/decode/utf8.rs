@@ -139,3 +139,19 @@ pub fn valid_but_for_its_end(bytes: &[u8]) -> bool {
     let rest = &bytes[encoding_rs::Encoding::utf8_valid_up_to(bytes)..];
     rest.is_empty() || first(rest).1 == Value::truncated(None)
 }
+
+/// The character of a CESU-8 surrogate pair at the start of `bytes`.
+pub fn surrogate_pair(bytes: &[u8]) -> Option<char> {
+    let half = |bytes: &[u8]| match bytes {
+        [0xed, ..] => match first(bytes).1 {
+            Value::Malformed(fault) if fault.kind == Malformed::Surrogate => {
+                fault.spells.map(|unit| unit as u16)
+            }
+            _ => None,
+        },
+        _ => None,
+    };
+    char::decode_utf16([half(bytes)?, half(bytes.get(3..)?)?])
+        .next()?
+        .ok()
+}

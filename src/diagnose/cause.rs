@@ -2,73 +2,120 @@
 
 use std::fmt;
 
+use super::code::{Code, Severity};
 use super::mojibake::Chain;
-use super::{Code, Ending, Severity};
 use crate::decode::{Encoding, Sequence};
 use crate::source::Compression;
+use crate::text::Ending;
 use crate::unicode::properties::{script, script_name};
 use crate::unicode::{describe, notation};
 
+/// Why something is a fault. It displays in plain words.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cause {
+    /// Bytes that are no character.
     Malformed(Sequence),
+    /// Malformed bytes in which nothing was lost.
     Accident(Accident),
+    /// An escape for half of a UTF-16 pair, without the other half.
+    LoneSurrogate(u16),
+    /// Text in this encoding.
     WrongEncoding(Encoding),
-    /// Not UTF-8, and two legacy readings are too close to choose between.
-    /// With some bytes that tell them apart.
+    /// Not UTF-8, and two legacy readings are too close to choose between. With some bytes that tell them apart.
     Undecided(Encoding, Encoding, Box<[u8]>),
+    /// Text in this encoding, with the reason why its file's reader would go wrong if it were transcoded.
+    Bound(Encoding, Box<str>),
     /// An encoding that is recognised but not decoded.
     Unsupported(&'static str),
+    /// Valid text that went through a wrong decoding.
     Mojibake {
+        /// The wrong decodings.
         chain: Chain,
+        /// Some of its bytes were lost on the way.
         lossy: bool,
     },
+    /// Text that was destroyed earlier.
     Lost(Loss),
+    /// An encoding label that the bytes contradict.
     Declaration {
+        /// The label.
         declared: Box<str>,
+        /// What the bytes are in.
         actual: Encoding,
     },
-    /// A true declaration, which must change when its file is transcoded. It is a repair and never a finding.
-    Transcoded(Encoding),
+    /// What must change when its file is transcoded, such as a true label. It is a repair and never a finding.
+    #[doc(hidden)]
+    Transcoded,
+    /// A hidden character or an odd space.
     Invisible(char),
+    /// A letter of another script than its word's.
     ForeignLetter {
+        /// The letter.
         found: char,
+        /// The letter of the word's script that it looks like.
         twin: char,
     },
+    /// A typographic quote or dash where syntax is due.
     Typography(char),
-    /// The form that differs from the one met earlier.
+    /// Another normalization form than the file has elsewhere.
     Normalization {
+        /// This is the decomposed one.
         decomposed: bool,
     },
+    /// Another line ending than the file's own.
     LineEnding {
+        /// This line's.
         found: Ending,
+        /// That of most lines.
         usual: Ending,
     },
+    /// CRLF in a script that starts with `#!`.
+    CrLfInScript,
+    /// U+0085, U+2028 or U+2029.
     Separator(char),
+    /// A byte order mark.
     Bom {
+        /// It starts the file.
         at_start: bool,
     },
+    /// An archive, whose contents are what is read.
     Compressed(Compression),
-    /// With the format's usual extension, if it is known.
+    /// Not text. With the format's name or usual extension, if it is known.
     Binary(Option<&'static str>),
 }
 
 /// What a tool that knew nothing of UTF-8 did to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Accident {
+    /// Each half of a UTF-16 pair was written as UTF-8.
     SurrogatePair,
+    /// NUL was written as `c0 80`.
     JavaNul,
+    /// A line was folded within a character.
     CutByLineBreak,
+    /// A space was written for this byte.
     SpaceFor(u8),
+    /// A line break was written for `85`.
     LineBreakFor85,
+    /// Each byte was written as the escape of a lone surrogate.
+    SurrogateEscapes,
 }
 
+/// How text was destroyed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Loss {
+    /// A decoder wrote U+FFFD.
     Replacement,
+    /// A decoder wrote U+FFFD, which was then read as GBK.
     ReplacementAsGbk,
+    /// Bytes of misread UTF-8 became question marks.
     QuestionMarks,
+    /// Too little of misread UTF-8 is left to bring it back.
     Misread,
+    /// NUL bytes stand in its place.
     Nuls,
 }
 
@@ -84,25 +131,28 @@ pub enum Reach {
 }
 
 impl Cause {
+    /// The kind of finding that it makes.
     pub fn code(&self) -> Code {
         match self {
-            Self::Malformed(_) | Self::Accident(_) => Code::Malformed,
-            Self::WrongEncoding(_) | Self::Undecided(..) | Self::Unsupported(_) => {
-                Code::WrongEncoding
-            }
+            Self::Malformed(_) | Self::Accident(_) | Self::LoneSurrogate(_) => Code::Malformed,
+            Self::WrongEncoding(_)
+            | Self::Undecided(..)
+            | Self::Bound(..)
+            | Self::Unsupported(_) => Code::WrongEncoding,
             Self::Mojibake { .. } => Code::Mojibake,
             Self::Lost(_) => Code::LostData,
-            Self::Declaration { .. } | Self::Transcoded(_) => Code::Declaration,
+            Self::Declaration { .. } | Self::Transcoded => Code::Declaration,
             Self::Invisible(_) => Code::Invisible,
             Self::ForeignLetter { .. } | Self::Typography(_) => Code::Lookalike,
             Self::Normalization { .. } => Code::Normalization,
-            Self::LineEnding { .. } | Self::Separator(_) => Code::LineEnding,
+            Self::LineEnding { .. } | Self::CrLfInScript | Self::Separator(_) => Code::LineEnding,
             Self::Bom { .. } => Code::Bom,
             Self::Compressed(_) => Code::Compressed,
             Self::Binary(_) => Code::Binary,
         }
     }
 
+    /// How much it matters.
     pub fn severity(&self) -> Severity {
         match self.code() {
             Code::Malformed
@@ -116,25 +166,26 @@ impl Cause {
         }
     }
 
-    pub fn is_finding(&self) -> bool {
-        !matches!(self, Self::Transcoded(_))
+    pub(crate) fn is_finding(&self) -> bool {
+        !matches!(self, Self::Transcoded)
     }
 
-    pub fn reach(&self) -> Reach {
+    pub(crate) fn reach(&self) -> Reach {
         match self {
             Self::WrongEncoding(encoding) if encoding.is_wide() => Reach::Touching,
             Self::WrongEncoding(_)
             | Self::Undecided(..)
+            | Self::Bound(..)
             | Self::Mojibake { .. }
             | Self::Normalization { .. } => Reach::AcrossAscii,
-            Self::LineEnding { .. } => Reach::NextLine,
+            Self::LineEnding { .. } | Self::CrLfInScript => Reach::NextLine,
             Self::Lost(_) | Self::Invisible(_) => Reach::Touching,
             _ => Reach::Alone,
         }
     }
 
     /// Whether a fault with the cause `next` is more of the same.
-    pub fn continues_as(&self, next: &Self) -> bool {
+    pub(crate) fn continues_as(&self, next: &Self) -> bool {
         match (self, next) {
             (Self::Invisible(_), Self::Invisible(_)) => true,
             (Self::Undecided(best, rival, _), Self::Undecided(next_best, next_rival, _)) => {
@@ -164,7 +215,10 @@ impl fmt::Display for Cause {
             Self::Declaration { declared, actual } => {
                 write!(f, "the file declares {declared}, but its bytes are {actual}")
             }
-            Self::Transcoded(encoding) => write!(f, "the declaration of {encoding} follows the text into UTF-8"),
+            Self::Transcoded => f.write_str("this changes with the text when that becomes UTF-8"),
+            Self::LoneSurrogate(unit) => write!(f, "\\u{unit:04x} is half of a UTF-16 pair, and the other half is missing"),
+            Self::Bound(encoding, reason) => write!(f, "this is {encoding}, not UTF-8, but it is left so: {reason}"),
+            Self::CrLfInScript => f.write_str("the line ends in CRLF, and a script's interpreter takes the CR for part of a word"),
             Self::Invisible(c) => write!(f, "{} {}", describe(*c), effect_of(*c)),
             Self::ForeignLetter { found, twin } => {
                 write!(
@@ -221,7 +275,8 @@ impl fmt::Display for Accident {
             Self::SurrogatePair => {
                 f.write_str("CESU-8: the two halves of a UTF-16 pair were each written as UTF-8")
             }
-            Self::JavaNul => f.write_str("c0 80 is NUL in Java's modified UTF-8"),
+            Self::SurrogateEscapes => f.write_str("each byte of UTF-8 was written as a lone surrogate, as Python's surrogateescape does"),
+ Self::JavaNul => f.write_str("c0 80 is NUL in Java's modified UTF-8"),
             Self::CutByLineBreak => {
                 f.write_str("a line break cuts a character in two: the line was folded by bytes")
             }

@@ -2,52 +2,122 @@
 
 use std::iter::Peekable;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::Verdict;
 use super::encoding::{self, Region};
+use super::verdict::{Stage, Verdict};
 use crate::decode::{Encoding, PLACEHOLDER, Scheme, Sequence, Sequences, sequences, utf8};
+use crate::format::{State, Walker, masked};
 use crate::kernel::{self, Depth, Sweep};
 use crate::source::Block;
 
 pub struct Decoded {
     pub block: Arc<Block>,
+    pub stage: Stage,
     /// They tile the block.
     pub regions: Vec<Region>,
     /// The sweep of [`Self::text`].
     pub sweep: Sweep,
-    transcoded: Option<Vec<u8>>,
+    /// It starts within a binary span, and ends within one.
+    pub starts_in_binary: bool,
+    pub ends_in_binary: bool,
+    /// The text, where that is not the block's bytes.
+    rewritten: Option<Vec<u8>>,
+    entry: OnceLock<State>,
 }
 
 impl Decoded {
+    /// A block of the source that is read without those before it. It is taken to start outside any field or span.
     pub fn new(block: &Arc<Block>, verdict: &Verdict) -> Self {
+        Self::with_spans(
+            block,
+            verdict,
+            &verdict.binary_spans(block, false),
+            Stage::Source,
+        )
+    }
+
+    /// A block whose binary `spans` are known.
+    pub fn with_spans(
+        block: &Arc<Block>,
+        verdict: &Verdict,
+        spans: &[Range<usize>],
+        stage: Stage,
+    ) -> Self {
         let depth = if verdict.policy.judges_text() {
             Depth::Suspects
         } else {
             Depth::Validity
         };
-        let sweep = if encoding::needs_sweep(verdict) {
-            kernel::sweep(block.bytes(), depth)
-        } else {
+        let bytes = masked(block.bytes(), spans);
+        let is_foreign = verdict
+            .given(stage)
+            .is_some_and(|given| given != Encoding::UTF_8);
+        let mut sweep = if is_foreign {
             Sweep::default()
+        } else {
+            kernel::sweep(&bytes, depth)
         };
-        let mut regions = encoding::regions(block, &sweep, verdict);
-        let transcoded = encoding::transcode(block.bytes(), &mut regions);
-        let sweep = transcoded
-            .as_ref()
-            .map_or(sweep, |text| kernel::sweep(text, depth));
+        let mut regions =
+            encoding::around_binary(verdict.regions(block, &bytes, &sweep, stage), spans);
+        let mut rewritten = encoding::transcode(&bytes, &mut regions);
+        if rewritten.is_none() && !spans.is_empty() {
+            rewritten = Some(bytes.into_owned());
+        }
+        if let Some(text) = &rewritten {
+            sweep = kernel::sweep(text, depth);
+        }
         Self {
             block: Arc::clone(block),
+            stage,
             regions,
             sweep,
-            transcoded,
+            starts_in_binary: spans.first().is_some_and(|first| first.start == 0),
+            ends_in_binary: spans
+                .last()
+                .is_some_and(|last| last.end == block.range.len()),
+            rewritten,
+            entry: OnceLock::new(),
         }
     }
 
-    /// The block as UTF-8. Its own malformed UTF-8 stays; any other malformed sequence is one placeholder byte.
+    /// What a round of repairs made of this block, which starts as this does.
+    pub fn repaired_as(&self, block: &Arc<Block>, verdict: &Verdict) -> Self {
+        let spans = verdict.binary_spans(block, self.starts_in_binary);
+        Self {
+            entry: self.entry.clone(),
+            ..Self::with_spans(block, verdict, &spans, Stage::Repaired)
+        }
+    }
+
+    /// Takes its start from `state`, which the block before it left, and moves that past it.
+    pub fn follow(&mut self, state: &mut State, verdict: &Verdict) {
+        self.entry = verdict
+            .structure()
+            .pass(state, self.text(), &self.block)
+            .into();
+    }
+
+    /// A walk through its fields. `text` is its own, or one that was made of that without changing its syntax.
+    pub fn walk<'a>(&'a self, text: &'a [u8], verdict: &'a Verdict) -> Walker<'a> {
+        let structure = verdict.structure();
+        let entry = self
+            .entry
+            .get_or_init(|| structure.pass(&mut State::default(), self.text(), &self.block));
+        structure.walk(entry, text, &self.block)
+    }
+
+    /// The block as UTF-8. Its own malformed UTF-8 stays; any other malformed sequence is one placeholder byte,
+    /// and binary spans are masked.
     #[inline]
     pub fn text(&self) -> &[u8] {
-        self.transcoded.as_deref().unwrap_or(self.block.bytes())
+        self.rewritten.as_deref().unwrap_or(self.block.bytes())
+    }
+
+    pub fn is_all_utf8(&self) -> bool {
+        self.regions
+            .iter()
+            .all(|region| region.encoding == Encoding::UTF_8)
     }
 
     pub fn cursor(&self) -> Cursor<'_> {
@@ -156,7 +226,7 @@ impl<'a> Walk<'a> {
             .onward
             .next_if(|next| passes(self.place + decoded_length(next), next))
         {
-            self.place = self.place + decoded_length(&passed);
+            self.place += decoded_length(&passed);
             self.offset = passed.end();
         }
     }

@@ -4,17 +4,23 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
+use super::code::{Code, Codes};
 use super::mojibake::Chain;
-use super::{Code, Codes};
 use crate::decode::{Encoding, UnknownEncoding};
+use crate::format::Format;
 
+/// How to read a source, and what to look for in it. The default detects everything and looks for every fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Policy {
-    pub assumption: Assumption,
+    pub(crate) assumption: Assumption,
+    /// `None` leaves it to the source's name, or else to its start.
+    pub(crate) format: Option<Format>,
     /// The findings to look for.
-    pub codes: Codes,
+    pub(crate) codes: Codes,
     /// Mojibake to undo wherever it can be undone, however doubtful, within these offsets.
-    pub undo: Vec<(Range<u64>, Chain)>,
+    pub(crate) undo: Vec<(Range<u64>, Chain)>,
+    /// `None` for all cores.
+    pub(crate) threads: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,19 +38,50 @@ impl Default for Policy {
     fn default() -> Self {
         Self {
             assumption: Assumption::Detect,
+            format: None,
             codes: Codes::ALL,
             undo: Vec::new(),
+            threads: None,
         }
     }
 }
 
 impl Policy {
-    /// For jobs that read the text and do not judge it.
-    pub fn reading(assumption: Assumption) -> Self {
+    /// Reads in this encoding instead of detecting it.
+    pub fn encoding(self, encoding: Encoding) -> Self {
         Self {
-            assumption,
-            codes: Codes::NONE,
-            undo: Vec::new(),
+            assumption: Assumption::Exactly(encoding),
+            ..self
+        }
+    }
+
+    /// Reads in this format, whatever the source's name and start suggest.
+    pub fn format(self, format: Format) -> Self {
+        Self {
+            format: Some(format),
+            ..self
+        }
+    }
+
+    /// Looks only for findings with these codes.
+    pub fn only(self, codes: &[Code]) -> Self {
+        Self {
+            codes: Codes::of(codes),
+            ..self
+        }
+    }
+
+    /// Undoes this mojibake wherever it fits, however doubtful.
+    pub fn undo(mut self, chain: Chain) -> Self {
+        self.undo.push((0..u64::MAX, chain));
+        self
+    }
+
+    /// Uses this many threads instead of all cores.
+    pub fn threads(self, threads: usize) -> Self {
+        Self {
+            threads: Some(threads.max(1)),
+            ..self
         }
     }
 

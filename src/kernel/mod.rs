@@ -4,6 +4,7 @@
 //! processor has is chosen at run time. It never stops at a fault, so damaged input is as quick as clean.
 
 mod marks;
+mod search;
 mod suspects;
 mod validity;
 mod window;
@@ -11,6 +12,7 @@ mod window;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 pub use marks::Marks;
+pub use search::{HighBytes, for_each_of};
 use window::{CHUNK, STRIPE, Stripes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,8 @@ pub struct Sweep {
     pub is_ascii: bool,
 
     // The rest is filled at `Depth::Suspects` only.
+    /// Whether there is a `\u`, behind which a fault may hide.
+    pub has_unicode_escape: bool,
     pub carriage_returns: usize,
     pub crlf_pairs: usize,
     /// The first byte of each character that a rule may object to.
@@ -90,6 +94,7 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
                 sweep.carriage_returns += returns.count_ones() as usize;
                 sweep.crlf_pairs +=
                     (returns & window.is(1, b'\n').to_bitmask()).count_ones() as usize;
+                sweep.has_unicode_escape |= (window.is(0, b'\\') & window.is(1, b'u')).any_true();
                 (suspects[index], garbled[index]) = suspects::find(window);
                 // Adding a line's end to the ASCII around it carries a bit to the next non-ASCII byte.
                 let sum;
@@ -142,31 +147,6 @@ fn find_malformed<S: Simd>(simd: S, bytes: &[u8], faulty: &[usize]) -> Marks {
         }
     }
     Marks::new(words)
-}
-
-/// Whether a line feed lies after an odd number of double quotes, which is the quick sign of a quoted line break.
-pub fn has_break_inside_quotes(bytes: &[u8]) -> bool {
-    #[inline(always)]
-    fn search<S: Simd>(simd: S, bytes: &[u8]) -> bool {
-        let mut stripes = Stripes::new(bytes);
-        let mut open = 0u64;
-        let mut found = 0;
-        for number in 0..stripes.count() {
-            let stripe = stripes.get(number);
-            for chunk in 0..stripe.chunks {
-                let window = stripe.window(simd, chunk);
-                let quotes = window.is(0, b'"').to_bitmask();
-                let inside = [1, 2, 4, 8, 16, 32]
-                    .into_iter()
-                    .fold(quotes, |parity, shift| parity ^ parity << shift)
-                    ^ open;
-                found |= inside & window.is(0, b'\n').to_bitmask();
-                open = (inside >> 63).wrapping_neg();
-            }
-        }
-        found != 0
-    }
-    dispatch!(Level::new(), simd => search(simd, bytes))
 }
 
 #[cfg(test)]
@@ -245,16 +225,5 @@ mod tests {
                 );
             }
         });
-    }
-
-    #[test]
-    fn a_quoted_break_is_seen_across_chunks() {
-        let cell = "x".repeat(100);
-        assert!(has_break_inside_quotes(
-            format!("a,\"{cell}\n\"\n").as_bytes()
-        ));
-        assert!(!has_break_inside_quotes(
-            format!("a,\"{cell}\"\n").as_bytes()
-        ));
     }
 }

@@ -9,9 +9,8 @@ use super::window::Window;
 pub fn find<S: Simd>(w: Window<S>) -> (u64, u64) {
     let controls =
         w.at(0).simd_lt(0x20) & !w.within(0, b'\t', b'\n') & !w.is(0, b'\r') | w.is(0, 0x7f);
-    let escaped_latin_1 = w.is(0, b'\\') & w.is(1, b'u') & w.is(2, b'0') & w.is(3, b'0');
     if !w.at(0).simd_ge(0x80).any_true() {
-        return (controls.to_bitmask(), escaped_latin_1.to_bitmask());
+        return (controls.to_bitmask(), 0);
     }
 
     let c1_control = w.is(0, 0xc2) & w.at(1).simd_lt(0xa0);
@@ -25,6 +24,11 @@ pub fn find<S: Simd>(w: Window<S>) -> (u64, u64) {
             | w.is(1, 0x85) & w.is(2, 0xa4));
     let selectors_and_specials =
         w.is(0, 0xef) & (w.is(1, 0xb8) | w.is(1, 0xbb) | w.within(1, 0xbe, 0xbf)) | w.is(0, 0xf3);
+    // Ogham's space, Khmer's and Mongolian's invisible signs, and the format controls of shorthand and music.
+    let rare_invisible = w.is(0, 0xe1)
+        & (w.is(1, 0x9a) & w.is(2, 0x80) | w.is(1, 0x9e) & w.within(2, 0xb4, 0xb5))
+        | w.is(0, 0xe1) & w.is(1, 0xa0) & w.within(2, 0x8b, 0x8f)
+        | w.is(0, 0xf0) & (w.is(1, 0x9b) | w.is(1, 0x9d) & w.is(2, 0x85));
     let twice_replaced = w.is(0, 0xe9) & w.is(1, 0x94) & w.is(2, 0x9f);
     let ascii_letter_beside =
         ((w.at(-1) | 0x20) - b'a').simd_lt(26) | ((w.at(2) | 0x20) - b'a').simd_lt(26);
@@ -45,15 +49,12 @@ pub fn find<S: Simd>(w: Window<S>) -> (u64, u64) {
         | punctuation
         | cjk;
     let suspects = invisible
+        | rare_invisible
         | combining
         | selectors_and_specials
         | twice_replaced
         | mixed_scripts
         | lead_like & lost;
-    let garbled = lead_like & (continuation_like | collapsed)
-        | c1_control
-        | three_latin_1
-        | florin
-        | escaped_latin_1;
+    let garbled = lead_like & (continuation_like | collapsed) | c1_control | three_latin_1 | florin;
     (suspects.to_bitmask(), garbled.to_bitmask())
 }

@@ -43,7 +43,7 @@ const SECOND_HIGH: [u8; 16] = [
 ];
 
 #[inline(always)]
-fn look_up<S: Simd>(simd: S, table: [u8; 16], nibbles: u8x64<S>) -> u8x64<S> {
+pub fn look_up<S: Simd>(simd: S, table: [u8; 16], nibbles: u8x64<S>) -> u8x64<S> {
     u8x64::block_splat(u8x16::load_array(simd, table)).swizzle_dyn_within_blocks(nibbles)
 }
 

@@ -3,9 +3,10 @@
 use super::figures::{bar, count, grouped, percent};
 use super::{Glyph, Line, Tone, excerpt};
 use crate::decode::Encoding;
-use crate::diagnose::text::{first_non_ascii, line_near};
-use crate::diagnose::{Ending, Severity};
+use crate::diagnose::Severity;
 use crate::scan::{Counts, Share, Stats};
+use crate::text::Ending;
+use crate::text::{first_non_ascii, line_near};
 use crate::unicode::{names, notation};
 
 const BAR_WIDTH: usize = 20;

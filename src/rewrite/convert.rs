@@ -7,16 +7,21 @@ use std::sync::Arc;
 use std::{fmt, thread};
 
 use super::Invalid;
+use super::lengths::{Lengths, Measured, Rewritten};
+use super::patch::binary_edit;
 use super::unescape::Unescaper;
-use crate::decode::{Encoding, utf8};
-use crate::diagnose::encoding::declaration::Declaration;
-use crate::diagnose::{Assumption, Cause, Decoded, Ending, Policy, Verdict};
-use crate::scan::{Extent, Place, Placer, Position, Scan};
+use crate::decode::{Charset, Encoding, Sequence, utf8};
+use crate::diagnose::{Assumption, Cause, Decoded, Policy, Verdict};
+use crate::edit::ChangeSet;
+use crate::format::{Escapes, Format};
+use crate::scan::{Extent, Place, Placer, Position, Scan, Turn};
+use crate::source::{Block, Input};
+use crate::text::{Ending, without_bom};
 use crate::unicode::describe;
 use crate::unicode::escape::Syntax;
 use crate::unicode::normalize::Form;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bom {
     Add,
     Strip,
@@ -24,7 +29,7 @@ pub enum Bom {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Conversion {
-    pub to: Encoding,
+    pub to: Charset,
     pub unescape: Option<Syntax>,
     pub normalize: Option<Form>,
     pub ending: Option<Ending>,
@@ -40,7 +45,11 @@ pub struct Conversion {
 pub enum Refusal {
     /// The source is malformed here, or its encoding cannot be told.
     Unreadable(Cause),
-    Lacking(char, Encoding),
+    Lacking(char, Charset),
+    /// The source's reader goes by a label, and has no name for the target.
+    Unnameable(Format, Charset),
+    /// No new label would be enough, for this reason.
+    Hindered(&'static str),
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +63,10 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreadable(cause) => cause.fmt(f),
+            Self::Unnameable(format, charset) => {
+                write!(f, "the label of this {format} file cannot name {charset}")
+            }
+            Self::Hindered(reason) => write!(f, "it must stay in its encoding: {reason}"),
             Self::Lacking(c, encoding) => write!(f, "{encoding} has no {}", describe(*c)),
         }
     }
@@ -65,13 +78,30 @@ struct Converted {
     extent: Extent,
     /// `None` if the decoded text is the output.
     bytes: Option<Vec<u8>>,
-    refusal: Option<(usize, Refusal)>,
+    refusal: Option<Stop>,
 }
 
+impl Rewritten for Converted {
+    fn source(&self) -> &Block {
+        &self.decoded.block
+    }
+
+    fn output(&self) -> &[u8] {
+        self.bytes.as_deref().unwrap_or(self.decoded.text())
+    }
+
+    fn is_last(&self) -> bool {
+        self.decoded.block.is_last || self.refusal.is_some()
+    }
+}
+
+/// A refusal, with its place in a block's text.
+type Stop = (usize, Refusal);
+
 impl Conversion {
-    pub fn to(encoding: Encoding) -> Self {
+    pub fn to(charset: Charset) -> Self {
         Self {
-            to: encoding,
+            to: charset,
             unescape: None,
             normalize: None,
             ending: None,
@@ -93,23 +123,24 @@ impl Conversion {
         };
         // An escape may lie across two blocks, so the unescaped text is cut into blocks anew.
         let (reader, writer) = io::pipe()?;
-        let threads = scan.threads;
+        let policy = scan.verdict.policy.clone();
+        let assumption = policy.assumption;
         thread::scope(|scope| {
             let decoding = scope.spawn(move || {
-                let mut unescaper = Unescaper::new(syntax, writer);
-                let read = Self {
+                let mut unescaper = Unescaper::new(syntax, assumption, writer);
+                let to_utf8 = Self {
                     invalid: self.invalid,
-                    ..Self::to(Encoding::UTF_8)
-                }
-                .transcode(scan, &mut unescaper)?;
+                    unescape: self.unescape,
+                    ..Self::to(Encoding::UTF_8.into())
+                };
+                let read = to_utf8.transcode(scan, &mut unescaper)?;
                 unescaper.finish().map(|()| read)
             });
-            let plain = Scan::of_stream(
-                reader,
-                Policy::reading(Assumption::Exactly(Encoding::UTF_8)),
-            )
-            .with_threads(threads);
-            let written = self.transcode(plain, out)?;
+            let as_utf8 = Policy {
+                assumption: Assumption::Exactly(Encoding::UTF_8),
+                ..policy
+            };
+            let written = self.transcode(Scan::open(Input::from_reader(reader), as_utf8)?, out)?;
             let read = decoding
                 .join()
                 .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -124,58 +155,108 @@ impl Conversion {
     ) -> io::Result<Result<Vec<Encoding>, Stopped>> {
         let verdict = Arc::clone(&scan.verdict);
         let mut position = Position::default();
-        if let Some(obstacle) = verdict.obstacle.clone() {
+        if let Some(refusal) = self.objection(&verdict) {
             return Ok(Err(Stopped {
                 offset: 0,
                 place: position.place(),
-                refusal: Refusal::Unreadable(obstacle),
+                refusal,
             }));
         }
-        let mut outcome = Ok(Vec::new());
-        scan.run(
-            |block, verdict| self.block(Decoded::new(block, verdict), verdict),
-            |Converted {
-                 decoded,
-                 extent,
-                 bytes,
-                 refusal,
-             }| {
-                out.write_all(bytes.as_deref().unwrap_or(decoded.text()))?;
+        let vocabulary = verdict
+            .labels()
+            .first()
+            .map(|label| label.vocabulary)
+            .or(verdict.format.required_vocabulary());
+        let conversion = Self {
+            to: vocabulary.map_or(self.to, |vocabulary| vocabulary.charset_for(self.to)),
+            ..*self
+        };
+        let keeps_lengths =
+            !self.to.encoding.is_wide() && self.escape.is_none() && self.unescape.is_none();
+        let work = |turn: &Turn| {
+            let converted = conversion.block(turn.decode(), turn.verdict);
+            if keeps_lengths {
+                Measured::new(converted)
+            } else {
+                Measured::as_it_is(converted)
+            }
+        };
+        let mut lengths = Lengths::new();
+        let mut read = Vec::new();
+        let mut stopped = None;
+        scan.run(work, |measured| {
+            lengths.push(measured);
+            while let Some((converted, finally)) = lengths.pop() {
+                finally.write(converted.output(), &mut &mut *out)?;
+                let Converted {
+                    decoded,
+                    extent,
+                    refusal,
+                    ..
+                } = converted;
                 if let Some((at, refusal)) = refusal {
-                    outcome = Err(Stopped {
+                    let place = Placer::new(&decoded, &verdict, position).place(at);
+                    stopped = Some(Stopped {
                         offset: decoded.cursor().offset(at),
-                        place: Placer::new(&decoded, &verdict, position).place(at),
+                        place,
                         refusal,
                     });
-                }
-                let Ok(read) = &mut outcome else {
                     return Ok(ControlFlow::Break(()));
-                };
-                for region in decoded.regions.iter().filter(|region| {
-                    region.encoding != Encoding::UTF_8
-                        || !decoded.text()[region.text.clone()].is_ascii()
-                }) {
-                    read.extend((!read.contains(&region.encoding)).then_some(region.encoding));
+                }
+                for region in &decoded.regions {
+                    let is_ascii = || {
+                        region.encoding == Encoding::UTF_8
+                            && decoded.text()[region.text.clone()].is_ascii()
+                    };
+                    if !read.contains(&region.encoding) && !is_ascii() {
+                        read.push(region.encoding);
+                    }
                 }
                 position.advance(extent);
-                Ok(ControlFlow::Continue(()))
-            },
-        )?;
-        Ok(outcome)
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(stopped.map_or(Ok(read), Err))
+    }
+
+    /// Why none of the source can be converted, if that is so.
+    fn objection(&self, verdict: &Verdict) -> Option<Refusal> {
+        if let Some(obstacle) = &verdict.obstacle {
+            return Some(Refusal::Unreadable(obstacle.clone()));
+        }
+        if self.to.encoding == Encoding::UTF_8 || verdict.head().bytes().is_ascii() {
+            return None;
+        }
+        verdict
+            .format
+            .hindrance(verdict.head())
+            .map(Refusal::Hindered)
     }
 
     fn block(&self, decoded: Decoded, verdict: &Verdict) -> Converted {
         let extent = Extent::of(&decoded, verdict);
-        let edits = self.edits(&decoded);
-        let doubt = decoded
-            .regions
-            .iter()
-            .find_map(|region| Some((region, region.doubt()?)));
-        let is_plain = self.to == Encoding::UTF_8
+        let objection = decoded.regions.iter().find_map(|region| {
+            Some((
+                region.text.start,
+                Refusal::Unreadable(verdict.objection(region)?),
+            ))
+        });
+        let (edits, stop) = match self.edits(&decoded, verdict) {
+            Ok(edits) => (edits, objection),
+            Err((at, refusal)) => {
+                return Converted {
+                    decoded,
+                    extent,
+                    bytes: Some(Vec::new()),
+                    refusal: Some((at, refusal)),
+                };
+            }
+        };
+        let is_plain = self.to.encoding == Encoding::UTF_8
             && self.normalize.is_none()
             && self.ending.is_none()
             && self.escape.is_none();
-        if is_plain && edits.is_empty() && doubt.is_none() && decoded.sweep.malformed.is_empty() {
+        if is_plain && edits.is_empty() && stop.is_none() && decoded.sweep.malformed.is_empty() {
             return Converted {
                 decoded,
                 extent,
@@ -183,105 +264,177 @@ impl Conversion {
                 refusal: None,
             };
         }
-        let mut bytes = Vec::with_capacity(decoded.text().len() * self.to.unit());
-        let end = doubt
-            .as_ref()
-            .map_or(decoded.text().len(), |(region, _)| region.text.start);
-        let refusal = self.write_up_to(&decoded, end, edits, &mut bytes).err();
-        let doubt = doubt.map(|(_, cause)| (end, Refusal::Unreadable(cause)));
+        let mut bytes = Vec::with_capacity(decoded.text().len() * self.to.encoding.unit());
+        let end = stop.as_ref().map_or(decoded.text().len(), |(at, _)| *at);
+        let refusal = self
+            .write_up_to(&decoded, end, &edits, verdict.format.escapes(), &mut bytes)
+            .err();
         Converted {
-            refusal: refusal.or(doubt),
+            refusal: refusal.or(stop),
             decoded,
             extent,
             bytes: Some(bytes),
         }
     }
 
-    /// The changes to byte order marks and the declaration, in order.
-    fn edits(&self, decoded: &Decoded) -> Vec<(Range<usize>, String)> {
+    /// The changes to byte order marks, labels and binary spans. What they write is in the target's bytes already, and
+    /// is not text to escape or normalize.
+    fn edits(&self, decoded: &Decoded, verdict: &Verdict) -> Result<ChangeSet, Stop> {
         let text = decoded.text();
-        let mark = Encoding::UTF_8.bom();
-        let mut edits: Vec<_> = decoded
+        let target = self.to.encoding;
+        let mut texts = self.marks(decoded);
+        // Escaped text is ASCII, which is as true to any narrow label as it was.
+        if self.escape.is_none() || target.is_wide() {
+            texts.extend(self.labels(decoded, verdict)?);
+        }
+        let encode = |text: &str| target.encode(text).unwrap_or_default();
+        let mut edits = Vec::new();
+        for region in &decoded.regions {
+            if region.is_binary() {
+                let (range, bytes) = binary_edit(decoded, region, target.is_wide());
+                edits.push((
+                    range,
+                    if target.is_wide() {
+                        encode(&String::from_utf8_lossy(&bytes))
+                    } else {
+                        bytes
+                    },
+                ));
+            } else if region.encoding != target && self.escape.is_none() && self.unescape.is_none()
+            {
+                texts.extend(
+                    verdict
+                        .format
+                        .escapes()
+                        .for_raw_text(text, region.text.clone()),
+                );
+            }
+        }
+        edits.extend(
+            texts
+                .into_iter()
+                .map(|(range, text)| (range, encode(&text))),
+        );
+        edits.sort_by_key(|(range, _)| (range.start, range.end));
+        let mut changes = ChangeSet::default();
+        for (range, bytes) in edits {
+            if range.start >= changes.end() {
+                changes.replace(range, &bytes);
+            }
+        }
+        Ok(changes)
+    }
+
+    fn marks(&self, decoded: &Decoded) -> Vec<(Range<usize>, String)> {
+        let starts_a_region = |mark: &Range<usize>| {
+            mark.start > 0 && decoded.region_at(mark.start).text.start == mark.start
+        };
+        let mut marks: Vec<_> = decoded
             .wide_boms()
-            .filter(|bom| bom.start > 0 && decoded.region_at(bom.start).text.start == bom.start)
-            .map(|bom| (bom, String::new()))
+            .filter(starts_a_region)
+            .map(|mark| (mark, String::new()))
             .collect();
         if decoded.block.offset == 0 {
-            let has_mark = text.starts_with(mark);
-            let suits = self.to.is_wide()
-                || self.to == Encoding::UTF_8 && !decoded.regions[0].encoding.is_wide()
-                || self.escape.is_some() && !decoded.regions[0].encoding.is_wide();
-            match self.bom.map_or(has_mark && suits, |bom| bom == Bom::Add) {
-                true if !has_mark => edits.push((0..0, "\u{feff}".into())),
-                false if has_mark => edits.push((0..mark.len(), String::new())),
-                _ => {}
+            let old = 0..decoded.text().len() - without_bom(decoded.text()).len();
+            let target = self.to.encoding;
+            let suits = target.is_wide()
+                || target == Encoding::UTF_8 && !decoded.regions[0].encoding.is_wide();
+            let wants_one = self
+                .bom
+                .map_or(self.to.has_bom || !old.is_empty() && suits, |bom| {
+                    bom == Bom::Add
+                });
+            if wants_one || !old.is_empty() {
+                marks.push((old, if wants_one { "\u{feff}" } else { "" }.into()));
             }
-            let outdated = Declaration::find(text).filter(|found| {
-                found.encoding.is_some_and(|declared| declared != self.to) && self.escape.is_none()
-            });
-            edits.extend(outdated.map(|found| (found.range.clone(), found.label_for(self.to))));
         }
-        edits.sort_by_key(|(range, _)| range.start);
-        edits
+        marks
+    }
+
+    /// The labels that must change, and the one to add if the format's reader would otherwise assume UTF-8.
+    fn labels(
+        &self,
+        decoded: &Decoded,
+        verdict: &Verdict,
+    ) -> Result<Vec<(Range<usize>, String)>, Stop> {
+        let has_bom = self.bom.map_or(self.to.has_bom, |bom| bom == Bom::Add);
+        let to = self.to.with_bom(has_bom);
+        let unnameable = |at: usize| (at, Refusal::Unnameable(verdict.format, to));
+        let mut edits = Vec::new();
+        let labels = verdict.labels_in(decoded.text(), &decoded.block);
+        for label in labels.iter().filter(|label| !label.names(to)) {
+            let name = label.respelt(to).ok_or(unnameable(label.range.start))?;
+            edits.push((label.range.clone(), name));
+        }
+        let is_assumed = [Encoding::UTF_8, Encoding::ASCII].contains(&to.encoding);
+        if decoded.block.offset == 0
+            && labels.is_empty()
+            && !is_assumed
+            && verdict.format.required_vocabulary().is_some()
+        {
+            let (at, label) = verdict
+                .format
+                .new_label(decoded.text(), to)
+                .ok_or(unnameable(0))?;
+            edits.push((at..at, label));
+        }
+        Ok(edits)
     }
 
     fn write_up_to(
         &self,
         decoded: &Decoded,
         end: usize,
-        edits: Vec<(Range<usize>, String)>,
+        edits: &ChangeSet,
+        escapes: Escapes,
         out: &mut Vec<u8>,
-    ) -> Result<(), (usize, Refusal)> {
+    ) -> Result<(), Stop> {
         let text = decoded.text();
         let mut cursor = decoded.cursor();
-        let mut at = 0;
         let mut faults = decoded.sweep.malformed.iter().peekable();
-        for (range, replacement) in edits
-            .into_iter()
-            .filter(|(range, _)| range.end <= end)
-            .chain([(end..end, String::new())])
-        {
+        let mut at = 0;
+        let edits = edits.iter().take_while(|(range, _)| range.end <= end);
+        for (range, bytes) in edits.chain([(end..end, &[][..])]) {
             while let Some(fault) = faults.next_if(|&fault| fault < range.start) {
                 self.write_run(text, at..fault, out)?;
                 at = fault + utf8::first(&text[fault..]).0;
-                let Some(sequence) = cursor.sequence(fault) else {
-                    continue;
-                };
-                match self
-                    .invalid
-                    .ok_or((fault, Refusal::Unreadable(Cause::Malformed(sequence))))?
-                {
-                    Invalid::Keep if sequence.bytes().len() % self.to.unit() == 0 => {
-                        out.extend(sequence.bytes())
-                    }
-                    Invalid::Keep => {
-                        return Err((fault, Refusal::Unreadable(Cause::Malformed(sequence))));
-                    }
-                    invalid => {
-                        let mut stand_in = Vec::new();
-                        invalid.write(sequence.bytes(), sequence.replacements(), &mut stand_in);
-                        self.write(&String::from_utf8_lossy(&stand_in), out)
-                            .map_err(|refusal| (fault, refusal))?;
-                    }
+                if let Some(sequence) = cursor.sequence(fault) {
+                    self.write_malformed(sequence, escapes, out)
+                        .map_err(|refusal| (fault, refusal))?;
                 }
             }
             self.write_run(text, at..range.start, out)?;
-            // A mark or a label that is added is not text to escape.
-            Self::to(self.to)
-                .write(&replacement, out)
-                .map_err(|refusal| (range.start, refusal))?;
+            out.extend_from_slice(bytes);
             at = range.end;
         }
         Ok(())
     }
 
-    /// Writes a well-formed range of `text`. After a refusal it goes again by lines, to learn the place.
-    fn write_run(
+    fn write_malformed(
         &self,
-        text: &[u8],
-        range: Range<usize>,
+        sequence: Sequence,
+        escapes: Escapes,
         out: &mut Vec<u8>,
-    ) -> Result<(), (usize, Refusal)> {
+    ) -> Result<(), Refusal> {
+        let bytes = sequence.bytes();
+        match self.invalid {
+            Some(Invalid::Keep) if bytes.len().is_multiple_of(self.to.encoding.unit()) => {
+                out.extend(bytes)
+            }
+            None | Some(Invalid::Keep) => {
+                return Err(Refusal::Unreadable(Cause::Malformed(sequence)));
+            }
+            Some(invalid) => {
+                let mut stand_in = Vec::new();
+                invalid.write(bytes, sequence.replacements(), escapes, &mut stand_in);
+                self.write(&String::from_utf8_lossy(&stand_in), out)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a well-formed range of `text`. After a refusal it goes again by lines, to learn the place.
+    fn write_run(&self, text: &[u8], range: Range<usize>, out: &mut Vec<u8>) -> Result<(), Stop> {
         let run = utf8::as_text(&text[range.clone()]).unwrap_or_default();
         let written = out.len();
         let mut start = range.start;
@@ -330,7 +483,7 @@ impl Conversion {
         // Short pieces keep a text with many lacking characters from being encoded over and over.
         let mut rest = &*text;
         while !rest.is_empty() {
-            let piece = if self.invalid.is_some() && !self.to.is_unicode() {
+            let piece = if self.invalid.is_some() && !self.to.encoding.is_unicode() {
                 &rest[..rest.ceil_char_boundary(256)]
             } else {
                 rest
@@ -342,9 +495,12 @@ impl Conversion {
             let lacking = rest[at..].chars().next().unwrap_or_default();
             match self.invalid {
                 None | Some(Invalid::Keep) => return Err(Refusal::Lacking(lacking, self.to)),
-                Some(Invalid::Replace) => out.push(b'?'),
+                Some(Invalid::Replace) => {
+                    out.extend(self.to.encoding.encode("?").unwrap_or_default())
+                }
                 Some(Invalid::Escape) => {
-                    out.extend(Syntax::Python.spell(&lacking.to_string()).bytes())
+                    let escape = Syntax::Python.spell(&lacking.to_string());
+                    out.extend(self.to.encoding.encode(&escape).unwrap_or_default());
                 }
                 Some(Invalid::Drop) => {}
             }

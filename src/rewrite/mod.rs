@@ -1,12 +1,17 @@
 //! Findings to output: repair, convert and split, and the safe way to write a file.
 
 mod convert;
+mod lengths;
 pub mod output;
 mod patch;
+mod plan;
 mod repair;
+mod rounds;
+mod sort;
 pub mod split;
 mod unescape;
 
 pub use convert::{Bom, Conversion, Refusal, Stopped};
-pub use patch::{Invalid, Patch, Plan};
-pub use repair::{Change, Mode, Outcome, repair};
+pub use plan::{Invalid, Plan};
+pub use repair::{Mode, Outcome, repair};
+pub use rounds::{ChangedLine, repair_text};

@@ -1,254 +1,217 @@
-//! One block's repairs as edits to its draft: the optional ones go in, and what was not chosen goes back as it was.
+//! One round of repairs to a block, as changes to its text.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::{Invalid, Plan};
 use crate::decode::Encoding;
-use crate::diagnose::encoding::{Basis, Region};
-use crate::diagnose::text::line_end;
-use crate::diagnose::{Cause, Code, Codes, Diagnosis, Fault, Repair, Severity};
-use crate::unicode::escape::hex_digits;
+use crate::diagnose::encoding::Region;
+use crate::diagnose::{Cause, Code, Decoded, Diagnosis, Fault, Repair, Stage, Verdict};
+use crate::edit::ChangeSet;
+use crate::format::{Escapes, binary_span_in_hex};
+use crate::text::line_end;
 
-/// What to do with bytes that cannot be repaired.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Invalid {
-    /// Leave them as they are
-    #[default]
-    Keep,
-    /// Write U+FFFD
-    Replace,
-    /// Leave them out
-    Drop,
-    /// Write each as \xNN
-    Escape,
-}
-
-impl Invalid {
-    /// Writes what stands for `bytes`, for which a conforming decoder writes this many U+FFFD.
-    pub(super) fn write(self, bytes: &[u8], replacements: usize, out: &mut Vec<u8>) {
-        match self {
-            Self::Keep => out.extend_from_slice(bytes),
-            Self::Replace => out.extend("\u{fffd}".repeat(replacements).bytes()),
-            Self::Drop => {}
-            Self::Escape => out.extend(
-                bytes
-                    .iter()
-                    .flat_map(|&byte| [*b"\\x", hex_digits(byte)])
-                    .flatten(),
-            ),
-        }
-    }
-}
-
-/// Which repairs to apply.
-#[derive(Clone, Debug)]
-pub struct Plan {
-    pub codes: Codes,
-    pub invalid: Invalid,
-    /// Single repairs that go against the choice for their code, by code and offset.
-    pub exceptions: BTreeMap<(Code, u64), bool>,
-}
-
-impl Default for Plan {
-    fn default() -> Self {
-        Self {
-            codes: Codes::REPAIRED_BY_DEFAULT,
-            invalid: Invalid::Keep,
-            exceptions: BTreeMap::new(),
-        }
-    }
-}
-
-impl Plan {
-    /// What a scan must look for: the faults to repair, and the errors that will remain.
-    pub fn codes_to_find(&self) -> Codes {
-        self.codes
-            .with(Codes::REPAIRED_BY_DEFAULT)
-            .with(Codes::of(&[Code::LostData, Code::Binary]))
-    }
-
-    pub fn accepts(&self, code: Code, offset: u64) -> bool {
-        self.exceptions
-            .get(&(code, offset))
-            .copied()
-            .unwrap_or(self.codes.has(code))
-    }
-}
-
+#[derive(Default)]
 pub struct Patch {
-    /// Each range of the draft and the range of `stock` that takes its place; in order, with no overlap.
-    edits: Vec<[Range<u32>; 2]>,
-    stock: Vec<u8>,
-    /// Where the draft has an error that stays, in order.
-    pub errors: Vec<u32>,
-    /// The faults of each code that were repaired, and the errors that were not.
+    pub changes: ChangeSet,
+    /// How many faults of each code it repairs.
     pub repaired: [u64; Code::ALL.len()],
-    pub remaining: [u64; Code::ALL.len()],
+    /// The ranges of the text where a repair could not bring everything back.
+    pub lossy: Vec<Range<usize>>,
+}
+
+/// A part of the text that no fault may change.
+enum Reserved<'a> {
+    /// A region that is not transcoded, with what becomes of its bytes.
+    Kept(&'a Region, Invalid),
+    Binary(&'a Region),
+    /// The byte order mark of a region that is transcoded.
+    Mark,
 }
 
 impl Patch {
-    pub fn new(diagnosis: &Diagnosis, plan: &Plan) -> Self {
-        let (edits, stock, errors, repaired, remaining) = Default::default();
-        let mut patch = Self {
-            edits,
-            stock,
-            errors,
-            repaired,
-            remaining,
-        };
+    /// `accepts` says whether to repair the fault with this code at this place.
+    pub fn new(
+        diagnosis: &Diagnosis,
+        verdict: &Verdict,
+        plan: &Plan,
+        mut accepts: impl FnMut(Code, usize) -> bool,
+    ) -> Self {
         let decoded = &diagnosis.decoded;
-        let mut cursor = diagnosis.decoded.cursor();
-        let mut kept_to = 0;
-        let mut boms: Vec<Range<usize>> = decoded.wide_boms().collect();
-        for fault in diagnosis.faults() {
-            let code = fault.cause.code();
-            let offset = if plan.exceptions.is_empty() {
-                0
-            } else {
-                cursor.offset(fault.text.start)
-            };
-            let is_chosen = fault.repair.is_some() && plan.accepts(code, offset);
-            if fault.text.start < kept_to {
-                continue;
-            }
-            match (&fault.cause, &fault.repair) {
-                (Cause::Malformed(sequence), _) => {
-                    if plan.invalid != Invalid::Keep || sequence.encoding != Encoding::UTF_8 {
-                        patch.edit(&fault.draft, |out| {
-                            plan.invalid
-                                .write(sequence.bytes(), sequence.replacements(), out)
-                        });
-                    }
-                    patch.settle(
-                        &fault,
-                        plan.invalid != Invalid::Keep,
-                        plan.invalid == Invalid::Keep,
-                    );
-                    continue;
-                }
-                (Cause::WrongEncoding(_) | Cause::Undecided(..), _) if !is_chosen => {
-                    let region = decoded.region_at(fault.text.start);
-                    boms.retain(|bom| !region.text.contains(&bom.start));
-                    // Text that `-e` would bring back is not invalid, but one odd byte is no text.
-                    let is_one_byte = decoded.source(cursor.offsets(fault.text.clone())).len() == 1;
-                    let invalid = if is_one_byte {
-                        plan.invalid
-                    } else {
-                        Invalid::Keep
-                    };
-                    patch.keep_bytes(diagnosis, region, invalid);
-                    patch.remaining[code as usize] += u64::from(invalid == Invalid::Keep);
-                    patch.repaired[code as usize] += u64::from(invalid != Invalid::Keep);
-                    kept_to = region.text.end;
-                    continue;
-                }
-                (_, Some(Repair::Replace(replacement))) if is_chosen => {
-                    patch.edit(&fault.draft, |out| out.extend(replacement.bytes()))
-                }
-                (_, Some(Repair::Drafted)) if !is_chosen => patch.edit(&fault.draft, |out| {
-                    out.extend(&decoded.text()[fault.text.clone()])
-                }),
-                _ => {}
-            }
-            patch.settle(&fault, is_chosen, !is_chosen || fault.outlives_repair());
-        }
-        boms.iter()
-            .for_each(|bom| patch.edit(&diagnosis.draft.range_of(bom), |_| {}));
-        patch.errors.sort_unstable();
-        // An edit inside another is dropped: the outer one restores bytes that the inner one never saw.
-        patch
-            .edits
-            .sort_by_key(|[range, _]| (range.start, std::cmp::Reverse(range.end)));
-        patch
-            .edits
-            .dedup_by(|[next, _], [kept, _]| next.start < kept.end);
-        patch
-    }
-
-    fn edit(&mut self, draft: &Range<usize>, write: impl FnOnce(&mut Vec<u8>)) {
-        let start = self.stock.len() as u32;
-        write(&mut self.stock);
-        self.edits.push([
-            draft.start as u32..draft.end as u32,
-            start..self.stock.len() as u32,
-        ]);
-    }
-
-    fn settle(&mut self, fault: &Fault, is_repaired: bool, remains: bool) {
-        let code = fault.cause.code() as usize;
-        self.repaired[code] += u64::from(is_repaired);
-        if remains && fault.cause.severity() == Severity::Error {
-            self.remaining[code] += 1;
-            self.errors.push(fault.draft.start as u32);
-        }
-    }
-
-    /// Puts back the source's bytes for a region, line by line so that its ASCII records stay sound.
-    fn keep_bytes(&mut self, diagnosis: &Diagnosis, region: &Region, invalid: Invalid) {
-        let decoded = &diagnosis.decoded;
-        let mut cursor = diagnosis.decoded.cursor();
-        let mut start = region.text.start;
-        while start < region.text.end {
-            let end = match region.basis {
-                Basis::Ranked(_) => (line_end(decoded.text(), start) + 1).min(region.text.end),
-                _ => region.text.end,
-            };
-            let bytes = decoded.source(cursor.offset(start)..cursor.offset(end));
-            let draft = diagnosis.draft.range_of(&(start..end));
-            if bytes != &diagnosis.drafted()[draft.clone()] {
-                self.errors
-                    .extend((invalid == Invalid::Keep).then_some(draft.start as u32));
-                self.edit(&draft, |out| {
-                    for chunk in bytes.utf8_chunks() {
-                        out.extend(chunk.valid().bytes());
-                        invalid.write(
-                            chunk.invalid(),
-                            usize::from(!chunk.invalid().is_empty()),
-                            out,
-                        );
-                    }
-                });
-            }
-            start = end;
-        }
-    }
-
-    /// The first place at or after `at` that no edit spans.
-    pub fn boundary(&self, at: usize) -> usize {
-        let before = &self.edits[..self
-            .edits
-            .partition_point(|[range, _]| (range.start as usize) < at)];
-        before
-            .last()
-            .map_or(at, |[range, _]| at.max(range.end as usize))
-    }
-
-    /// The output for `range` of the draft, in pieces. Both its ends are boundaries.
-    pub fn pieces<'a>(
-        &'a self,
-        drafted: &'a [u8],
-        range: Range<usize>,
-    ) -> impl Iterator<Item = &'a [u8]> {
-        let first = self
-            .edits
-            .partition_point(|[edit, _]| (edit.start as usize) < range.start);
-        let is_inside = move |[edit, _]: &&[Range<u32>; 2]| {
-            (edit.start as usize) < range.end || range.end == drafted.len()
+        let escapes = verdict.format.escapes();
+        let mut patch = Self::default();
+        let mut reserved = patch
+            .reserve(diagnosis, plan, &mut accepts)
+            .into_iter()
+            .peekable();
+        // Malformed UTF-8 that is kept needs no visit, and there may be very much of it.
+        let keeps_malformed = plan.invalid == Invalid::Keep && decoded.is_all_utf8();
+        let faults: &mut dyn Iterator<Item = Fault> = if keeps_malformed {
+            &mut diagnosis.explained().iter().cloned()
+        } else {
+            &mut diagnosis.faults()
         };
-        let mut copied = range.start;
-        let edits = self.edits[first..]
+        for fault in faults.filter(|fault| fault.cause.code() != Code::WrongEncoding) {
+            while let Some((range, part)) =
+                reserved.next_if(|(range, _)| range.start < fault.range.end)
+            {
+                patch.write_reserved(range, part, decoded, plan, escapes);
+            }
+            // Of two repairs that overlap, the second is left to the next round.
+            if fault.range.start >= patch.changes.end() {
+                patch.write_fault(&fault, decoded, plan, escapes, &mut accepts);
+            }
+        }
+        for (range, part) in reserved {
+            patch.write_reserved(range, part, decoded, plan, escapes);
+        }
+        patch
+    }
+
+    /// Settles which regions are transcoded, and gives the reserved parts in order.
+    fn reserve<'a>(
+        &mut self,
+        diagnosis: &'a Diagnosis,
+        plan: &Plan,
+        accepts: &mut impl FnMut(Code, usize) -> bool,
+    ) -> Vec<(Range<usize>, Reserved<'a>)> {
+        let decoded = &diagnosis.decoded;
+        let mut cursor = decoded.cursor();
+        let binary = decoded.regions.iter().filter(|region| region.is_binary());
+        let mut reserved: Vec<_> = binary
+            .map(|region| (region.text.clone(), Reserved::Binary(region)))
+            .collect();
+        for fault in diagnosis
+            .explained()
             .iter()
-            .take_while(is_inside)
-            .cloned()
-            .chain([[range.end as u32..range.end as u32, 0..0]]);
-        edits.flat_map(move |[edit, stock]| {
-            let kept =
-                &drafted[std::mem::replace(&mut copied, edit.end as usize)..edit.start as usize];
-            [kept, &self.stock[stock.start as usize..stock.end as usize]]
-        })
+            .filter(|fault| fault.cause.code() == Code::WrongEncoding)
+        {
+            let is_chosen =
+                fault.repair.is_some() && accepts(Code::WrongEncoding, fault.range.start);
+            let mut invalid = plan.invalid;
+            if !is_chosen {
+                // One odd byte is no text.
+                if decoded.source(cursor.offsets(fault.range.clone())).len() > 1 {
+                    invalid = invalid.for_unread_text();
+                }
+                let region = decoded.region_at(fault.range.start);
+                reserved.push((region.text.clone(), Reserved::Kept(region, invalid)));
+            }
+            self.repaired[Code::WrongEncoding as usize] +=
+                u64::from(is_chosen || invalid != Invalid::Keep);
+        }
+        reserved.extend(decoded.wide_boms().map(|mark| (mark, Reserved::Mark)));
+        reserved.sort_by_key(|(range, _)| range.start);
+        reserved
     }
 
-    pub fn output(&self, drafted: &[u8], range: Range<usize>) -> Vec<u8> {
-        self.pieces(drafted, range).collect::<Vec<_>>().concat()
+    fn write_reserved(
+        &mut self,
+        range: Range<usize>,
+        part: Reserved,
+        decoded: &Decoded,
+        plan: &Plan,
+        escapes: Escapes,
+    ) {
+        match part {
+            Reserved::Mark if range.start < self.changes.end() => {}
+            Reserved::Mark => drop(self.changes.replace(range, b"")),
+            Reserved::Binary(region) => {
+                let needs_text = plan.invalid.for_unread_text() != Invalid::Keep
+                    && decoded.stage == Stage::Source;
+                let (range, bytes) = binary_edit(decoded, region, needs_text);
+                self.changes.replace(range, &bytes);
+            }
+            // Line by line, so that each line of the output can be traced to its source.
+            Reserved::Kept(region, invalid) => {
+                let mut cursor = decoded.cursor();
+                let mut start = range.start;
+                while start < range.end {
+                    let line_end = if region.encoding.is_wide() {
+                        range.end
+                    } else {
+                        line_end(decoded.text(), start) + 1
+                    };
+                    let line = start..line_end.min(range.end);
+                    start = line.end;
+                    let mut bytes = Vec::new();
+                    invalid.write_all(
+                        decoded.source(cursor.offset(line.start)..cursor.offset(line.end)),
+                        escapes,
+                        &mut bytes,
+                    );
+                    self.changes.replace(line, &bytes);
+                }
+            }
+        }
     }
+
+    fn write_fault(
+        &mut self,
+        fault: &Fault,
+        decoded: &Decoded,
+        plan: &Plan,
+        escapes: Escapes,
+        accepts: &mut impl FnMut(Code, usize) -> bool,
+    ) {
+        let range = fault.range.clone();
+        let written = &decoded.text()[range.clone()];
+        let code = fault.cause.code();
+        match (&fault.cause, &fault.repair) {
+            (Cause::Malformed(sequence), _) => {
+                // Outside UTF-8 the text has a placeholder, so even keeping the bytes is a change.
+                if plan.invalid != Invalid::Keep || sequence.encoding != Encoding::UTF_8 {
+                    let mut bytes = Vec::new();
+                    plan.invalid.write(
+                        sequence.bytes(),
+                        sequence.replacements(),
+                        escapes,
+                        &mut bytes,
+                    );
+                    self.changes.replace_on(range, &bytes);
+                }
+                self.repaired[code as usize] += u64::from(plan.invalid != Invalid::Keep);
+            }
+            (Cause::LoneSurrogate(_), _) => {
+                let stand_in = match plan.invalid {
+                    Invalid::Keep => return,
+                    Invalid::Replace => escapes.write("\u{fffd}".into(), br"\ufffd").into_bytes(),
+                    Invalid::Drop => Vec::new(),
+                    Invalid::Escape => [b"\\", written].concat(),
+                };
+                self.changes.replace(range, &stand_in);
+                self.repaired[code as usize] += 1;
+            }
+            (Cause::Transcoded, Some(Repair::Replace(replacement)))
+                if plan.codes.has(Code::WrongEncoding) =>
+            {
+                self.changes.replace(range, replacement.as_bytes());
+            }
+            (Cause::Transcoded, _) => {}
+            (cause, Some(Repair::Replace(replacement))) if accepts(code, range.start) => {
+                if matches!(cause, Cause::Mojibake { lossy: true, .. }) {
+                    self.lossy.push(range.clone());
+                }
+                self.changes.replace(range, replacement.as_bytes());
+                self.repaired[code as usize] += 1;
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The change that puts a binary span back as the source has it. If the output `needs_text`, a span that is not UTF-8
+/// is written in hex, and so is one of which this block has only a part.
+pub fn binary_edit(
+    decoded: &Decoded,
+    region: &Region,
+    needs_text: bool,
+) -> (Range<usize>, Vec<u8>) {
+    let bytes = &decoded.block.bytes()[region.bytes.clone()];
+    let is_continued = region.text.start == 0;
+    let is_part = is_continued || region.text.end == decoded.text().len();
+    if !needs_text || !is_part && str::from_utf8(bytes).is_ok() {
+        return (region.text.clone(), bytes.into());
+    }
+    let (opener, spelt) = binary_span_in_hex(bytes, is_continued);
+    (region.text.start - opener..region.text.end, spelt)
 }

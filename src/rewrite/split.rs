@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::decode::Encoding;
 use crate::scan::Reader;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Char,
     Grapheme,

@@ -121,6 +121,9 @@ pub enum Feed<'a> {
     /// With the size to read up to.
     Store(Store, u64),
     Stream(Mutex<Stream<'a>>),
+    /// Blocks as a test has cut them.
+    #[cfg(test)]
+    Cut(Vec<Arc<Block>>),
 }
 
 pub struct Stream<'a> {
@@ -155,6 +158,25 @@ impl<'a> Stream<'a> {
             .extend_from_slice(&room[full - BEHIND - MARGIN..]);
         start..start + kept + count
     }
+
+    /// Takes the source's survey if the last window that was read has its first doubtful byte. No later block is read
+    /// meanwhile, so each finds the survey done.
+    fn survey_if_in_doubt(&mut self, number: u64, window_read: &[u8], verdict: &Verdict) {
+        let lookout = verdict.lookout();
+        let Some(index) =
+            lookout.and_then(|lookout| lookout.start_in(window_read, number == 0, self.is_over))
+        else {
+            return;
+        };
+        let start = window(number).0 + index as u64;
+        if self.is_over {
+            return verdict.survey_from(start, &window_read[index..]);
+        }
+        let mut recording =
+            source::Recording::new(std::mem::replace(&mut self.reader, Box::new(io::empty())));
+        verdict.survey_from(start, window_read[index..].chain(&mut recording));
+        self.reader = recording.rewind();
+    }
 }
 
 impl Feed<'_> {
@@ -185,12 +207,18 @@ impl Feed<'_> {
                 });
                 Some((turn, result.and_then(|_| block.ok_or_else(source::shrank))))
             }
+            #[cfg(test)]
+            Self::Cut(blocks) => {
+                let turn = turns.fetch_add(1, Ordering::Relaxed);
+                Some((turn, Ok(Arc::clone(blocks.get(turn as usize)?))))
+            }
             Self::Stream(stream) => {
                 let mut stream = Some(stream.lock().unwrap_or_else(PoisonError::into_inner))
                     .filter(|stream| !stream.is_over)?;
                 let number = turns.fetch_add(1, Ordering::Relaxed);
                 let block = spares.fill(|block| {
                     let read = stream.read_window(number, block);
+                    stream.survey_if_in_doubt(number, &block.buffer[read.clone()], verdict);
                     drop(stream);
                     trim(block, number, read, verdict);
                     true
@@ -204,6 +232,8 @@ impl Feed<'_> {
     pub fn into_store(self) -> io::Result<Store> {
         match self {
             Self::Store(store, _) => Ok(store),
+            #[cfg(test)]
+            Self::Cut(_) => Err(io::ErrorKind::Unsupported.into()),
             Self::Stream(stream) => source::Spool::whole(
                 &mut stream
                     .into_inner()
@@ -221,7 +251,7 @@ impl Feed<'_> {
                 .unwrap_or_else(PoisonError::into_inner)
                 .failure
                 .map_or(Ok(()), Err),
-            Self::Store(..) => Ok(()),
+            _ => Ok(()),
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Faults to findings: merged with their neighbours, placed in the source, counted, and given out in order.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::ops::{ControlFlow, Range};
 
 use super::finding::{BYTES_SHOWN, Checked, Counts, Excerpt, Finding, preview};
 use super::merge::Merger;
-use super::pattern::{Sighting, Watch};
-use super::{Pattern, Placer, Position};
-use crate::diagnose::text::{ends_field, line_near};
-use crate::diagnose::{Cause, Code, Reach, Severity, Verdict};
+use super::pattern::{Setting, Watch};
+use super::{Flow, Pattern, Placer, Position};
+use crate::diagnose::{Cause, Code, Cursor, Diagnosis, Fault, Reach, Severity, Verdict};
+use crate::format::{Field, Walker};
+use crate::text::line_near;
 
 /// How many findings may wait behind an open one. Past that they go first, so that memory stays flat.
 const MOST_WAITING: usize = 4096;
@@ -16,40 +17,70 @@ const MOST_WAITING: usize = 4096;
 /// Which findings are spelt out. The rest are only counted, which is far quicker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
-    All,
+    /// This many of the first.
+    First(u64),
     /// The first few of each code, with excerpts.
     Examples([u64; Code::ALL.len()]),
+    /// None, and nothing is read past the first error or warning.
+    UntilAProblem,
 }
 
 impl Detail {
-    pub const COUNTS_ONLY: Self = Self::Examples([0; _]);
+    pub const ALL: Self = Self::First(u64::MAX);
+    pub const COUNTS_ONLY: Self = Self::First(0);
 
     fn wants(&self, code: Code) -> bool {
-        !matches!(self, Self::Examples(left) if left[code as usize] == 0)
+        match self {
+            Self::First(left) => *left > 0,
+            Self::Examples(left) => left[code as usize] > 0,
+            Self::UntilAProblem => false,
+        }
+    }
+
+    fn spend(&mut self, code: Code) {
+        match self {
+            Self::First(left) => *left -= 1,
+            Self::Examples(left) => left[code as usize] -= 1,
+            Self::UntilAProblem => {}
+        }
     }
 }
 
 pub struct Collector {
     pub counts: Counts,
+    /// What is still to be spelt out.
     pub detail: Detail,
     position: Position,
     merger: Merger,
+    queue: Queue,
+    watches: [Watch; Code::ALL.len()],
+}
+
+/// The findings that may still grow, and those that wait behind them.
+#[derive(Default)]
+struct Queue {
     open: BTreeMap<Code, Finding>,
     waiting: BTreeMap<(u64, Code), Finding>,
-    watches: [Watch; Code::ALL.len()],
+}
+
+/// Says where the faults of one block lie. They must come in order.
+struct Locator<'a> {
+    diagnosis: &'a Diagnosis,
+    verdict: &'a Verdict,
+    placer: Placer<'a>,
+    cursor: Cursor<'a>,
+    walker: Option<Walker<'a>>,
 }
 
 impl Collector {
     pub fn new(detail: Detail) -> Self {
-        let (counts, position, merger, open, waiting, watches) = Default::default();
         Self {
-            counts,
+            counts: Counts::default(),
             detail,
-            position,
-            merger,
-            open,
-            waiting,
-            watches,
+            position: Position::default(),
+            merger: Merger::default(),
+            queue: Queue::default(),
+            watches: Default::default(),
         }
     }
 
@@ -63,9 +94,11 @@ impl Collector {
     /// Takes a finding about all of the source, if its code is wanted.
     pub fn note(&mut self, cause: Cause, length: u64, verdict: &Verdict) {
         let code = cause.code();
-        let finding = Finding::about_source(cause, verdict.head(), length);
-        if verdict.policy.codes.has(code) && self.count(&finding.cause) {
-            self.waiting.insert((0, code), finding);
+        if verdict.policy.codes.has(code) && self.count(&cause) {
+            self.queue.waiting.insert(
+                (0, code),
+                Finding::about_source(cause, verdict.head(), length),
+            );
         }
     }
 
@@ -73,174 +106,228 @@ impl Collector {
     fn count(&mut self, cause: &Cause) -> bool {
         self.counts.add(cause.code(), cause.severity(), 1);
         let is_wanted = self.detail.wants(cause.code());
-        if let Detail::Examples(left) = &mut self.detail {
-            left[cause.code() as usize] -= u64::from(is_wanted);
+        if is_wanted {
+            self.detail.spend(cause.code());
         }
         is_wanted
     }
 
+    /// Takes the next block, and gives `emit` the findings that are complete. It breaks when no more are wanted.
     pub fn push(
         &mut self,
-        Checked { diagnosis, extent }: &Checked,
+        checked: &Checked,
         verdict: &Verdict,
-        emit: &mut impl FnMut(Finding) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let decoded = &diagnosis.decoded;
-        let text = diagnosis.decoded.text();
-        let mut placer = Placer::new(decoded, verdict, self.position);
-        let mut cursor = decoded.cursor();
-        let (explained, mut malformed) = diagnosis.explained();
+        emit: &mut impl FnMut(Finding) -> Flow,
+    ) -> Flow {
+        let diagnosis = &checked.diagnosis;
+        let mut locator = Locator {
+            diagnosis,
+            verdict,
+            placer: Placer::new(&diagnosis.decoded, verdict, self.position),
+            cursor: diagnosis.decoded.cursor(),
+            walker: None,
+        };
         let mut all = diagnosis.faults();
-        let mut explained = explained.iter();
+        let mut explained = diagnosis.explained().iter();
+        let mut malformed = diagnosis.malformed_count();
         loop {
             // Once no malformed sequence can be shown or tell anything, the rest of them are counted at a stroke.
-            let one_by_one = malformed > 0
-                && (self.detail.wants(Code::Malformed)
-                    || self.watches[Code::Malformed as usize].is_live());
-            let Some(fault) = (if one_by_one {
+            let is_each_wanted = self.detail.wants(Code::Malformed)
+                || self.watches[Code::Malformed as usize].is_live();
+            let one_by_one = malformed > 0 && is_each_wanted;
+            let next = if one_by_one {
                 all.next()
             } else {
                 explained.next().cloned()
-            }) else {
-                break;
             };
+            let Some(fault) = next else { break };
             match fault.cause {
                 Cause::Malformed(_) => malformed -= 1,
                 _ if one_by_one => drop(explained.next()),
                 _ => {}
             }
-            if !fault.cause.is_finding() {
-                continue;
+            if fault.cause.is_finding()
+                && self.take(fault, &mut locator)
+                && self.queue.release(emit)?.is_break()
+            {
+                return Ok(ControlFlow::Break(()));
             }
-            let code = fault.cause.code();
-            let continues = self.merger.meet(text, &fault, |code| {
-                close(&mut self.open, &mut self.waiting, code)
-            });
-            let is_new = !continues && self.count(&fault.cause);
-            let is_watched = self.watches[code as usize].is_live() && code != Code::WrongEncoding;
-            if !is_new && !is_watched && !self.open.contains_key(&code) {
-                continue;
-            }
-            let offsets = cursor.offsets(fault.text.clone());
-            let place = placer.place(fault.text.start);
-            let field = (is_new || is_watched)
-                .then(|| placer.field(fault.text.start))
-                .flatten();
-            if is_watched {
-                let ends_field = text
-                    .get(fault.text.end)
-                    .is_none_or(|&next| ends_field(next));
-                let depth = field.as_ref().map_or_else(
-                    || fault.text.start - line_near(text, fault.text.start, 4096).start,
-                    |(_, depth)| *depth,
-                );
-                let length = if code == Code::Malformed {
-                    fault.text.len()
-                } else {
-                    1
-                };
-                let sighting = Sighting {
-                    offsets: offsets.clone(),
-                    cause: &fault.cause,
-                    field: field.as_ref().map(|(name, _)| name),
-                    field_length: ends_field.then_some(depth + length),
-                };
-                self.watches[code as usize].see(sighting);
-            }
-            let inner =
-                &text[fault.text.start..fault.text.end.saturating_sub(1).max(fault.text.start)];
-            let last_line = place.line
-                + if code == Code::WrongEncoding {
-                    bytecount::count(inner, verdict.line_end()) as u64
-                } else {
-                    0
-                };
-            if is_new {
-                let block = &decoded.block;
-                let bytes =
-                    &block.buffer[block.range.start + (offsets.start - block.offset) as usize..];
-                let finding = Finding {
-                    offset: offsets.start,
-                    length: offsets.end - offsets.start,
-                    line: place.line,
-                    column: place.column,
-                    repair: preview(diagnosis, &fault),
-                    bytes: bytes[..bytes.len().min(BYTES_SHOWN)].to_vec(),
-                    spread: (1, last_line),
-                    field: field.map(|(name, _)| name),
-                    excerpt: (self.detail != Detail::All)
-                        .then(|| Excerpt::around(decoded, &fault.text)),
-                    cause: fault.cause,
-                };
-                let is_alone = finding.cause.reach() == Reach::Alone;
-                self.open.insert(code, finding);
-                if is_alone {
-                    close(&mut self.open, &mut self.waiting, code);
-                }
-            } else if let Some(open) = self.open.get_mut(&code).filter(|_| continues) {
-                open.length = offsets.end - open.offset;
-                open.spread = (open.spread.0 + 1, last_line);
-            }
-            self.release(emit)?;
         }
         self.counts
             .add(Code::Malformed, Severity::Error, malformed as u64);
         self.merger
-            .end_block(text, |code| close(&mut self.open, &mut self.waiting, code));
-        self.position.advance(*extent);
-        self.release(emit)
+            .end_block(diagnosis.decoded.text(), |code| self.queue.close(code));
+        self.position.advance(checked.extent);
+        if self.detail == Detail::UntilAProblem && self.counts.problems() > 0 {
+            return Ok(ControlFlow::Break(()));
+        }
+        self.queue.release(emit)
     }
 
-    /// Gives out the findings that no open one comes before.
-    fn release(&mut self, emit: &mut impl FnMut(Finding) -> io::Result<()>) -> io::Result<()> {
+    /// Says whether `fault` may have made a finding complete.
+    fn take(&mut self, fault: Fault, locator: &mut Locator) -> bool {
+        let code = fault.cause.code();
+        let continues = self
+            .merger
+            .meet(locator.diagnosis.decoded.text(), &fault, |code| {
+                self.queue.close(code)
+            });
+        let is_new = !continues && self.count(&fault.cause);
+        let is_watched = self.watches[code as usize].is_live() && code != Code::WrongEncoding;
+        if !is_new && !is_watched && !self.queue.open.contains_key(&code) {
+            return false;
+        }
+        let offsets = locator.cursor.offsets(fault.range.clone());
+        let field = if is_new || is_watched {
+            locator.walker().field(fault.range.start)
+        } else {
+            None
+        };
+        if is_watched {
+            let setting = Setting {
+                offsets: offsets.clone(),
+                field: field.as_ref(),
+                field_length: locator.field_length(&fault),
+            };
+            self.watches[code as usize].see(&fault.cause, setting);
+        }
+        if is_new {
+            let is_alone = fault.cause.reach() == Reach::Alone;
+            let wants_excerpt = matches!(self.detail, Detail::Examples(_));
+            let excerpt =
+                wants_excerpt.then(|| Excerpt::around(&locator.diagnosis.decoded, &fault.range));
+            self.queue
+                .open
+                .insert(code, locator.finding(fault, offsets, field, excerpt));
+            if is_alone {
+                self.queue.close(code);
+            }
+        } else if continues && let Some(open) = self.queue.open.get_mut(&code) {
+            open.length = offsets.end - open.offset;
+            open.places += 1;
+            open.last_line =
+                locator.placer.place(fault.range.start).line + locator.further_lines(&fault);
+        }
+        true
+    }
+
+    pub fn finish(&mut self, emit: &mut impl FnMut(Finding) -> Flow) -> Flow {
+        Code::ALL
+            .into_iter()
+            .for_each(|code| self.queue.close(code));
+        self.queue.release(emit)
+    }
+
+    pub fn patterns(&self) -> Vec<(Code, Pattern)> {
+        let mut patterns = Vec::new();
+        for (code, watch) in Code::ALL.into_iter().zip(&self.watches) {
+            patterns.extend(watch.patterns().into_iter().map(|pattern| (code, pattern)));
+        }
+        patterns
+    }
+}
+
+impl Queue {
+    fn close(&mut self, code: Code) {
+        if let Some(finding) = self.open.remove(&code) {
+            self.waiting.insert((finding.offset, code), finding);
+        }
+    }
+
+    /// Gives out the findings that no open one comes before. If `emit` breaks, the rest are dropped.
+    fn release(&mut self, emit: &mut impl FnMut(Finding) -> Flow) -> Flow {
         let first_open = self
             .open
             .values()
             .map(|open| open.offset)
             .min()
             .unwrap_or(u64::MAX);
-        while self.waiting.len() > MOST_WAITING
-            || self
+        loop {
+            let is_crowded = self.waiting.len() > MOST_WAITING;
+            let is_due = |offset: u64| is_crowded || offset < first_open;
+            let Some(first) = self
                 .waiting
-                .first_key_value()
-                .is_some_and(|((offset, _), _)| *offset < first_open)
-        {
-            if let Some((_, mut finding)) = self.waiting.pop_first() {
-                finding
-                    .bytes
-                    .truncate(finding.length.min(BYTES_SHOWN as u64) as usize);
-                emit(finding)?;
+                .first_entry()
+                .filter(|first| is_due(first.key().0))
+            else {
+                return Ok(ControlFlow::Continue(()));
+            };
+            let mut finding = first.remove();
+            finding
+                .bytes
+                .truncate(finding.length.min(BYTES_SHOWN as u64) as usize);
+            if emit(finding)?.is_break() {
+                *self = Self::default();
+                return Ok(ControlFlow::Break(()));
             }
         }
-        Ok(())
-    }
-
-    pub fn finish(&mut self, emit: &mut impl FnMut(Finding) -> io::Result<()>) -> io::Result<()> {
-        Code::ALL
-            .into_iter()
-            .for_each(|code| close(&mut self.open, &mut self.waiting, code));
-        self.release(emit)
-    }
-
-    pub fn patterns(&self) -> impl Iterator<Item = (Code, Pattern)> {
-        Code::ALL
-            .into_iter()
-            .zip(&self.watches)
-            .flat_map(|(code, watch)| {
-                watch
-                    .patterns()
-                    .into_iter()
-                    .map(move |pattern| (code, pattern))
-            })
     }
 }
 
-fn close(
-    open: &mut BTreeMap<Code, Finding>,
-    waiting: &mut BTreeMap<(u64, Code), Finding>,
-    code: Code,
-) {
-    if let Some(finding) = open.remove(&code) {
-        waiting.insert((finding.offset, code), finding);
+impl<'a> Locator<'a> {
+    fn walker(&mut self) -> &mut Walker<'a> {
+        let decoded = &self.diagnosis.decoded;
+        self.walker
+            .get_or_insert_with(|| decoded.walk(decoded.text(), self.verdict))
+    }
+
+    /// The bytes from the start of a fault's field or line to its end, if it ends that field.
+    fn field_length(&mut self, fault: &Fault) -> Option<usize> {
+        let text = self.diagnosis.decoded.text();
+        let Range { start, end } = fault.range;
+        let field_ends = self.verdict.structure().field_ends();
+        if text.get(end).is_some_and(|&next| !field_ends.has(next)) {
+            return None;
+        }
+        let depth = self
+            .walker()
+            .depth(start)
+            .unwrap_or_else(|| start - line_near(text, start, 4096).start);
+        Some(
+            depth
+                + if fault.cause.code() == Code::Malformed {
+                    end - start
+                } else {
+                    1
+                },
+        )
+    }
+
+    /// How many lines a fault goes on for after its first. Only a region counts as more than one.
+    fn further_lines(&self, fault: &Fault) -> u64 {
+        if fault.cause.code() != Code::WrongEncoding {
+            return 0;
+        }
+        let text = &self.diagnosis.decoded.text()[fault.range.clone()];
+        bytecount::count(
+            &text[..text.len().saturating_sub(1)],
+            self.verdict.line_end(),
+        ) as u64
+    }
+
+    fn finding(
+        &mut self,
+        fault: Fault,
+        offsets: Range<u64>,
+        field: Option<Field>,
+        excerpt: Option<Excerpt>,
+    ) -> Finding {
+        let place = self.placer.place(fault.range.start);
+        let block = &self.diagnosis.decoded.block;
+        // The buffer reaches past the block, as a finding may.
+        let bytes = &block.buffer[block.range.start + (offsets.start - block.offset) as usize..];
+        Finding {
+            offset: offsets.start,
+            length: offsets.end - offsets.start,
+            line: place.line,
+            column: place.column,
+            repair: preview(self.diagnosis, &fault),
+            bytes: bytes[..bytes.len().min(BYTES_SHOWN)].to_vec(),
+            places: 1,
+            last_line: place.line + self.further_lines(&fault),
+            field,
+            excerpt,
+            cause: fault.cause,
+        }
     }
 }

@@ -6,11 +6,14 @@ use crate::decode::{Encoding, Scheme, Sequence, sequences, utf8};
 use crate::diagnose::encoding::Reading;
 use crate::diagnose::encoding::wide::{self, Expect};
 use crate::diagnose::{Assumption, Verdict};
+use crate::format::Format;
 use crate::unicode::grapheme::Joining;
 
 /// The bytes that are looked at before the nominal edge and after it. Both are whole numbers of any code unit.
 pub const BEHIND: usize = 16;
 pub const MARGIN: usize = 8 << 10;
+/// How far unbroken text is searched for a place between two graphemes.
+const MOST_SEQUENCES: usize = 512;
 
 /// The index of the cut in `window`, which starts `BEHIND` bytes before the nominal edge, at `offset`.
 pub fn cut(window: &[u8], offset: u64, verdict: &Verdict) -> usize {
@@ -21,10 +24,11 @@ pub fn cut(window: &[u8], offset: u64, verdict: &Verdict) -> usize {
     };
     if let Some((start, encoding)) = verdict.wide {
         let phase = start % encoding.unit();
-        if let Some(index) = after_wide_line(window, phase, encoding)
-            .or_else(|| given.map(|_| in_wide_line(window, phase, encoding)))
-        {
+        if let Some(index) = after_wide_line(window, phase, encoding) {
             return index;
+        }
+        if given.is_some() {
+            return in_wide_line(window, phase, encoding, verdict.format);
         }
     }
     let may_be_wide = given.is_none()
@@ -42,7 +46,7 @@ pub fn cut(window: &[u8], offset: u64, verdict: &Verdict) -> usize {
             let ends = (range.end < window.len()).then_some(range.end);
             after_wide_line(stretch, phase, *encoding)
                 .or(ends)
-                .unwrap_or_else(|| in_wide_line(stretch, phase, *encoding))
+                .unwrap_or_else(|| in_wide_line(stretch, phase, *encoding, verdict.format))
         }
         Some((range, _)) => range.start,
         None => in_narrow_text(window, given, verdict),
@@ -60,28 +64,45 @@ fn after_wide_line(window: &[u8], phase: usize, encoding: Encoding) -> Option<us
 }
 
 /// Before the first character that joins nothing: not the end of a pair, of a grapheme, or of CR LF.
-fn in_wide_line(window: &[u8], phase: usize, encoding: Encoding) -> usize {
-    between_graphemes(window, phase, encoding).unwrap_or(phase)
+fn in_wide_line(window: &[u8], phase: usize, encoding: Encoding, format: Format) -> usize {
+    between_graphemes(window, phase, encoding, format).unwrap_or(phase)
 }
 
-fn between_graphemes(window: &[u8], start: usize, encoding: Encoding) -> Option<usize> {
-    let all = sequences(window.get(start..)?, encoding)
-        .starting_at(start as u64)
-        .take_while(|next| next.end() + 8 < window.len() as u64);
-    let joining = |sequence: &Sequence| sequence.char().map_or(Joining::Control, Joining::of);
-    let mut pairs = all.clone().zip(all.skip(1)).skip(4);
-    let parts = |(left, right): &(Sequence, Sequence)| {
-        matches!(joining(left), Joining::Alone | Joining::Control)
-            && matches!(joining(right), Joining::Alone | Joining::Control)
+fn between_graphemes(
+    window: &[u8],
+    start: usize,
+    encoding: Encoding,
+    format: Format,
+) -> Option<usize> {
+    let onward = sequences(window.get(start..)?, encoding).starting_at(start as u64);
+    let all: Vec<Sequence> = onward
+        .take_while(|next| next.end() + 8 < window.len() as u64)
+        .take(MOST_SEQUENCES)
+        .collect();
+    // The format's syntax is ASCII, whatever the encoding.
+    let as_ascii = |sequence: &Sequence| {
+        sequence
+            .char()
+            .filter(char::is_ascii)
+            .map_or(0x80, |c| c as u8)
+    };
+    let syntax: Vec<u8> = all.iter().map(as_ascii).collect();
+    let stands_alone = |sequence: &Sequence| {
+        sequence
+            .char()
+            .is_none_or(|c| matches!(Joining::of(c), Joining::Alone | Joining::Control))
+    };
+    let may_part = |&index: &usize| {
+        let (left, right) = (&all[index - 1], &all[index]);
+        stands_alone(left)
+            && stands_alone(right)
             && !left.is('\r')
             && !right.is('\u{feff}')
             && left.malformation().is_none()
+            && format.may_cut(&syntax, index)
     };
-    let fallback = pairs.clone().next();
-    pairs
-        .find(parts)
-        .or(fallback)
-        .map(|(_, right)| right.offset as usize)
+    let index = (5..all.len()).find(may_part).unwrap_or(5);
+    Some(all.get(index)?.offset as usize)
 }
 
 fn in_narrow_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -> usize {
@@ -95,9 +116,12 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -> 
             .unwrap_or(&window[..at - 1]);
         end[end.len() - 1].is_ascii() || utf8::chars_before(end, end.len()).next().is_some()
     };
-    let starts_grapheme =
-        |&at: &usize| utf8::char_at(window, at).is_none_or(|c| Joining::of(c) == Joining::Alone);
-    let line = after(b'\n').find(ends_whole);
+    let is_allowed = |&at: &usize| verdict.format.may_cut(window, at);
+    let starts_grapheme = |at: &usize| {
+        utf8::char_at(window, *at).is_none_or(|c| Joining::of(c) == Joining::Alone)
+            && is_allowed(at)
+    };
+    let line = after(b'\n').filter(is_allowed).find(ends_whole);
     if line.is_none()
         && given.is_none_or(|given| given == Encoding::UTF_8)
         && after(b'\n').next().is_some()
@@ -113,6 +137,7 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -> 
         };
         return (BEHIND..BEHIND + onward.len().min(256))
             .find(is_inside_utf8)
+            .or(after(b'\n').find(is_allowed))
             .or(after(b'\n').next())
             .unwrap_or(BEHIND);
     }
@@ -157,5 +182,5 @@ fn in_unbroken_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -
         }
         _ => 0,
     };
-    between_graphemes(window, start, encoding)
+    between_graphemes(window, start, encoding, verdict.format)
 }

@@ -1,13 +1,14 @@
 //! A finding, with its excerpt and preview, and the counts of them.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::{Extent, FieldName};
+use super::{Extent, Turn};
 use crate::decode::utf8;
-use crate::diagnose::text::line_near;
-use crate::diagnose::{Cause, Code, Decoded, Diagnosis, Fault, Repair, Severity, Verdict};
+use crate::diagnose::mojibake::Chain;
+use crate::diagnose::{Cause, Code, Decoded, Diagnosis, Fault, Repair, Severity};
+use crate::format::{Field, State};
 use crate::source::Block;
+use crate::text::line_near;
 
 pub(super) const BYTES_SHOWN: usize = 64;
 const PREVIEW: usize = 80;
@@ -27,9 +28,10 @@ pub struct Finding {
     pub repair: Option<String>,
     pub(crate) cause: Cause,
     pub(crate) bytes: Vec<u8>,
-    /// How many faults it merges, and the line of the last.
-    pub(crate) spread: (u64, u64),
-    pub(crate) field: Option<FieldName>,
+    pub(crate) places: u64,
+    /// The line of the last fault that it stands for.
+    pub(crate) last_line: u64,
+    pub(crate) field: Option<Field>,
     pub(crate) excerpt: Option<Excerpt>,
 }
 
@@ -53,9 +55,34 @@ impl Finding {
         self.cause.severity()
     }
 
+    /// Why it is a fault.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+
+    /// For mojibake, the wrong decodings that made it.
+    pub fn chain(&self) -> Option<Chain> {
+        match self.cause {
+            Cause::Mojibake { chain, .. } => Some(chain),
+            _ => None,
+        }
+    }
+
+    /// The cell or the JSON value that it starts in.
+    pub fn field(&self) -> Option<&Field> {
+        self.field.as_ref()
+    }
+
+    /// How many faults it stands for. Neighbours with one cause make one finding.
+    pub fn places(&self) -> u64 {
+        self.places
+    }
+
     /// Its cause, in plain words.
     pub fn message(&self) -> String {
-        let (places, last_line) = self.spread;
+        let Self {
+            places, last_line, ..
+        } = *self;
         let extent = match self.cause {
             Cause::Lost(_) => String::new(),
             Cause::Invisible(_) if places > 1 => {
@@ -82,7 +109,8 @@ impl Finding {
             repair: None,
             cause,
             bytes,
-            spread: (1, 1),
+            places: 1,
+            last_line: 1,
             field: None,
             excerpt: None,
         }
@@ -113,46 +141,58 @@ impl Excerpt {
     }
 }
 
-/// What a fault becomes, with the rest of its words so that it can be read.
+/// What a fault becomes. Text is shown with the rest of its words, so that it can be read.
 pub fn preview(diagnosis: &Diagnosis, fault: &Fault) -> Option<String> {
-    let text = diagnosis.drafted();
-    let Range { start, end } = fault.draft.clone();
+    let repair = fault.repair.as_ref()?;
+    let is_text = matches!(fault.cause, Cause::Mojibake { .. } | Cause::Accident(_));
+    if !is_text && let Some(replacement) = fault.replacement() {
+        return Some(replacement.into());
+    }
+    let text = diagnosis.decoded.text();
+    let Range { start, end } = fault.range;
     let is_word = |byte: &&u8| byte.is_ascii_alphanumeric();
-    let repaired = match fault.repair.as_ref()? {
-        Repair::Replace(replacement) => return Some(replacement.clone()),
-        _ => {
-            &text[start
-                - text[..start]
-                    .iter()
-                    .rev()
-                    .take(24)
-                    .take_while(is_word)
-                    .count()
-                ..end + text[end..].iter().take(24).take_while(is_word).count()]
-        }
-    };
+    let from = start
+        - text[..start]
+            .iter()
+            .rev()
+            .take(24)
+            .take_while(is_word)
+            .count();
+    let to = end + text[end..].iter().take(24).take_while(is_word).count();
+    let repaired = diagnosis.drafted(
+        from..if is_text {
+            to
+        } else {
+            to.min(from + 64 * PREVIEW)
+        },
+    );
     let repaired = String::from_utf8_lossy(&repaired[..repaired.len().min(4 * PREVIEW + 4)]);
-    let unmarked = repaired.trim_start_matches('\u{feff}');
-    let first_line = if fault.repair == Some(Repair::Transcode) {
-        unmarked.trim_start().split(['\r', '\n']).next()?
-    } else {
-        &repaired
+    let shown = match repair {
+        Repair::Transcode => repaired
+            .trim_start_matches('\u{feff}')
+            .trim_start()
+            .split(['\r', '\n'])
+            .next()?,
+        _ => &repaired,
     };
-    Some(first_line.chars().take(PREVIEW).collect())
+    Some(shown.chars().take(PREVIEW).collect())
 }
 
 /// A block's diagnosis, as a worker hands it on.
 pub struct Checked {
     pub diagnosis: Diagnosis,
     pub extent: Extent,
+    /// The state that the next block starts in.
+    pub exit: State,
 }
 
 impl Checked {
-    pub fn new(block: &Arc<Block>, verdict: &Verdict) -> Self {
-        let diagnosis = Diagnosis::new(block, verdict);
+    pub fn new(turn: &Turn) -> Self {
+        let (decoded, exit) = turn.decode_with_fields();
         Self {
-            extent: Extent::with_records(&diagnosis.decoded, verdict),
-            diagnosis,
+            extent: Extent::of(&decoded, turn.verdict),
+            diagnosis: Diagnosis::new(decoded, turn.verdict),
+            exit,
         }
     }
 }

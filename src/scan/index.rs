@@ -2,9 +2,10 @@
 
 use super::merge::Merger;
 use super::regions::Part;
-use super::{Checked, Counts, Position, RegionMap};
+use super::{Checked, Counts, Position, RegionMap, Turn};
 use crate::decode::Encoding;
-use crate::diagnose::{Code, Codes, Severity, Verdict};
+use crate::diagnose::{Code, Codes, Severity};
+use crate::format::State;
 
 /// When there are this many buckets, each two become one.
 const MOST_BUCKETS: usize = 1 << 15;
@@ -13,6 +14,7 @@ const MOST_BUCKETS: usize = 1 << 15;
 #[derive(Clone, Debug, Default)]
 pub struct Checkpoint {
     pub position: Position,
+    pub state: State,
     merger: Merger,
 }
 
@@ -20,20 +22,30 @@ impl Checkpoint {
     /// Moves past a block, and gives the places in its text of the explained faults that start a finding.
     pub fn pass(
         &mut self,
-        Checked { diagnosis, extent }: &Checked,
+        Checked {
+            diagnosis,
+            extent,
+            exit,
+        }: &Checked,
     ) -> Vec<(usize, Code, Severity)> {
         let text = diagnosis.decoded.text();
         let faults = diagnosis
             .explained()
-            .0
             .iter()
             .filter(|fault| fault.cause.is_finding());
         let new = faults.filter(|fault| !self.merger.meet(text, fault, drop));
         let starts = new
-            .map(|fault| (fault.text.start, fault.cause.code(), fault.cause.severity()))
+            .map(|fault| {
+                (
+                    fault.range.start,
+                    fault.cause.code(),
+                    fault.cause.severity(),
+                )
+            })
             .collect();
         self.merger.end_block(text, drop);
         self.position.advance(*extent);
+        self.state = exit.clone();
         starts
     }
 }
@@ -76,12 +88,9 @@ pub struct Index {
 
 impl Index {
     /// The part of [`Self::add`] that a worker can do.
-    pub fn prepare(
-        block: &std::sync::Arc<crate::source::Block>,
-        verdict: &Verdict,
-    ) -> (Checked, Vec<Part>) {
-        let checked = Checked::new(block, verdict);
-        let parts = RegionMap::parts(block, &checked.diagnosis.decoded.regions);
+    pub fn prepare(turn: &Turn) -> (Checked, Vec<Part>) {
+        let checked = Checked::new(turn);
+        let parts = RegionMap::parts(turn.block, &checked.diagnosis.decoded.regions);
         (checked, parts)
     }
 
@@ -99,7 +108,8 @@ impl Index {
                 .push((self.running.clone(), Summary::default()));
         }
         let decoded = &checked.diagnosis.decoded;
-        let (explained, malformed) = checked.diagnosis.explained();
+        let explained = checked.diagnosis.explained();
+        let malformed = checked.diagnosis.malformed_count();
         let not_by_encoding = explained
             .iter()
             .filter(|fault| fault.cause.is_finding() && fault.cause.code() != Code::WrongEncoding);
@@ -129,7 +139,7 @@ impl Index {
             *known = known.merge(summary);
         }
         self.regions.add(parts);
-        self.blocks = self.blocks + 1;
+        self.blocks += 1;
         self.scanned = decoded.block.end();
         self.is_complete = decoded.block.is_last;
     }
@@ -139,14 +149,18 @@ impl Index {
         self.blocks
     }
 
+    /// The checkpoint after the last block scanned.
+    pub fn running(&self) -> &Checkpoint {
+        &self.running
+    }
+
     /// The nearest checkpoint at or before block `number`, and the number of its block.
     pub fn checkpoint(&self, number: u64) -> Option<(u64, Checkpoint)> {
-        match self.buckets.get((number >> self.span) as usize) {
-            _ if number == self.blocks => Some((number, self.running.clone())),
-            bucket => bucket
-                .filter(|_| number < self.blocks)
-                .map(|(checkpoint, _)| (number >> self.span << self.span, checkpoint.clone())),
+        if number >= self.blocks {
+            return (number == self.blocks).then(|| (number, self.running.clone()));
         }
+        let (checkpoint, _) = &self.buckets[(number >> self.span) as usize];
+        Some((number >> self.span << self.span, checkpoint.clone()))
     }
 
     /// What the buckets that hold these blocks hold, as far as they have been scanned.

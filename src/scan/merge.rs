@@ -31,18 +31,18 @@ impl Merger {
 
     /// Takes the next fault, and says whether it continues an open finding.
     pub fn meet(&mut self, text: &[u8], fault: &Fault, mut closed: impl FnMut(Code)) -> bool {
-        self.advance(text, fault.text.start, &mut closed);
+        self.advance(text, fault.range.start, &mut closed);
         let code = fault.cause.code();
         match self.open.iter().position(|(cause, _)| cause.code() == code) {
             Some(index) if self.open[index].0.continues_as(&fault.cause) => {
-                self.open[index].1 = fault.text.end;
+                self.open[index].1 = fault.range.end;
                 return true;
             }
             Some(index) => closed(self.open.remove(index).0.code()),
             None => {}
         }
         if fault.cause.reach() != Reach::Alone {
-            self.open.push((fault.cause.clone(), fault.text.end));
+            self.open.push((fault.cause.clone(), fault.range.end));
         }
         false
     }

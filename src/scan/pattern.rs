@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::FieldName;
 use crate::diagnose::{Cause, Code};
+use crate::format::Field;
 
 const CHUNK: u64 = 4096;
 /// A cut character and what replaced it shift an offset by a few bytes.
@@ -34,11 +34,10 @@ impl fmt::Display for Pattern {
     }
 }
 
-/// One fault, as far as patterns care.
-pub struct Sighting<'a> {
+/// Where a fault lies, as far as patterns care.
+pub struct Setting<'a> {
     pub offsets: Range<u64>,
-    pub cause: &'a Cause,
-    pub field: Option<&'a FieldName>,
+    pub field: Option<&'a Field>,
     /// The bytes from the start of its field or line to its end, if it ends that field.
     pub field_length: Option<usize>,
 }
@@ -67,22 +66,16 @@ impl Watch {
         self.count == 0 || self.edges.is_some() || self.lengths.is_some() || self.column.is_some()
     }
 
-    pub fn see(&mut self, sighting: Sighting) {
-        let column = sighting.field.map(|field| match field {
-            FieldName::Cell {
-                name: Some(name), ..
-            } => format!("column \"{name}\""),
-            FieldName::Cell { column, .. } => format!("column {column}"),
-            FieldName::Key(_) => field.to_string(),
-        });
-        let is_cut = matches!(sighting.cause.code(), Code::Malformed | Code::LostData);
+    pub fn see(&mut self, cause: &Cause, setting: Setting) {
+        let column = setting.field.map(Field::column);
+        let is_cut = matches!(cause.code(), Code::Malformed | Code::LostData);
         if self.count == 0 {
             self.edges = is_cut.then_some(0);
             self.lengths = is_cut.then_some((usize::MAX, 0));
             self.column = column.clone();
         }
         // Distances are used, not offsets, because each U+FFFD moves all that follows.
-        let gap = sighting.offsets.start.saturating_sub(self.previous_end);
+        let gap = setting.offsets.start.saturating_sub(self.previous_end);
         self.edges = match self.edges {
             Some(edges) if gap <= SLACK && self.count > 0 => Some(edges),
             Some(edges) if gap > SLACK && (gap + SLACK) % CHUNK <= SLACK => Some(edges + 1),
@@ -90,30 +83,26 @@ impl Watch {
         };
         let widened = self
             .lengths
-            .zip(sighting.field_length)
+            .zip(setting.field_length)
             .map(|((least, most), length)| (least.min(length), most.max(length)));
         self.lengths = widened.filter(|(least, most)| most - least <= 2);
         self.column = self
             .column
             .take()
             .filter(|known| Some(known) == column.as_ref());
-        self.count = self.count + 1;
-        self.previous_end = sighting.offsets.end;
+        self.count += 1;
+        self.previous_end = setting.offsets.end;
     }
 
     pub fn patterns(&self) -> Vec<Pattern> {
-        let all = [
-            self.edges
-                .filter(|&edges| edges >= 2)
-                .map(|_| Pattern::ChunkEdges),
-            self.lengths
-                .filter(|_| self.count >= LEAST_FAULTS)
-                .map(|(least, _)| Pattern::FieldLength(least)),
-            self.column
-                .clone()
-                .filter(|_| self.count >= LEAST_FAULTS)
-                .map(Pattern::Column),
-        ];
-        all.into_iter().flatten().collect()
+        let mut patterns = Vec::new();
+        if self.edges.is_some_and(|edges| edges >= 2) {
+            patterns.push(Pattern::ChunkEdges);
+        }
+        if self.count >= LEAST_FAULTS {
+            patterns.extend(self.lengths.map(|(least, _)| Pattern::FieldLength(least)));
+            patterns.extend(self.column.clone().map(Pattern::Column));
+        }
+        patterns
     }
 }

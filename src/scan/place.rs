@@ -1,19 +1,13 @@
-//! Lines, columns, records and fields: where a place in a block's text lies in the whole source.
-
-use std::fmt;
-use std::iter::Peekable;
+//! Lines and columns: where a place in a block's text lies in the whole source.
 
 use crate::decode::utf8;
-use crate::diagnose::syntax::{Field, Syntax};
 use crate::diagnose::{Decoded, Verdict};
 
-/// How much lies before some point. All three count from 0.
+/// How much lies before some point. Both count from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position {
     lines: u64,
     columns: u64,
-    /// Line breaks inside quoted fields, which end no record.
-    quoted_breaks: u64,
 }
 
 /// How far a block moves a [`Position`].
@@ -31,7 +25,6 @@ impl Position {
     pub fn advance(&mut self, Extent(by): Extent) {
         self.columns = by.columns + if by.lines == 0 { self.columns } else { 0 };
         self.lines += by.lines;
-        self.quoted_breaks += by.quoted_breaks;
     }
 
     pub fn place(self) -> Place {
@@ -54,19 +47,6 @@ impl Extent {
         Self::with_lines(text, lines, line_end)
     }
 
-    /// As [`Self::of`], and with what the record numbers of later blocks need.
-    pub fn with_records(decoded: &Decoded, verdict: &Verdict) -> Self {
-        let quoted_breaks = if decoded.block.is_last {
-            0
-        } else {
-            quoted_breaks(decoded, verdict).len() as u64
-        };
-        Self(Position {
-            quoted_breaks,
-            ..Self::of(decoded, verdict).0
-        })
-    }
-
     fn with_lines(text: &[u8], lines: usize, line_end: u8) -> Self {
         let last_line = if lines == 0 {
             0
@@ -76,47 +56,7 @@ impl Extent {
         Self(Position {
             lines: lines as u64,
             columns: utf8::count(&text[last_line..]) as u64,
-            quoted_breaks: 0,
         })
-    }
-}
-
-fn starts_inside_quotes(decoded: &Decoded, verdict: &Verdict) -> bool {
-    decoded.block.offset > 0
-        && verdict
-            .table()
-            .is_some_and(|table| table.starts_inside_quotes(decoded.text()))
-}
-
-fn quoted_breaks(decoded: &Decoded, verdict: &Verdict) -> Vec<usize> {
-    let mut breaks = verdict.quoted_breaks(decoded.text(), decoded.block.offset == 0);
-    breaks.retain(|&at| decoded.text()[at] == verdict.line_end());
-    breaks
-}
-
-/// The part of a structured file that holds a finding.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum FieldName {
-    /// Records count from 1 as a spreadsheet's rows do, header and empty rows included. So do columns.
-    Cell {
-        record: u64,
-        column: usize,
-        name: Option<String>,
-    },
-    Key(String),
-}
-
-impl fmt::Display for FieldName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Cell {
-                record,
-                name: Some(name),
-                ..
-            } => write!(f, "record {record}, column \"{name}\""),
-            Self::Cell { record, column, .. } => write!(f, "record {record}, column {column}"),
-            Self::Key(key) => write!(f, "key \"{key}\""),
-        }
     }
 }
 
@@ -126,22 +66,6 @@ pub struct Placer<'a> {
     verdict: &'a Verdict,
     start: Position,
     reached: (usize, Position),
-    table: Option<TableWalk<'a>>,
-    keys: KeyWalk,
-}
-
-struct TableWalk<'a> {
-    fields: Peekable<Box<dyn Iterator<Item = Field> + 'a>>,
-    breaks: Vec<usize>,
-    /// A block that starts within a record cannot number its columns until that record ends.
-    knows_columns: bool,
-}
-
-/// The last key of a JSON text, found by reading its strings.
-#[derive(Default)]
-struct KeyWalk {
-    at: usize,
-    key: Option<std::ops::Range<usize>>,
 }
 
 impl<'a> Placer<'a> {
@@ -151,8 +75,6 @@ impl<'a> Placer<'a> {
             verdict,
             start,
             reached: (0, start),
-            table: None,
-            keys: KeyWalk::default(),
         }
     }
 
@@ -194,74 +116,5 @@ impl<'a> Placer<'a> {
             }
         }
         at
-    }
-
-    /// The field that holds `at`, and how many bytes of it lie before `at`.
-    pub fn field(&mut self, at: usize) -> Option<(FieldName, usize)> {
-        let decoded = self.decoded;
-        let verdict = self.verdict;
-        let line = self.place(at).line;
-        let table = match verdict.syntax() {
-            Syntax::Json => return self.key(at),
-            _ => verdict.table()?,
-        };
-        let walk = self.table.get_or_insert_with(|| {
-            let inside_quotes = starts_inside_quotes(decoded, verdict);
-            let fields: Box<dyn Iterator<Item = Field>> =
-                Box::new(table.fields(decoded.text(), inside_quotes));
-            TableWalk {
-                fields: fields.peekable(),
-                breaks: quoted_breaks(decoded, verdict),
-                knows_columns: self.start.columns == 0 && !inside_quotes,
-            }
-        });
-        while let Some(passed) = walk.fields.next_if(|field| field.range.end <= at) {
-            walk.knows_columns |= passed.ends_record;
-        }
-        let field = walk
-            .fields
-            .peek()
-            .filter(|field| walk.knows_columns && field.range.start <= at)?;
-        let record =
-            line - self.start.quoted_breaks - walk.breaks.partition_point(|&end| end < at) as u64;
-        let name = table
-            .header
-            .get(field.column)
-            .filter(|name| !name.is_empty())
-            .cloned();
-        let opening_quote = usize::from(decoded.text()[field.range.start] == b'"');
-        Some((
-            FieldName::Cell {
-                record,
-                column: field.column + 1,
-                name,
-            },
-            (at - field.range.start).saturating_sub(opening_quote),
-        ))
-    }
-
-    fn key(&mut self, at: usize) -> Option<(FieldName, usize)> {
-        let text = self.decoded.text();
-        let walk = &mut self.keys;
-        // A block that starts within a line may start within a string.
-        if walk.at == 0 && self.start.columns > 0 {
-            walk.at = memchr::memchr(b'\n', text).unwrap_or(text.len());
-        }
-        while let Some(open) = memchr::memchr(b'"', text.get(walk.at..=at).unwrap_or_default())
-            .map(|distance| walk.at + distance)
-        {
-            let mut close = open + 1;
-            while let Some(&byte) = text.get(close).filter(|byte| !b"\"\n".contains(byte)) {
-                close += if byte == b'\\' { 2 } else { 1 };
-            }
-            walk.at = text.len().min(close + 1);
-            if text[walk.at..].trim_ascii_start().starts_with(b":") {
-                walk.key = Some(open + 1..close);
-            }
-        }
-        let key = walk.key.clone()?;
-        let name =
-            String::from_utf8_lossy(&text[key.start..key.end.min(key.start + 64)]).into_owned();
-        Some((FieldName::Key(name), at.saturating_sub(key.end)))
     }
 }

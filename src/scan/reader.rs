@@ -5,15 +5,16 @@ use std::collections::VecDeque;
 use std::io;
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::blocks::{block_at, last_block};
-use super::{BLOCK, Checked, HEAD, read_head};
+use super::{BLOCK, Checked, HEAD, Index, Relay, Turn, read_head};
 use crate::decode::{Encoding, LONGEST_SEQUENCE, Sequence, sequences};
 use crate::diagnose::{Decoded, Diagnosis, Policy, Verdict};
-use crate::source::{Pages, Store};
+use crate::format::State;
+use crate::source::{Block, Pages, Store};
 
 /// The first frame is drawn from this much, before the whole head is read.
 const GLIMPSE: usize = 16 << 10;
@@ -31,6 +32,8 @@ pub enum Direction {
 pub struct Inspected {
     pub number: u64,
     pub checked: Checked,
+    /// The index had not reached it, so it was taken to start outside any field.
+    pub is_guessed: bool,
 }
 
 impl Inspected {
@@ -45,16 +48,24 @@ impl Inspected {
 
 pub struct Reader {
     pub pages: Pages,
+    /// What blocks are read with. So that no key waits for a survey, it may rest on the head alone.
     pub verdict: Arc<Verdict>,
+    /// The verdict that reads on where it must, for work in the background.
+    pub thorough: Arc<Verdict>,
+    /// What a background scan has learnt, which tells how each block starts.
+    pub index: Arc<Mutex<Index>>,
     /// The verdict rests on the first few kilobytes only.
-    is_provisional: bool,
+    is_glimpse: bool,
+    was_arriving: bool,
     recent: RefCell<VecDeque<Rc<Inspected>>>,
 }
 
 impl Reader {
+    /// A reader for a command, which can wait.
     pub fn open(store: Store, policy: Policy) -> io::Result<Self> {
         let mut reader = Self::glimpse(Pages::new(store), policy)?;
         reader.settle()?;
+        reader.verdict = Arc::clone(&reader.thorough);
         Ok(reader)
     }
 
@@ -62,42 +73,65 @@ impl Reader {
     pub fn glimpse(pages: Pages, policy: Policy) -> io::Result<Self> {
         let verdict = Arc::new(Verdict::new(read_head(pages.store(), GLIMPSE)?, policy));
         Ok(Self {
+            was_arriving: pages.store().is_arriving(),
             pages,
-            is_provisional: !verdict.head().is_last,
+            is_glimpse: !verdict.head().is_last,
+            thorough: Arc::clone(&verdict),
             verdict,
+            index: Arc::default(),
             recent: RefCell::default(),
         })
     }
 
-    /// Reads the whole head, if that is still to do.
+    /// Reads the whole head if that is still to do, and takes up the survey once that is done.
     pub fn settle(&mut self) -> io::Result<()> {
-        if self.is_provisional {
-            self.reread(self.verdict.policy.clone())
-        } else {
-            Ok(())
+        if self.is_glimpse {
+            self.reread(self.verdict.policy.clone())?;
         }
+        if self.thorough.is_surveyed() && !Arc::ptr_eq(&self.verdict, &self.thorough) {
+            self.verdict = Arc::clone(&self.thorough);
+            self.recent.get_mut().clear();
+        }
+        Ok(())
     }
 
     pub fn reread(&mut self, policy: Policy) -> io::Result<()> {
-        self.verdict = Arc::new(Verdict::new(read_head(self.pages.store(), HEAD)?, policy));
-        self.is_provisional = false;
+        let store = self.pages.store();
+        let head = read_head(store, HEAD)?;
+        self.thorough = Arc::new(Verdict::new(Arc::clone(&head), policy.clone()).reading_on(store));
+        self.verdict = if head.is_last {
+            Arc::clone(&self.thorough)
+        } else {
+            Arc::new(Verdict::new(head, policy))
+        };
+        self.index = Arc::default();
+        self.is_glimpse = false;
         self.recent.get_mut().clear();
         Ok(())
     }
 
-    /// Takes note of a store that shrank or grew, and says whether it did.
+    /// Takes note of a store that shrank or grew, and says whether what was read before may be out of date.
     pub fn refresh(&mut self) -> io::Result<bool> {
         let old_size = self.size();
-        if !self.pages.refresh() {
-            return Ok(false);
-        }
-        if old_size <= HEAD as u64 || self.size() < old_size {
+        let has_changed = self.pages.refresh();
+        // A survey that ran out is taken again when a pipe has ended or a file has doubled, not for each new line.
+        let is_final = self.was_arriving && !self.pages.store().is_arriving();
+        self.was_arriving = self.pages.store().is_arriving();
+        let has_more_evidence = |end: u64| self.size() >= 2 * end || is_final && self.size() > end;
+        let is_outdated = has_changed && (old_size <= HEAD as u64 || self.size() < old_size)
+            || self.thorough.ran_out_at().is_some_and(has_more_evidence);
+        if is_outdated {
             self.reread(self.verdict.policy.clone())?;
+        } else if has_changed {
+            self.recent
+                .get_mut()
+                .retain(|inspected| !inspected.decoded().block.is_last);
         }
-        self.recent
-            .get_mut()
-            .retain(|inspected| !inspected.decoded().block.is_last);
-        Ok(true)
+        Ok(has_changed || is_outdated)
+    }
+
+    pub fn index(&self) -> MutexGuard<'_, Index> {
+        self.index.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn size(&self) -> u64 {
@@ -110,25 +144,56 @@ impl Reader {
 
     pub fn block(&self, number: u64) -> Rc<Inspected> {
         let mut recent = self.recent.borrow_mut();
-        let kept = recent
-            .iter()
-            .position(|kept| kept.number == number)
-            .and_then(|index| recent.remove(index));
-        let inspected = kept.unwrap_or_else(|| {
-            let block = self.pages.or_note(block_at(
-                self.pages.store(),
-                self.size(),
-                number,
-                &self.verdict,
-            ));
-            Rc::new(Inspected {
-                number,
-                checked: Checked::new(&block, &self.verdict),
-            })
-        });
+        let position = recent.iter().position(|kept| kept.number == number);
+        let kept = position.and_then(|index| recent.remove(index));
+        let inspected = kept
+            .filter(|kept| self.still_holds(kept))
+            .unwrap_or_else(|| {
+                let entry = self.entry_of(number);
+                Rc::new(Inspected {
+                    number,
+                    is_guessed: entry.is_none(),
+                    checked: self.check(&self.read_block(number), entry.unwrap_or_default()),
+                })
+            });
         recent.truncate(BLOCKS_KEPT - 1);
         recent.push_front(Rc::clone(&inspected));
         inspected
+    }
+
+    fn still_holds(&self, inspected: &Inspected) -> bool {
+        !inspected.is_guessed || self.index().blocks() < inspected.number
+    }
+
+    /// The state that block `number` starts in, if that is known.
+    fn entry_of(&self, number: u64) -> Option<State> {
+        if number == 0
+            || !self.verdict.format.has_binary_spans() && !self.verdict.structure().has_state()
+        {
+            return Some(State::default());
+        }
+        let (first, checkpoint) = self.index().checkpoint(number)?;
+        Some((first..number).fold(checkpoint.state, |state, earlier| {
+            self.check(&self.read_block(earlier), state).exit
+        }))
+    }
+
+    fn read_block(&self, number: u64) -> Arc<Block> {
+        self.pages.or_note(block_at(
+            self.pages.store(),
+            self.size(),
+            number,
+            &self.verdict,
+        ))
+    }
+
+    fn check(&self, block: &Arc<Block>, entry: State) -> Checked {
+        Checked::new(&Turn {
+            block,
+            verdict: &self.verdict,
+            number: 0,
+            relay: &Relay::new(entry),
+        })
     }
 
     /// The block that holds `offset`.
@@ -136,13 +201,16 @@ impl Reader {
         let holds = |inspected: &&Rc<Inspected>| {
             (inspected.decoded().block.offset..inspected.decoded().block.end()).contains(&offset)
         };
-        if let Some(kept) = self.recent.borrow().iter().find(holds) {
+        if let Some(kept) = self.recent.borrow().iter().find(holds)
+            && self.still_holds(kept)
+        {
             return Rc::clone(kept);
         }
-        if self.is_provisional && offset < GLIMPSE as u64 {
+        if self.is_glimpse && offset < GLIMPSE as u64 {
             let glimpse = Rc::new(Inspected {
                 number: u64::MAX,
-                checked: Checked::new(self.verdict.head(), &self.verdict),
+                checked: self.check(self.verdict.head(), State::default()),
+                is_guessed: false,
             });
             self.recent.borrow_mut().push_back(Rc::clone(&glimpse));
             return glimpse;

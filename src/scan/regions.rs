@@ -2,9 +2,9 @@
 
 use crate::decode::Encoding;
 use crate::diagnose::encoding::{Basis, Ranking, Reading, Region, SURE_CONTINUATIONS};
-use crate::diagnose::text::condense;
 use crate::kernel::{self, Depth};
 use crate::source::Block;
+use crate::text::condense;
 
 /// Past this many regions the map only keeps totals, so that its memory stays flat.
 const MOST_SPANS: usize = 100_000;
@@ -53,14 +53,18 @@ impl RegionMap {
         let part = |region: &Region| {
             let bytes = &block.bytes()[region.bytes.clone()];
             let is_utf8 = region.encoding == Encoding::UTF_8;
-            let encoding = if is_utf8 && bytes.is_ascii() {
+            let encoding = if is_utf8 && (bytes.is_ascii() || region.is_binary()) {
                 Encoding::ASCII
             } else {
                 region.encoding
             };
             let mut share = Share {
                 encoding,
-                basis: region.basis.clone(),
+                basis: if region.is_binary() {
+                    Basis::Expected
+                } else {
+                    region.basis.clone()
+                },
                 bytes: 0,
                 regions: 0,
                 sample: Vec::new(),
@@ -96,10 +100,8 @@ impl RegionMap {
                 .find(|known| known.encoding == share.encoding)
             {
                 Some(known) => {
-                    (known.continuations, known.malformed) = (
-                        known.continuations + share.continuations,
-                        known.malformed + share.malformed,
-                    )
+                    known.continuations += share.continuations;
+                    known.malformed += share.malformed;
                 }
                 None => self.shares.push(share),
             }
@@ -115,7 +117,8 @@ impl RegionMap {
                 });
             match (&mut self.current, joined) {
                 (Some(current), Some(encoding)) => {
-                    (current.length, current.encoding) = (current.length + span.length, encoding)
+                    current.length += span.length;
+                    current.encoding = encoding;
                 }
                 _ => {
                     self.close();
@@ -135,8 +138,8 @@ impl RegionMap {
             .iter_mut()
             .find(|share| share.encoding == span.encoding)
         {
-            share.bytes = share.bytes + span.length;
-            share.regions = share.regions + 1;
+            share.bytes += span.length;
+            share.regions += 1;
         }
         self.spans
             .extend((self.spans.len() < MOST_SPANS).then_some(span));
@@ -151,8 +154,8 @@ impl RegionMap {
         let mut shares = self.shares.clone();
         for share in &mut shares {
             if let Some(open) = self.current.filter(|open| open.encoding == share.encoding) {
-                share.bytes = share.bytes + open.length;
-                share.regions = share.regions + 1;
+                share.bytes += open.length;
+                share.regions += 1;
             }
         }
         shares.retain(|share| share.regions > 0);

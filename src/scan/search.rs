@@ -9,7 +9,7 @@ use memchr::memmem::{Finder, FinderBuilder};
 use regex::bytes::{Regex, RegexBuilder};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::decode::{Encoding, utf8};
+use crate::decode::utf8;
 use crate::diagnose::Decoded;
 use crate::unicode::escape::parse_hex;
 use crate::unicode::normalize::{Form, combines};
@@ -221,8 +221,10 @@ impl Query {
 
     fn find_at(&self, haystack: &[u8], mut from: usize) -> Option<Range<usize>> {
         loop {
-            let found =
-                self.pattern_at(haystack, Some(from).filter(|&from| from <= haystack.len())?)?;
+            if from > haystack.len() {
+                return None;
+            }
+            let found = self.pattern_at(haystack, from)?;
             if self.kind != Kind::Text || !ends_inside_a_letter(haystack, found.end) {
                 return Some(found);
             }
@@ -232,18 +234,18 @@ impl Query {
 
     /// Whether [`Self::matches`] can keep to each line's first, as ranges of the text.
     pub fn gives_one_match_a_line(&self, decoded: &Decoded) -> bool {
-        self.kind != Kind::Bytes
-            || decoded
-                .regions
-                .iter()
-                .all(|region| region.encoding == Encoding::UTF_8)
+        self.kind != Kind::Bytes || decoded.is_all_utf8()
     }
 
     /// The matches in a block, as ranges of what this query searches. With `line_end`, only each line's first.
     pub fn matches(&self, decoded: &Decoded, line_end: Option<u8>) -> Vec<Range<usize>> {
         let haystack = self.haystack(decoded);
         let mut from = 0;
-        let line_end = line_end.filter(|_| self.gives_one_match_a_line(decoded));
+        let line_end = if self.gives_one_match_a_line(decoded) {
+            line_end
+        } else {
+            None
+        };
         std::iter::from_fn(|| {
             let found = self.find_at(haystack, from)?;
             let next_line = line_end.map(|end| {

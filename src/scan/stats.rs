@@ -8,8 +8,9 @@ use std::ops::Range;
 use icu_properties::props::Script;
 
 use crate::decode::{Encoding, Value, utf8};
-use crate::diagnose::text::{count_where, first_non_ascii};
-use crate::diagnose::{Decoded, Ending, Endings, Verdict};
+use crate::diagnose::{Decoded, Verdict};
+use crate::text::{Ending, Endings};
+use crate::text::{count_where, first_non_ascii};
 use crate::unicode::grapheme::{self, Joining};
 use crate::unicode::properties::{script, script_name};
 

@@ -6,10 +6,11 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::search::Query;
 use super::*;
 use crate::decode::{Encoding, Sequence, sequences};
-use crate::diagnose::{Assumption, Code, Decoded};
+use crate::diagnose::{Code, Decoded};
+use crate::engine::Engine;
 use crate::rewrite::Plan;
 use crate::source::Pages;
-use crate::testing::invariants::{findings, fixed, scan_of};
+use crate::testing::invariants::{engine_of, findings, fixed};
 use crate::testing::{awkward_bytes, seeded};
 
 const SEVERAL_BLOCKS: usize = 5 * BLOCK + 1234;
@@ -32,11 +33,9 @@ const CHINESE: &str = "渡轮 每天 早上 七点 离开 港口， 傍晚 之�
 const MIXED: &str = "plain Fähre паром 港口 🐄 👩‍🍳 🇩🇪 नमस्ते 한국어";
 
 fn exactly(encoding: Encoding) -> Policy {
-    Policy {
-        assumption: Assumption::Exactly(encoding),
-        codes: Code::Malformed.into(),
-        undo: Vec::new(),
-    }
+    Policy::default()
+        .encoding(encoding)
+        .only(&[Code::Malformed])
 }
 
 /// Gives a few bytes at a time, as a slow pipe does.
@@ -68,22 +67,16 @@ fn findings_depend_on_the_bytes_alone() {
     seeded(4, |random| {
         let ending = ["\n", "\r\n", " "][random.usize(..3)];
         let bytes = damaged_text(random, ending);
-        let expected = findings(
-            scan_of(&bytes, Policy::default()).with_threads(Some(1)),
-            Detail::All,
-        );
+        let expected = findings(engine_of(&bytes, Policy::default().threads(1)), Detail::ALL);
         assert!(expected.len() > 5 && expected.is_sorted_by_key(|finding| finding.offset));
         assert_eq!(
-            findings(
-                scan_of(&bytes, Policy::default()).with_threads(Some(5)),
-                Detail::All
-            ),
+            findings(engine_of(&bytes, Policy::default().threads(5)), Detail::ALL),
             expected
         );
         assert_eq!(
             findings(
-                Scan::of_stream(Trickle(&bytes), Policy::default()),
-                Detail::All
+                Engine::new(Input::from_reader(Trickle(&bytes)), Policy::default()),
+                Detail::ALL
             ),
             expected
         );
@@ -111,7 +104,7 @@ fn every_malformed_sequence_is_placed_as_a_plain_walk_places_it() {
         if !bytes[..HEAD].contains(&b'\n') && bytes[..HEAD].contains(&b'\r') {
             continue;
         }
-        let found = findings(scan_of(&bytes, exactly(Encoding::UTF_8)), Detail::All);
+        let found = findings(engine_of(&bytes, exactly(Encoding::UTF_8)), Detail::ALL);
         assert_eq!(
             found
                 .iter()
@@ -143,7 +136,7 @@ fn a_source_in_one_other_encoding_is_one_finding_and_is_repaired_exactly() {
         );
         let encoding = label.parse::<Encoding>().unwrap();
         let bytes = encoding.encode(&text).unwrap();
-        let found = findings(scan_of(&bytes, Policy::default()), Detail::All);
+        let found = findings(engine_of(&bytes, Policy::default()), Detail::ALL);
         assert_eq!(
             found
                 .iter()
@@ -237,9 +230,10 @@ fn the_reader_agrees_with_a_plain_decoding_from_any_offset_at_any_page_size() {
 
 fn stats_of(bytes: &[u8]) -> Stats {
     let mut total = Stats::default();
-    let count =
-        |block: &Arc<Block>, verdict: &Verdict| Stats::of(&Decoded::new(block, verdict), verdict);
-    scan_of(bytes, Policy::reading(Assumption::Detect))
+    let count = |turn: &Turn| Stats::of(&turn.decode(), turn.verdict);
+    engine_of(bytes, Policy::default())
+        .start_reading()
+        .unwrap()
         .run(count, |stats| {
             total.merge(stats);
             Ok(ControlFlow::Continue(()))
@@ -298,7 +292,9 @@ fn counts_agree_with_the_standard_library() {
 #[test]
 fn a_match_is_found_wherever_the_blocks_are_cut() {
     let text = "one two café cafe\u{301} ".repeat(SEVERAL_BLOCKS / 20);
-    let scan = scan_of(text.as_bytes(), Policy::reading(Assumption::Detect));
+    let scan = engine_of(text.as_bytes(), Policy::default())
+        .start_reading()
+        .unwrap();
     let verdict = Arc::clone(&scan.verdict);
     let blocks: Vec<Decoded> = scan
         .into_blocks()
@@ -342,7 +338,7 @@ fn records_are_numbered_past_quoted_line_breaks_in_any_block() {
         )
     };
     let text = "id;address;note\r\n".to_owned() + &(2..rows).map(row).collect::<String>();
-    let found = findings(scan_of(text.as_bytes(), Policy::default()), Detail::All);
+    let found = findings(engine_of(text.as_bytes(), Policy::default()), Detail::ALL);
     let expected = (9001..rows)
         .step_by(9001)
         .map(|record| format!("record {record}, column \"note\""));
@@ -363,24 +359,6 @@ fn repairs_that_count_the_whole_file_do() {
         ..Plan::default()
     };
     assert!(fixed(text.as_bytes(), &plan).0 == text.replace('\r', "").as_bytes());
-    let xml = |label: &str, end: &[u8]| {
-        [
-            format!(
-                "<?xml version='1.0' encoding='{label}'?>\n{}",
-                "<a/>\n".repeat(HEAD / 4)
-            )
-            .as_bytes(),
-            end,
-        ]
-        .concat()
-    };
-    assert!(
-        fixed(
-            &xml("latin1", b"<a>Gr\xfc\xdfe aus K\xf6ln</a>"),
-            &Plan::default()
-        )
-        .0 == xml("utf-8", "<a>Grüße aus Köln</a>".as_bytes())
-    );
 }
 
 #[test]

@@ -5,41 +5,68 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::Store;
 use super::decompress::{Compression, LONGEST_MAGIC, Unpacking};
 use super::spool::Spool;
+use super::{Source, Store};
 
-pub struct Input {
-    pub body: Body,
+/// What to read: a file, a stream, some bytes, or any other [`Source`].
+pub struct Input<'a> {
+    pub(crate) body: Body<'a>,
+    /// The file's name, which may tell its format.
+    pub(crate) path: Option<PathBuf>,
     /// For a stream, this is known after its first read.
     compression: Arc<OnceLock<Compression>>,
 }
 
-pub enum Body {
+pub enum Body<'a> {
     Store(Store),
-    Stream(Box<dyn Read + Send>),
+    Stream(Box<dyn Read + Send + 'a>),
 }
 
-impl Input {
-    fn new(body: Body) -> Self {
+impl<'a> Input<'a> {
+    fn new(body: Body<'a>) -> Self {
         Self {
             body,
+            path: None,
             compression: Arc::default(),
         }
     }
 
-    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Self {
-        Self::from_store(Store::new(bytes.into()))
-    }
-
-    pub fn from_store(store: Store) -> Self {
-        Self::new(Body::Store(store))
-    }
-
-    pub fn from_reader(reader: impl Read + Send + 'static) -> Self {
+    /// A stream, which is read once.
+    pub fn from_reader(reader: impl Read + Send + 'a) -> Self {
         Self::new(Body::Stream(Box::new(reader)))
     }
 
+    /// Gives it a name, whose extension may tell its format.
+    pub fn named(self, path: impl Into<PathBuf>) -> Self {
+        Self {
+            path: Some(path.into()),
+            ..self
+        }
+    }
+
+    /// A handle that tells the archive format once reading has begun.
+    pub(crate) fn compression(&self) -> Arc<OnceLock<Compression>> {
+        Arc::clone(&self.compression)
+    }
+}
+
+impl Input<'static> {
+    /// Bytes in memory.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Self {
+        Self::from_source(bytes.into())
+    }
+
+    /// Anything that can be read by position.
+    pub fn from_source(source: impl Source + 'static) -> Self {
+        Self::from_store(Store::new(source))
+    }
+
+    pub(crate) fn from_store(store: Store) -> Self {
+        Self::new(Body::Store(store))
+    }
+
+    /// The file, device or FIFO at `path`.
     pub fn open(path: &Path) -> io::Result<Self> {
         let metadata = fs::metadata(path)?;
         if metadata.is_dir() {
@@ -52,23 +79,26 @@ impl Input {
             return Ok(Self::from_reader(Fifo {
                 path: path.into(),
                 file: None,
-            }));
+            })
+            .named(path));
         }
-        Ok(Self::from_file(File::open(path)?))
+        Ok(Self::from_file(File::open(path)?).named(path))
     }
 
     /// A regular file that is read once. Most of a folder's are small, and one read is all that they take.
-    pub fn snapshot(path: &Path) -> io::Result<Self> {
+    pub(crate) fn snapshot(path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
         let mut start = [0; 16 << 10];
         let length = file.read(&mut start)?;
         // A file system may give less than it has, but then it gives whole pages.
         if length % 4096 != 0 {
-            return Ok(Self::from_bytes(&start[..length]));
+            return Ok(Self::from_bytes(&start[..length]).named(path));
         }
-        file.rewind().map(|()| Self::from_file(file))
+        file.rewind()?;
+        Ok(Self::from_file(file).named(path))
     }
 
+    /// Standard input.
     pub fn stdin() -> io::Result<Self> {
         #[cfg(unix)]
         let file = File::from(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?);
@@ -112,12 +142,7 @@ impl Input {
         Ok(Self { body, ..self })
     }
 
-    /// A handle that tells the archive format once reading has begun.
-    pub fn compression(&self) -> Arc<OnceLock<Compression>> {
-        Arc::clone(&self.compression)
-    }
-
-    pub fn size(&self) -> Option<u64> {
+    pub(crate) fn size(&self) -> Option<u64> {
         if let Body::Store(store) = &self.body {
             Some(store.size())
         } else {
@@ -126,7 +151,7 @@ impl Input {
     }
 
     /// A store that can be read at once; a stream goes on arriving into it.
-    pub fn into_store(self) -> io::Result<Store> {
+    pub(crate) fn into_store(self) -> io::Result<Store> {
         match self.body {
             Body::Store(store) => Ok(store),
             Body::Stream(stream) => Spool::start(stream),
@@ -134,7 +159,7 @@ impl Input {
     }
 
     /// A store that holds all of the input.
-    pub fn into_whole_store(self) -> io::Result<Store> {
+    pub(crate) fn into_whole_store(self) -> io::Result<Store> {
         match self.body {
             Body::Store(store) => Ok(store),
             Body::Stream(mut stream) => Spool::whole(&mut stream),

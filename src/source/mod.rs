@@ -15,7 +15,7 @@ pub use block::Block;
 pub use decompress::Compression;
 pub use input::{Body, Input};
 pub use pages::Pages;
-pub use spool::Spool;
+pub use spool::{Recording, Spool};
 pub use store::{Source, Store};
 
 use std::io::{self, Read};

@@ -56,15 +56,20 @@ impl Spool {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 result => result?,
             };
-            if self.size() + count as u64 > self.limit {
-                return Err(io::Error::other(format!(
-                    "stopped at the spool limit of {} MiB; save the input to a file, or set TMPDIR to a larger disk",
-                    self.limit >> 20
-                )));
-            }
-            self.append(&buffer[..count])?;
-            self.size.fetch_add(count as u64, Ordering::Release);
+            self.keep(&buffer[..count])?;
         }
+        Ok(())
+    }
+
+    fn keep(&self, bytes: &[u8]) -> io::Result<()> {
+        if self.size() + bytes.len() as u64 > self.limit {
+            return Err(io::Error::other(format!(
+                "stopped at the spool limit of {} MiB; save the input to a file, or set TMPDIR to a larger disk",
+                self.limit >> 20
+            )));
+        }
+        self.append(bytes)?;
+        self.size.fetch_add(bytes.len() as u64, Ordering::Release);
         Ok(())
     }
 
@@ -81,6 +86,79 @@ impl Spool {
         } else {
             Err(io::ErrorKind::WriteZero.into())
         }
+    }
+}
+
+/// A stream that is read ahead in, and then from the same place again.
+pub struct Recording<R> {
+    stream: R,
+    /// The first of what was read, and the rest.
+    start: Vec<u8>,
+    spool: Option<Arc<Spool>>,
+    failure: Option<io::Error>,
+}
+
+impl<R: Read + Send> Recording<R> {
+    const IN_MEMORY: usize = 2 << 20;
+
+    pub fn new(stream: R) -> Self {
+        Self {
+            stream,
+            start: Vec::new(),
+            spool: None,
+            failure: None,
+        }
+    }
+
+    fn record(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer)?;
+        match &self.spool {
+            None if self.start.len() < Self::IN_MEMORY => {
+                self.start.extend_from_slice(&buffer[..count])
+            }
+            None => self.spool.insert(Spool::new()?).keep(&buffer[..count])?,
+            Some(spool) => spool.keep(&buffer[..count])?,
+        }
+        Ok(count)
+    }
+
+    /// The stream as it stood, with any error that was met in its place.
+    pub fn rewind<'a>(self) -> Box<dyn Read + Send + 'a>
+    where
+        R: 'a,
+    {
+        let spooled = self
+            .spool
+            .map_or_else(|| Store::new(Vec::new()), |spool| Store(spool));
+        let recorded = io::Cursor::new(self.start).chain(spooled.reader(0));
+        match self.failure {
+            None => Box::new(recorded.chain(self.stream)),
+            failure => Box::new(recorded.chain(Failed(failure))),
+        }
+    }
+}
+
+impl<R: Read + Send> Read for Recording<R> {
+    /// An error reads as the end, and is kept.
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.failure.is_some() {
+            return Ok(0);
+        }
+        match self.record(buffer) {
+            Err(error) if error.kind() != io::ErrorKind::Interrupted => {
+                self.failure = Some(error);
+                Ok(0)
+            }
+            result => result,
+        }
+    }
+}
+
+struct Failed(Option<io::Error>);
+
+impl Read for Failed {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
     }
 }
 

@@ -1,14 +1,14 @@
 //! What must hold for any bytes at all. The seeded tests and the fuzz targets both call these.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use crate::decode::{Encoding, sequences};
-use crate::diagnose::{Assumption, Code, Codes, Policy};
+use crate::diagnose::{Assumption, Code, Codes, Policy, Severity};
+use crate::engine::Engine;
 use crate::kernel::{Depth, sweep};
 use crate::layout::{card, excerpt};
-use crate::rewrite::{Invalid, Mode, Plan, repair};
-use crate::scan::{Checked, Collector, Detail, Finding, Scan};
+use crate::rewrite::{Invalid, Mode, Plan};
+use crate::scan::{Collector, Detail, Finding};
 use crate::source::Input;
 
 /// Sequences tile the input in every encoding, the vector pass agrees with them, and all that is shown is inert.
@@ -54,44 +54,37 @@ pub fn assert_inert(shown: &str) {
     assert!(!shown.contains(acts), "{shown:?}");
 }
 
-pub fn findings(scan: Scan, detail: Detail) -> Vec<Finding> {
-    let verdict = Arc::clone(&scan.verdict);
-    let mut collector = Collector::new(detail);
-    let mut all = Vec::new();
-    let mut keep = |finding| {
-        all.push(finding);
-        Ok(())
-    };
-    scan.run(Checked::new, |checked| {
-        collector
-            .push(&checked, &verdict, &mut keep)
-            .map(ControlFlow::Continue)
-    })
-    .unwrap();
-    collector.finish(&mut keep).unwrap();
-    all
+pub fn engine_of(bytes: &[u8], policy: Policy) -> Engine<'static> {
+    Engine::new(Input::from_bytes(bytes), policy)
 }
 
-pub fn scan_of(bytes: &[u8], policy: Policy) -> Scan<'static> {
-    Scan::open(Input::from_bytes(bytes), policy).unwrap()
+pub fn findings(engine: Engine, detail: Detail) -> Vec<Finding> {
+    let mut all = Vec::new();
+    let keep = |finding| {
+        all.push(finding);
+        Ok(ControlFlow::Continue(()))
+    };
+    engine
+        .start_check()
+        .unwrap()
+        .run(&mut Collector::new(detail), keep)
+        .unwrap();
+    all
 }
 
 pub fn fixed(bytes: &[u8], plan: &Plan) -> (Vec<u8>, u64) {
     let mut out = Vec::new();
-    let outcome = repair(
-        scan_of(bytes, Policy::default()),
-        plan,
-        Mode::Write(&mut out),
-    )
-    .unwrap();
+    let outcome = engine_of(bytes, Policy::default())
+        .fix(plan, &mut out)
+        .unwrap();
     (out, outcome.remaining_errors())
 }
 
-/// Findings lie in the input; `fix` changes only what a repair was reported for; and once it leaves no error, a
-/// second run changes nothing.
+/// Findings lie in the input; `fix` changes nothing unless a repair was reported; its status is that of a check of its
+/// output; and a second run changes nothing.
 pub fn repairing(bytes: &[u8]) {
     let found = findings(
-        scan_of(bytes, Policy::default()),
+        engine_of(bytes, Policy::default()),
         Detail::Examples([u64::MAX; _]),
     );
     for finding in &found {
@@ -99,78 +92,77 @@ pub fn repairing(bytes: &[u8]) {
             finding.offset + finding.length <= bytes.len() as u64,
             "{finding:?}"
         );
-        let excerpt = finding.excerpt.as_ref().unwrap();
-        assert_inert(
-            &excerpt::marked(&excerpt.text, &excerpt.marked, Default::default(), 40)
-                .0
-                .to_string(),
-        );
-    }
-    let (once, remaining) = fixed(bytes, &Plan::default());
-    // A true declaration follows its file into UTF-8 without being a finding.
-    let may_declare = scan_of(bytes, Policy::default())
-        .verdict
-        .declaration()
-        .is_some();
-    let repairs = found.iter().filter(|finding| {
-        finding.repair.is_some() && Codes::REPAIRED_BY_DEFAULT.has(finding.code())
-    });
-    let mut kept_from = 0;
-    let mut rest = &once[..];
-    for span in repairs
-        .map(|finding| finding.offset as usize..(finding.offset + finding.length) as usize)
-        .chain(std::iter::once(bytes.len()..bytes.len()))
-        .filter(|_| !may_declare)
-    {
-        let kept = bytes.get(kept_from..span.start).unwrap_or_default();
-        let at = memchr::memmem::find(rest, kept)
-            .unwrap_or_else(|| panic!("{kept:x?} was changed in {bytes:x?}"));
-        kept_from = kept_from.max(span.end);
-        rest = &rest[at + kept.len()..];
-    }
-    if remaining == 0 {
-        assert!(str::from_utf8(&once).is_ok(), "{bytes:x?}");
-        assert_eq!(fixed(&once, &Plan::default()).0, once, "{bytes:x?}");
+        if let Some(excerpt) = &finding.excerpt {
+            let (line, _) = excerpt::marked(&excerpt.text, &excerpt.marked, Default::default(), 40);
+            assert_inert(&line.to_string());
+        }
     }
 
     let everything = Plan {
         codes: Codes::ALL,
-        invalid: Invalid::Replace,
         ..Plan::default()
-    };
-    let (all_repaired, remaining) = fixed(bytes, &everything);
-    assert!(
-        str::from_utf8(&all_repaired).is_ok() || remaining > 0,
-        "{bytes:x?}"
-    );
-    let mut sound = Vec::new();
-    let mut damaged = Vec::new();
-    repair(
-        scan_of(bytes, Policy::default()),
-        &Plan::default(),
-        Mode::Sort(&mut sound, &mut damaged),
-    )
-    .unwrap();
-    assert_eq!(sound.len() + damaged.len(), once.len());
-    repair(
-        scan_of(bytes, Policy::default()),
-        &everything,
-        Mode::Preview(&mut |_| Ok(())),
-    )
-    .unwrap();
+    }
+    .invalid(Invalid::Replace);
+    for plan in [Plan::default(), everything] {
+        let (once, remaining) = fixed(bytes, &plan);
+        let left = findings(engine_of(&once, Policy::default()), Detail::ALL);
+        let has_error = left
+            .iter()
+            .any(|finding| finding.severity() == Severity::Error);
+        assert!(remaining > 0 || !has_error, "{bytes:x?} leaves {left:?}");
+        assert!(fixed(&once, &plan).0 == once, "{}", bytes.escape_ascii());
+        if plan.invalid == Invalid::Replace {
+            assert!(str::from_utf8(&once).is_ok(), "{bytes:x?}");
+        } else if !found
+            .iter()
+            .any(|finding| finding.repair.is_some() && plan.codes.has(finding.code()))
+        {
+            assert_eq!(once, bytes);
+        }
+        previewing(bytes, &plan, &once);
+    }
 
-    let listing = Policy {
-        assumption: Assumption::Exactly(Encoding::UTF_8),
-        codes: Code::Malformed.into(),
-        undo: Vec::new(),
-    };
+    let listing = Policy::default()
+        .encoding(Encoding::UTF_8)
+        .only(&[Code::Malformed]);
+    let listed = findings(engine_of(bytes, listing), Detail::ALL);
     let malformed =
         sequences(bytes, Encoding::UTF_8).filter(|sequence| sequence.malformation().is_some());
     assert!(
-        findings(scan_of(bytes, listing), Detail::All)
+        listed
             .iter()
             .map(|finding| finding.offset)
             .eq(malformed.map(|sequence| sequence.offset))
+    );
+}
+
+/// The preview shows all that changes, and the rejects hold all that is not in the output.
+fn previewing(bytes: &[u8], plan: &Plan, output: &[u8]) {
+    let job = || engine_of(bytes, Policy::default()).start_fix(plan).unwrap();
+    if job().scan.verdict.obstacle.is_some() {
+        return;
+    }
+    let mut growth = 0;
+    let mut add = |line: crate::rewrite::ChangedLine| {
+        growth += line.after.len() as isize - line.before.len() as isize;
+        Ok(())
+    };
+    job().run(Mode::Preview(&mut add)).unwrap();
+    assert_eq!(
+        bytes.len() as isize + growth,
+        output.len() as isize,
+        "{bytes:x?}"
+    );
+
+    let mut sound = Vec::new();
+    let mut damaged = Vec::new();
+    job().run(Mode::Sort(&mut sound, &mut damaged)).unwrap();
+    let header = (sound.len() + damaged.len())
+        .checked_sub(output.len())
+        .unwrap();
+    assert!(
+        memchr::memmem::find(&sound, &damaged[..header]).is_some(),
+        "{bytes:x?}"
     );
 }
 
@@ -210,20 +202,20 @@ mod tests {
 
     #[test]
     fn repairing_holds_on_spliced_cases() {
-        let folder =
-            std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
-        let mut cases: Vec<Vec<u8>> = folder
-            .map(|entry| entry.unwrap().path())
-            .filter(|path| path.extension().is_some_and(|end| end == "in"))
-            .map(|path| std::fs::read(path).unwrap())
-            .collect();
-        cases.sort();
+        let cases = crate::testing::cases();
         seeded(1000, |random| {
             let mut part = || {
                 let case = &cases[random.usize(..cases.len())];
                 &case[random.usize(..case.len()) * random.usize(..2)..]
             };
-            repairing(&[part(), part()].concat());
+            let mut bytes = [part(), part()].concat();
+            let at = random.usize(..bytes.len());
+            match random.u8(..4) {
+                0 => bytes[at] = random.u8(..),
+                1 => drop(bytes.remove(at)),
+                _ => {}
+            }
+            repairing(&bytes);
         });
     }
 

@@ -10,6 +10,16 @@ pub fn seeded(count: u64, mut check: impl FnMut(&mut Rng)) {
     (0..count).for_each(|seed| check(&mut Rng::with_seed(seed)));
 }
 
+/// The inputs in `tests/cases`.
+pub fn cases() -> Vec<Vec<u8>> {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
+    let paths = folder.map(|entry| entry.unwrap().path());
+    let inputs = paths.filter(|path| path.extension().is_some_and(|extension| extension == "in"));
+    let mut cases: Vec<Vec<u8>> = inputs.map(|path| std::fs::read(path).unwrap()).collect();
+    cases.sort();
+    cases
+}
+
 /// Up to `pieces` scraps of bytes, drawn from those on which decoders and rules go wrong.
 pub fn awkward_bytes(random: &mut Rng, pieces: usize) -> Vec<u8> {
     const EDGES: &[u8] = b"\0\x1b\t\n\r ,\"09A\\z\x7f\x80\x85\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xd8\xdc\xdf\xe0\xed\xef\xf0\xf4\xf5\xf7\xf8\xfc\xfe\xff";

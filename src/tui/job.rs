@@ -29,7 +29,7 @@ pub struct Job<T> {
 }
 
 impl<T: Send + 'static> Job<T> {
-    pub fn start(work: impl FnOnce(&Progress) -> io::Result<T> + Send + 'static) -> Self {
+    pub fn start(work: impl FnOnce(&Arc<Progress>) -> io::Result<T> + Send + 'static) -> Self {
         let progress = Arc::new(Progress::default());
         let shared = Arc::clone(&progress);
         Self {

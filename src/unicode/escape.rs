@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::names;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Xml,
     Js,
@@ -144,12 +144,26 @@ impl Syntax {
                 names::character(str::from_utf8(&bytes[3..braced()?]).ok()?)?.into(),
                 braced()? + 1,
             ),
-            (b'x', C) => Some((Unescaped::Byte(number(bytes.get(2..4)?, 16)? as u8), 4)),
+            // It takes every digit that follows. More than a byte's worth are a character of a wide string.
+            (b'x', C) => {
+                let digits = bytes[2..]
+                    .iter()
+                    .take_while(|byte| byte.is_ascii_hexdigit())
+                    .count();
+                let code = number(&bytes[2..2 + digits], 16)?;
+                if digits <= 2 {
+                    Some((Unescaped::Byte(code as u8), 2 + digits))
+                } else {
+                    scalar(code, 2 + digits)
+                }
+            }
             (b'x', Js | Python | Rust) => scalar(number(bytes.get(2..4)?, 16)?, 4),
-            (b'0'..=b'7', Python | C) => {
+            (first @ b'0'..=b'7', Js | Python | C) => {
+                // JavaScript's go no higher than `\377`.
+                let most = if self == Js && first > b'3' { 2 } else { 3 };
                 let length = 1 + bytes[1..]
                     .iter()
-                    .take(3)
+                    .take(most)
                     .take_while(|byte| (b'0'..=b'7').contains(byte))
                     .count();
                 let code = number(&bytes[1..length], 8)?;
@@ -159,7 +173,7 @@ impl Syntax {
                     scalar(code, length)
                 }
             }
-            (b'0', Js | Rust) => scalar(0, 2),
+            (b'0', Rust) => scalar(0, 2),
             (b'n', _) => scalar(0x0a, 2),
             (b'r', _) => scalar(0x0d, 2),
             (b't', _) => scalar(0x09, 2),

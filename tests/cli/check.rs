@@ -90,6 +90,7 @@ fn json_has_the_documented_fields() {
     let finding = json!({
         "type": "finding", "path": "<stdin>", "offset": 24, "length": 4, "line": 1, "column": 25, "code": "mojibake", "severity": "error",
         "message": "UTF-8 read as windows-1252", "bytes": "c3 83 c2 a9", "repair": "café", "key": "name",
+        "pointer": "/name", "places": 1,
     });
     assert_eq!(rows[0], finding);
     assert_eq!(

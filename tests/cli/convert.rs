@@ -98,6 +98,56 @@ fn normalization_line_endings_and_boms() {
 }
 
 #[test]
+fn a_byte_order_mark_is_written_when_named_and_never_escaped() {
+    assert_eq!(run("convert -t utf-8-sig", "é").text(), "\u{feff}é");
+    assert_eq!(
+        run("convert --escape js", "\u{feff}é").text(),
+        "\u{feff}\\u00E9"
+    );
+    assert_eq!(
+        run("convert --escape js -t ascii", "\u{feff}é").text(),
+        "\\u00E9"
+    );
+}
+
+#[test]
+fn a_standard_name_writes_only_what_the_standard_has() {
+    for (target, text, hint) in [
+        ("iso-8859-9", "€", "-t windows-1254"),
+        ("ucs-2", "🐄", "-t UTF-16LE"),
+        ("shift_jis", "①", "-t cp932"),
+    ] {
+        let refused = run(&format!("convert -t {target}"), text);
+        assert!(
+            refused.status == 1 && refused.err.contains(hint),
+            "{}",
+            refused.err
+        );
+    }
+    assert_eq!(run("convert -t euc-jp", "〜é").out, b"\xa1\xc1\x8f\xab\xb1");
+    assert_eq!(
+        run("convert -t ucs-2be --invalid replace", "🐄").out,
+        b"\0?"
+    );
+}
+
+#[test]
+fn escapes_are_read_as_their_language_reads_them() {
+    for (flags, escaped, plain) in [
+        ("js", r"a\012b\400", "a\nb 0"),
+        ("c", r"caf\x00e9 caf\xc3\xa9", "café café"),
+        ("url -f latin-1", "caf%E9", "café"),
+        ("url -f sjis", "%83e%83X%83g ok", "テスト ok"),
+        ("url -f utf-8+latin-1", "caf%E9 caf%C3%A9", "café café"),
+    ] {
+        assert_eq!(
+            run(&format!("convert --unescape {flags}"), escaped).text(),
+            plain
+        );
+    }
+}
+
+#[test]
 fn escapes_round_trip_across_blocks() {
     for (seed, syntax) in (0..).zip(SYNTAXES) {
         let text = any_text(seed, 70_000);
@@ -142,6 +192,19 @@ fn it_agrees_with_encoding_rs_in_every_encoding_that_they_share() {
         else {
             continue;
         };
+        // The library writes the vendors' pages, which have names of their own here.
+        let vendors = [
+            ("Shift_JIS", "cp932"),
+            ("EUC-JP", "cp51932"),
+            ("ISO-2022-JP", "cp50221"),
+            ("EUC-KR", "cp949"),
+            ("GBK", "cp936"),
+            ("Big5", "cp950"),
+        ];
+        let name = vendors
+            .iter()
+            .find(|(standard, _)| *standard == name)
+            .map_or(name, |(_, vendor)| vendor);
         let text = repertoire(name);
         let ours = run(&format!("convert -f utf-8 -t {name}"), &text).out;
         assert!(
@@ -156,20 +219,14 @@ fn it_agrees_with_encoding_rs_in_every_encoding_that_they_share() {
 #[test]
 #[ignore = "needs GNU iconv"]
 fn it_agrees_with_iconv_but_for_the_listed_differences() {
+    let mut unlisted = Vec::new();
     let listed = std::fs::read_to_string("docs/encodings.md").unwrap();
     for name in run("convert --list", "")
         .text()
         .lines()
         .filter(|name| !["x-user-defined", "ISO-8859-8-I"].contains(name))
     {
-        let theirs = [
-            ("Shift_JIS", "CP932"),
-            ("EUC-KR", "CP949"),
-            ("x-mac-cyrillic", "MAC-CYRILLIC"),
-            ("IBM737", "CP737"),
-            ("Big5", "BIG5-HKSCS"),
-            ("EUC-JP", "EUC-JP-MS"),
-        ];
+        let theirs = [("x-mac-cyrillic", "MAC-CYRILLIC"), ("IBM737", "CP737")];
         let theirs = theirs
             .iter()
             .find(|(ours, _)| *ours == name)
@@ -191,10 +248,20 @@ fn it_agrees_with_iconv_but_for_the_listed_differences() {
         let row = match differing.len() {
             0 => continue,
             1..=8 => format!("| {name} | {theirs} | {} |", differing.join(" ")),
-            count => format!("| {name} | {theirs} | {count} characters"),
+            count => format!(
+                "| {name} | {theirs} | {count} characters, such as {} |",
+                differing[..3].join(" ")
+            ),
         };
-        assert!(listed.contains(&row), "docs/encodings.md lacks: {row}");
+        if !listed.contains(&row) {
+            unlisted.push(row);
+        }
     }
+    assert!(
+        unlisted.is_empty(),
+        "docs/encodings.md lacks:\n{}",
+        unlisted.join("\n")
+    );
 }
 
 #[test]

@@ -156,7 +156,7 @@ fn unrepairable_bytes_go_as_asked() {
     let input = ["привет".as_bytes(), b"\xe2\x82!"].concat();
     for (how, expected, status) in [
         ("keep", &b"\xe2\x82!"[..], 1),
-        ("replace", "\u{fffd}!".as_bytes(), 0),
+        ("replace", "\u{fffd}!".as_bytes(), 1),
         ("drop", b"!", 0),
         ("escape", br"\xe2\x82!", 0),
     ] {
@@ -187,7 +187,7 @@ fn rejects_take_whole_records() {
         (run.text(), folder.read("bad.csv")),
         (
             "id,note\n2,un café\n",
-            "1,\"two\nlines \u{fffd}\"\n3,\u{fffd}".into()
+            "id,note\n1,\"two\nlines \u{fffd}\"\n3,\u{fffd}".into()
         )
     );
     assert!(run.err.contains("2 records set aside in bad.csv"));

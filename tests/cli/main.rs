@@ -1,8 +1,12 @@
 //! The real binary, as users and scripts meet it.
 
 mod check;
+#[cfg(unix)]
+mod consumers;
 mod convert;
 mod fix;
+mod formats;
+mod library;
 mod looking;
 #[cfg(unix)]
 #[path = "../common/pty.rs"]

@@ -3,22 +3,23 @@
 mod print;
 mod summary;
 
+use std::io;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 pub(super) use print::{advice, heading};
 use summary::Summary;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::{self, Job, Origin};
+use super::inputs::{self, Origin};
 use super::options::InputOptions;
 use super::walk::Walk;
-use crate::diagnose::{Cause, Code, Codes, Policy};
+use crate::diagnose::{Cause, Code, Codes, Policy, Severity};
+use crate::engine::{Check, Engine};
 use crate::layout::Line;
-use crate::scan::{Checked, Collector, Detail, Finding};
+use crate::scan::{Collector, Detail, Finding};
 
 /// How many findings of each code a terminal is shown.
 const EXAMPLES: u64 = 5;
@@ -90,17 +91,17 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     }
     .without(Codes::of(&arguments.ignore));
     let policy = Policy {
-        assumption: arguments.reading.assumption(),
         codes,
-        undo: Vec::new(),
+        ..arguments.reading.policy()
     };
     let is_terse = arguments.quiet || arguments.files_with_findings;
     let detail = match arguments.max {
-        _ if is_terse || arguments.summary => Detail::COUNTS_ONLY,
+        _ if is_terse => Detail::UntilAProblem,
+        _ if arguments.summary => Detail::COUNTS_ONLY,
         max if console.is_terminal && arguments.format == Format::Text => {
             Detail::Examples([max.unwrap_or(EXAMPLES); _])
         }
-        _ => Detail::All,
+        max => max.map_or(Detail::ALL, Detail::First),
     };
     let mut run = Run {
         arguments: &arguments,
@@ -118,10 +119,17 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         origins,
         (&arguments.reading, &policy),
         console,
-        Checked::new,
-        |job, console| run.check(job, console),
+        Engine::start_check,
+        |origin, check, console| run.check(origin, check, console),
     )?;
     run.summary.ignored = walk.ignored();
+    let is_skipping_asked = arguments.ignore.contains(&Code::Binary) && run.summary.binary > 0;
+    if run.summary.files == 0 && status != Status::Trouble && !is_skipping_asked {
+        if arguments.format == Format::Json && !is_terse {
+            console.json(&run.summary)?;
+        }
+        bail!("no file was checked{}", run.summary.left_out());
+    }
     match arguments.format {
         _ if is_terse => {}
         Format::Json => console.json(&run.summary)?,
@@ -137,72 +145,26 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 }
 
 impl Run<'_> {
-    fn check(&mut self, job: Job<Checked>, console: &mut Console) -> Result<ControlFlow<()>> {
-        let origin = job.origin.clone();
-        let verdict = Arc::clone(&job.scan.verdict);
+    fn check(
+        &mut self,
+        origin: &Origin,
+        check: Check,
+        console: &mut Console,
+    ) -> io::Result<ControlFlow<()>> {
         let arguments = self.arguments;
-        if matches!(
-            (&origin, &verdict.obstacle),
-            (Origin::Walked(_), Some(Cause::Binary(_)))
-        ) {
+        let skips_binary =
+            matches!(origin, Origin::Walked(_)) || arguments.ignore.contains(&Code::Binary);
+        if skips_binary && matches!(check.verdict().obstacle, Some(Cause::Binary(_))) {
             self.summary.binary += 1;
             return Ok(ControlFlow::Continue(()));
         }
-        let is_terse = arguments.quiet || arguments.files_with_findings;
         let mut collector = Collector::new(self.detail);
-        if let Some(format) = job.scan.compression {
-            collector.note(Cause::Compressed(format), 0, &verdict);
-        }
-        let allowance = &mut self.allowance;
-        let listed = &mut self.summary.listed;
-        let mut list = |finding: Finding, console: &mut Console| {
-            if *allowance == 0 {
-                return Ok(());
-            }
-            *allowance = *allowance - 1;
-            *listed = *listed + 1;
-            console.status_if_cut_off = console.status_if_cut_off.max(Status::negative_if(
-                finding.severity() > crate::diagnose::Severity::Note,
-            ));
-            print::finding(&finding, &origin, arguments, console)
-        };
-        let mut left = arguments.max.unwrap_or(u64::MAX);
-        let outcome = match &verdict.obstacle {
-            Some(obstacle)
-                if verdict.policy.codes.has(obstacle.code())
-                    || matches!(origin, Origin::Walked(_))
-                    || !verdict.policy.codes.has(Code::Malformed) =>
-            {
-                collector.note(
-                    obstacle.clone(),
-                    job.scan.size.unwrap_or(verdict.head().end()),
-                    &verdict,
-                );
-                Ok(())
-            }
-            _ => job.run(console, |checked, console| {
-                collector.push(&checked, &verdict, &mut |finding| {
-                    left = left.saturating_sub(1);
-                    list(finding, console)
-                })?;
-                if left == 0 {
-                    collector.detail = Detail::COUNTS_ONLY;
-                }
-                Ok(if is_terse && collector.counts.problems() > 0 {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                })
-            }),
-        };
-        // What was read of a broken archive is reported before its error.
-        collector.finish(&mut |finding| list(finding, console))?;
-        self.detail = if self.allowance == 0 {
-            Detail::COUNTS_ONLY
-        } else {
-            collector.detail
-        };
-        self.summary.add(&origin, &collector);
+        let outcome = check.run(&mut collector, |finding| {
+            self.list(&finding, origin, console)
+                .map(ControlFlow::Continue)
+        });
+        self.detail = collector.detail;
+        self.summary.add(origin, &collector);
         let has_problems = collector.counts.problems() > 0;
         console.status_if_cut_off = console
             .status_if_cut_off
@@ -210,12 +172,27 @@ impl Run<'_> {
         if has_problems && arguments.files_with_findings && !arguments.quiet {
             console.print(&Line::plain(origin.name()))?;
         }
-        outcome.map(|()| {
-            if has_problems && arguments.quiet {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+        outcome?;
+        Ok(if has_problems && arguments.quiet {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
         })
+    }
+
+    fn list(
+        &mut self,
+        finding: &Finding,
+        origin: &Origin,
+        console: &mut Console,
+    ) -> io::Result<()> {
+        if self.allowance == 0 {
+            return Ok(());
+        }
+        self.allowance -= 1;
+        self.summary.listed += 1;
+        let status = Status::negative_if(finding.severity() > Severity::Note);
+        console.status_if_cut_off = console.status_if_cut_off.max(status);
+        print::finding(finding, origin, self.arguments, console)
     }
 }

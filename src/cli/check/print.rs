@@ -8,10 +8,12 @@ use super::{Arguments, Format};
 use crate::cli::console::Console;
 use crate::cli::inert::defuse;
 use crate::cli::inputs::Origin;
+use crate::cli::options::InputOptions;
 use crate::decode::Encoding;
 use crate::diagnose::{Assumption, Cause, Code, Codes, Severity};
+use crate::format::Field;
 use crate::layout::{Line, Tone, card, excerpt, report};
-use crate::scan::{Excerpt, FieldName, Finding};
+use crate::scan::{Excerpt, Finding};
 use crate::unicode::escape::hex;
 use crate::unicode::safe;
 
@@ -28,20 +30,23 @@ struct Record<'a> {
     message: String,
     bytes: String,
     repair: Option<&'a str>,
+    places: u64,
     #[serde(flatten)]
-    field: Option<Field<'a>>,
+    field: Option<FieldRecord<'a>>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Field<'a> {
+enum FieldRecord<'a> {
     Cell {
         record: u64,
         field: usize,
         field_name: Option<&'a str>,
     },
-    Key {
-        key: &'a str,
+    Value {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        key: Option<&'a str>,
+        pointer: String,
     },
 }
 
@@ -59,7 +64,7 @@ pub(super) fn finding(
                 finding,
                 excerpt,
                 origin,
-                arguments.reading.assumption(),
+                &arguments.reading,
                 console.width(),
             );
             console.print_all(lines)
@@ -77,16 +82,19 @@ fn record<'a>(finding: &'a Finding, origin: &Origin) -> Record<'a> {
         ..
     } = *finding;
     let field = finding.field.as_ref().map(|field| match field {
-        FieldName::Cell {
+        Field::Cell {
             record,
             column,
             name,
-        } => Field::Cell {
+        } => FieldRecord::Cell {
             record: *record,
             field: *column,
             field_name: name.as_deref(),
         },
-        FieldName::Key(key) => Field::Key { key },
+        Field::Value(path) => FieldRecord::Value {
+            key: path.key(),
+            pointer: path.pointer(),
+        },
     });
     let code = finding.code().name();
     let severity = finding.severity().name();
@@ -102,13 +110,14 @@ fn record<'a>(finding: &'a Finding, origin: &Origin) -> Record<'a> {
         message: finding.message(),
         bytes: hex(&finding.bytes),
         repair,
+        places: finding.places,
         field,
     }
 }
 
 fn with_field(finding: &Finding) -> String {
     match &finding.field {
-        Some(field) if finding.spread.1 == finding.line => {
+        Some(field) if finding.last_line == finding.line => {
             format!("{}; in {field}", finding.message())
         }
         Some(field) => format!("{}; first in {field}", finding.message()),
@@ -158,7 +167,7 @@ fn explained(
     finding: &Finding,
     excerpt: &Excerpt,
     origin: &Origin,
-    assumption: Assumption,
+    reading: &InputOptions,
     width: usize,
 ) -> Vec<Line> {
     let number = finding.line.to_string();
@@ -191,14 +200,15 @@ fn explained(
     )];
     if let (Cause::Mojibake { chain, .. }, Some(repair)) = (&finding.cause, &finding.repair) {
         let first: String = repair.chars().filter(|c| !c.is_ascii()).take(1).collect();
-        notes.extend(
-            card::garbling(*chain, &first)
-                .into_iter()
-                .filter(|_| !first.is_empty())
-                .map(|step| ("how", step)),
-        );
+        if !first.is_empty() {
+            notes.extend(
+                card::garbling(*chain, &first)
+                    .into_iter()
+                    .map(|step| ("how", step)),
+            );
+        }
     }
-    notes.extend(advice(finding, origin, assumption));
+    notes.extend(advice(finding, origin, reading));
     let mut lines = title(finding, origin)
         .with(finding.message(), Tone::Plain)
         .wrapped(width, number.len() + 4);
@@ -225,8 +235,9 @@ fn explained(
 pub fn advice(
     finding: &Finding,
     origin: &Origin,
-    assumption: Assumption,
+    reading: &InputOptions,
 ) -> Vec<(&'static str, Line)> {
+    let assumption = reading.assumption();
     let given = if assumption == Assumption::Detect {
         String::new()
     } else {
@@ -234,21 +245,25 @@ pub fn advice(
     };
     let command = |flags: String| {
         Line::new(
-            format!("mojiscope fix{}{flags}", origin.as_arguments()),
+            format!(
+                "mojiscope fix{}{}{flags}",
+                origin.as_arguments(),
+                reading.format_flag()
+            ),
             Tone::Accent,
         )
     };
     match (&finding.cause, &finding.repair) {
         (Cause::Undecided(best, rival, telling), _) => {
             let choice = |label, encoding: Encoding| {
-                let reading = report::preview(telling, encoding)
+                let sample = report::preview(telling, encoding)
                     .chars()
                     .take(48)
                     .collect::<String>();
                 (
                     label,
                     command(format!(" -e {}", Assumption::Utf8Or(encoding)))
-                        .with(format!("   # {reading}"), Tone::Good),
+                        .with(format!("   # {sample}"), Tone::Good),
                 )
             };
             vec![choice("help", *best), choice("or", *rival)]
@@ -264,7 +279,21 @@ pub fn advice(
                 ("help", command(given + &also)),
             ]
         }
-        (Cause::Malformed(_), _) => {
+        (Cause::Bound(encoding, _), _) => {
+            let flags = format!(" --as text -e {}", Assumption::Utf8Or(*encoding));
+            let command = Line::new(
+                format!("mojiscope fix{}{flags}", origin.as_arguments()),
+                Tone::Accent,
+            );
+            vec![
+                (
+                    "note",
+                    Line::plain("as plain text it can be transcoded, and its label then stays"),
+                ),
+                ("help", command),
+            ]
+        }
+        (Cause::Malformed(_) | Cause::LoneSurrogate(_), _) => {
             vec![
                 (
                     "note",

@@ -32,14 +32,30 @@ impl Summary {
         self.patterns.extend(
             collector
                 .patterns()
+                .into_iter()
                 .take(room)
                 .map(|(code, pattern)| (origin.name(), code, pattern)),
         );
     }
 
+    /// What was not checked, each part after a semicolon.
+    pub fn left_out(&self) -> String {
+        let mut parts = String::new();
+        if self.binary > 0 {
+            parts += &format!("; {} skipped", count(self.binary, "binary file"));
+        }
+        if self.ignored > 0 {
+            parts += &format!(
+                "; {} ignored (--no-ignore checks them)",
+                count(self.ignored, "path")
+            );
+        }
+        parts
+    }
+
     pub fn lines(&self, follows_a_list: bool) -> Vec<Line> {
         let files = count(self.files, "file");
-        let mut total = match report::severities(&self.counts) {
+        let total = match report::severities(&self.counts) {
             found if found.width() == 0 => Line::new("clean", Tone::Good)
                 .with(format!(": nothing wrong in {files}"), Tone::Plain),
             found if self.files > 1 && self.files_with_problems > 0 => found.with(
@@ -48,28 +64,13 @@ impl Summary {
             ),
             found => found.with(format!(" in {files}"), Tone::Plain),
         };
-        if self.binary > 0 {
-            total = total.with(
-                format!("; {} skipped", count(self.binary, "binary file")),
-                Tone::Faint,
-            );
-        }
-        if self.ignored > 0 {
-            total = total.with(
-                format!(
-                    "; {} ignored (--no-ignore checks them)",
-                    count(self.ignored, "path")
-                ),
-                Tone::Faint,
-            );
-        }
         let digits = self
             .counts
             .iter()
             .map(|(_, number)| grouped(number).len())
             .max()
             .unwrap_or(0);
-        let mut lines = vec![total];
+        let mut lines = vec![total.with(self.left_out(), Tone::Faint)];
         for (code, number) in self.counts.iter() {
             lines.push(
                 Line::new(format!("  {:>digits$} ", grouped(number)), Tone::Strong)

@@ -308,8 +308,8 @@ fn write_rows<const COLOUR: bool>(
             Some(full) => writer.row(offset, style.offset_digits, full, cache.filler),
             None => writer.row(offset, style.offset_digits, row, cache.filler),
         }
-        length = length + writer.at;
-        offset = offset + COLUMNS as u64;
+        length += writer.at;
+        offset += COLUMNS as u64;
     }
     length
 }

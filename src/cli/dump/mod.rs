@@ -16,7 +16,6 @@ use super::Status;
 use super::console::Console;
 use super::inputs::Origin;
 use super::options::{Format, InputOptions};
-use crate::diagnose::Policy;
 use crate::layout::hex::offset_digits;
 use crate::scan::{self, BLOCK, parse_size};
 
@@ -61,10 +60,8 @@ struct Caches {
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
     super::destination::check_standard_output(&origin)?;
-    let mut scan = origin.scan(
-        &arguments.reading,
-        Policy::reading(arguments.reading.assumption()),
-    )?;
+    let engine = origin.engine(&arguments.reading, arguments.reading.policy())?;
+    let mut scan = engine.start_reading().with_context(|| origin.name())?;
     let past_the_end = |size: u64| {
         format!(
             "{}: offset {} is past the end, which is at {size}",
@@ -82,10 +79,10 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         offset_digits: offset_digits(scan.size.unwrap_or(0)),
     };
     let by_sequence = arguments.chars || arguments.format == Format::Json;
-    let threads = if scan.only_block().is_some_and(|only| only.end() < 1 << 14) {
+    let threads = if scan.verdict.head().end() < 1 << 14 {
         1
     } else {
-        scan.threads.unwrap_or_else(scan::all_cores)
+        scan.threads()
     };
     let range = arguments.skip
         ..arguments

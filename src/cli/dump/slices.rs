@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::decode::{Sequences, sequences};
 use crate::diagnose::Verdict;
-use crate::diagnose::encoding::{Region, regions_of};
+use crate::diagnose::encoding::Region;
 use crate::scan::Scan;
 use crate::source::Block;
 
@@ -29,8 +29,10 @@ impl Slice {
             .filter_map(|(block, region)| {
                 let start = block.offset + region.bytes.start as u64;
                 let end = block.offset + region.bytes.end as u64;
-                let wanted = Some(self.range.start.max(start)..self.range.end.min(end))
-                    .filter(|wanted| !wanted.is_empty())?;
+                let wanted = self.range.start.max(start)..self.range.end.min(end);
+                if wanted.is_empty() {
+                    return None;
+                }
                 let bytes = &block.bytes()[region.bytes.clone()];
                 let from = region
                     .encoding
@@ -89,7 +91,8 @@ impl Iterator for Slices {
                 Some(Ok(block)) => {
                     self.reached.0 = block.end();
                     self.held.extend((block.end() > start).then(|| {
-                        Arc::new((Arc::clone(&block), regions_of(&block, &self.verdict)))
+                        let spans = self.verdict.binary_spans(&block, false);
+                        Arc::new((Arc::clone(&block), self.verdict.regions_of(&block, &spans)))
                     }));
                 }
                 ending => (self.reached.1, self.failure) = (true, ending.and_then(Result::err)),

@@ -3,7 +3,6 @@
 //! Regions are found before encodings are ranked: first the UTF-16 and UTF-32 stretches, then, in what is left, the
 //! rows and fields that are not UTF-8.
 
-pub mod declaration;
 mod pages;
 mod pieces;
 mod ranking;
@@ -12,15 +11,13 @@ pub mod wide;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use pages::LegacyPage;
+pub use pages::{Hints, Known, LegacyPage};
 pub use pieces::SURE_CONTINUATIONS;
 pub use ranking::{Ranking, Reading, SURE_LEAD};
 
-use super::text::{line_around, non_ascii_extent};
-use super::{Assumption, Cause, Decoded, Draft, Fault, Repair, Verdict};
 use crate::decode::Encoding;
 use crate::kernel::{self, Depth, Sweep};
-use crate::source::Block;
+use crate::text::{is_noisy, line_around};
 
 #[derive(Clone, Debug)]
 pub struct Region {
@@ -40,10 +37,16 @@ pub enum Basis {
     /// A byte order mark, a pattern of NULs, or escapes.
     Structure,
     Ranked(Arc<LegacyPage>),
+    /// The format says that it is binary data, which is in no encoding and stays as it is.
+    Binary,
 }
 
 impl Region {
-    fn new(bytes: Range<usize>, encoding: Encoding, basis: Basis) -> Self {
+    pub fn is_binary(&self) -> bool {
+        matches!(self.basis, Basis::Binary)
+    }
+
+    pub fn new(bytes: Range<usize>, encoding: Encoding, basis: Basis) -> Self {
         Self {
             text: bytes.clone(),
             bytes,
@@ -51,51 +54,17 @@ impl Region {
             basis,
         }
     }
-
-    /// Why its text cannot be trusted, if two readings are too close to choose between.
-    pub fn doubt(&self) -> Option<Cause> {
-        let Basis::Ranked(page) = &self.basis else {
-            return None;
-        };
-        let rival = page.rival()?;
-        let telling = page.telling_part();
-        Some(Cause::Undecided(
-            self.encoding,
-            rival,
-            telling[..telling.len().min(96)].into(),
-        ))
-    }
 }
 
-/// Whether [`regions`] reads the sweep of the raw bytes.
-pub(super) fn needs_sweep(verdict: &Verdict) -> bool {
-    !matches!(verdict.policy.assumption, Assumption::Exactly(encoding) if encoding != Encoding::UTF_8)
-}
-
-/// The regions of `block`, which tile it. There is always one, even if it is empty.
-pub(super) fn regions(block: &Block, sweep: &Sweep, verdict: &Verdict) -> Vec<Region> {
-    let bytes = block.bytes();
-    let all_of = |encoding| vec![Region::new(0..bytes.len(), encoding, Basis::Expected)];
-    let may_be_wide = sweep.has_nul_or_escape || verdict.wide.is_some();
-    match verdict.policy.assumption {
-        Assumption::Exactly(encoding) => return all_of(encoding),
-        _ if verdict.obstacle.is_some() || !may_be_wide && sweep.malformed.is_empty() => {
-            return all_of(Encoding::UTF_8);
-        }
-        _ => {}
-    }
-    let stretches = if may_be_wide {
-        wide::find(bytes, wide::Expect::at(block.offset, verdict.wide))
-    } else {
-        Vec::new()
-    };
-    let known = || {
-        if block.is_whole() || std::ptr::eq(block, &**verdict.head()) {
-            &[]
-        } else {
-            verdict.pages()
-        }
-    };
+/// The regions of `bytes`, which tile them. There is always one, even if it is empty. `expect` is `None` where there
+/// can be no wide text, and `known` is asked only if there may be legacy text.
+pub fn regions<'a>(
+    bytes: &[u8],
+    sweep: &Sweep,
+    expect: Option<wide::Expect>,
+    known: impl Fn() -> Known<'a>,
+) -> Vec<Region> {
+    let stretches = expect.map_or(Vec::new(), |expect| wide::find(bytes, expect));
     let mut found = Vec::new();
     let mut narrow_start = 0;
     for (wide, encoding) in stretches
@@ -106,56 +75,67 @@ pub(super) fn regions(block: &Block, sweep: &Sweep, verdict: &Verdict) -> Vec<Re
         let swept_again =
             (narrow.len() < bytes.len()).then(|| kernel::sweep(narrow, Depth::Validity));
         let sweep = swept_again.as_ref().unwrap_or(sweep);
-        let mut others = if sweep.malformed.is_empty() {
-            Vec::new()
-        } else {
-            pages::regions(narrow, &sweep.malformed, known(), verdict)
-        };
+        let mut others = Vec::new();
+        if !sweep.malformed.is_empty() && !is_noisy(narrow) {
+            others = pages::regions(narrow, &sweep.malformed, known());
+        }
         if sweep.has_nul_or_escape {
             others.extend(iso_2022_jp_lines(narrow));
             others.sort_by_key(|region| region.bytes.start);
         }
-        let shift = |Region {
-                         bytes,
-                         encoding,
-                         basis,
-                         ..
-                     }| {
-            Region::new(
+        for Region {
+            bytes,
+            encoding,
+            basis,
+            ..
+        } in others
+        {
+            found.push(Region::new(
                 narrow_start + bytes.start..narrow_start + bytes.end,
                 encoding,
                 basis,
-            )
-        };
-        found.extend(others.into_iter().map(shift));
+            ));
+        }
         narrow_start = wide.end;
         found.push(Region::new(wide, encoding, Basis::Structure));
     }
     tile(bytes, found)
 }
 
-/// The regions of `block`, for a reader that needs no decoded text.
-pub fn regions_of(block: &Block, verdict: &Verdict) -> Vec<Region> {
-    let is_given = matches!(verdict.policy.assumption, Assumption::Exactly(_));
-    regions(
-        block,
-        &if is_given {
-            Sweep::default()
-        } else {
-            kernel::sweep(block.bytes(), Depth::Validity)
-        },
-        verdict,
+/// The legacy encodings in `narrow` text.
+pub fn pages_in(narrow: &[u8], hints: Hints) -> Vec<Arc<LegacyPage>> {
+    pages::establish(
+        narrow,
+        &kernel::sweep(narrow, Depth::Validity).malformed,
+        hints,
     )
 }
 
-/// The legacy encodings in the head of a source.
-pub(super) fn pages_in(head: &[u8], verdict: &Verdict) -> Vec<Arc<LegacyPage>> {
-    let narrow = wide::narrow_parts(head, &wide::find(head, wide::Expect::StartOfSource));
-    pages::establish(
-        &narrow,
-        &kernel::sweep(&narrow, Depth::Validity).malformed,
-        verdict,
-    )
+/// `regions` with the binary `spans` cut out of them, as regions of their own.
+pub fn around_binary(regions: Vec<Region>, spans: &[Range<usize>]) -> Vec<Region> {
+    let mut spans = spans.iter().filter(|span| !span.is_empty()).peekable();
+    if spans.peek().is_none() {
+        return regions;
+    }
+    let mut cut = Vec::new();
+    let mut start = 0;
+    for Region {
+        bytes,
+        encoding,
+        basis,
+        ..
+    } in regions
+    {
+        while let Some(span) = spans.next_if(|span| span.start < bytes.end) {
+            cut.push(Region::new(start..span.start, encoding, basis.clone()));
+            cut.push(Region::new(span.clone(), Encoding::UTF_8, Basis::Binary));
+            start = span.end;
+        }
+        cut.push(Region::new(start..bytes.end, encoding, basis));
+        start = start.max(bytes.end);
+    }
+    cut.retain(|region| !region.bytes.is_empty());
+    cut
 }
 
 /// Fills the gaps between `found` with UTF-8. ASCII fits any narrow encoding, so it joins what is on both its sides.
@@ -221,7 +201,7 @@ fn iso_2022_jp_lines(bytes: &[u8]) -> Vec<Region> {
 }
 
 /// The block as UTF-8, unless it is that already. Each region learns where its text lies.
-pub(super) fn transcode(bytes: &[u8], regions: &mut [Region]) -> Option<Vec<u8>> {
+pub fn transcode(bytes: &[u8], regions: &mut [Region]) -> Option<Vec<u8>> {
     let mut text = regions
         .iter()
         .any(|region| region.encoding != Encoding::UTF_8)
@@ -239,32 +219,4 @@ pub(super) fn transcode(bytes: &[u8], regions: &mut [Region]) -> Option<Vec<u8>>
         };
     }
     text
-}
-
-/// One fault for each region that is in an encoding that nobody asked for.
-pub(super) fn faults(decoded: &Decoded, draft: &Draft) -> impl Iterator<Item = Fault> {
-    decoded
-        .regions
-        .iter()
-        .filter(|region| !matches!(region.basis, Basis::Expected))
-        .map(|region| {
-            let extent = non_ascii_extent(&decoded.text()[region.text.clone()])
-                .filter(|_| !region.encoding.is_wide());
-            let text = extent.map_or(region.text.clone(), |extent| {
-                region.text.start + extent.start..region.text.start + extent.end
-            });
-            let (cause, repair) = match region.doubt() {
-                Some(doubt) => (doubt, None),
-                None => (
-                    Cause::WrongEncoding(region.encoding),
-                    Some(Repair::Transcode),
-                ),
-            };
-            Fault {
-                draft: draft.range_of(&text),
-                text,
-                cause,
-                repair,
-            }
-        })
 }

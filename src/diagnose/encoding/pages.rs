@@ -8,10 +8,9 @@ use std::sync::Arc;
 use super::pieces::{self, Piece, Shape};
 use super::{Basis, Ranking, Reading, Region, SURE_LEAD};
 use crate::decode::Encoding;
-use crate::diagnose::text::condense;
-use crate::diagnose::{Assumption, Verdict};
 use crate::kernel::Marks;
 use crate::model::Bits;
+use crate::text::condense;
 
 const SAMPLE: usize = 1536;
 /// The most that one piece gives to a sample or a score.
@@ -41,7 +40,7 @@ pub struct LegacyPage {
     pub sample: Vec<u8>,
     /// The user named it.
     given: Option<Encoding>,
-    /// What it read in the source's head, which later blocks need not score again.
+    /// What it read in the survey, which blocks need not score again.
     familiar: Option<Familiar>,
 }
 
@@ -117,15 +116,36 @@ impl Familiar {
     }
 }
 
+/// What is said of a source's legacy encoding, apart from its bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hints {
+    /// By the user, whose word is final.
+    pub given: Option<Encoding>,
+    /// By the source's label.
+    pub declared: Option<Encoding>,
+}
+
+/// What a block knows of legacy text before it looks at its own.
+pub struct Known<'a> {
+    pub hints: Hints,
+    /// The pages that were settled for the source. No block ranks them again.
+    pub pages: &'a [Arc<LegacyPage>],
+    /// These were settled without this block, so it may have another.
+    pub may_have_more: bool,
+}
+
 struct PageFinder<'a> {
     bytes: &'a [u8],
-    verdict: &'a Verdict,
-    declared: Option<Encoding>,
+    hints: Hints,
     pages: Vec<Arc<LegacyPage>>,
 }
 
-pub fn establish(bytes: &[u8], malformed: &Marks, verdict: &Verdict) -> Vec<Arc<LegacyPage>> {
-    let mut finder = PageFinder::new(bytes, &[], verdict);
+pub fn establish(bytes: &[u8], malformed: &Marks, hints: Hints) -> Vec<Arc<LegacyPage>> {
+    let mut finder = PageFinder {
+        bytes,
+        hints,
+        pages: Vec::new(),
+    };
     let invalid = pieces::of_invalid_lines(bytes, malformed);
     let unsettled = finder.find_pages(&invalid);
     if !finder.pages.is_empty() {
@@ -141,16 +161,21 @@ pub fn establish(bytes: &[u8], malformed: &Marks, verdict: &Verdict) -> Vec<Arc<
     finder.pages
 }
 
-/// The pieces of `bytes` that are in a legacy encoding. `known` are the pages of the source's head.
-pub fn regions(
-    bytes: &[u8],
-    malformed: &Marks,
-    known: &[Arc<LegacyPage>],
-    verdict: &Verdict,
-) -> Vec<Region> {
+/// The pieces of `bytes` that are in a legacy encoding.
+pub fn regions(bytes: &[u8], malformed: &Marks, known: Known) -> Vec<Region> {
     let invalid = pieces::of_invalid_lines(bytes, malformed);
-    let mut finder = PageFinder::new(bytes, known, verdict);
-    let unsettled = finder.find_pages(&invalid);
+    let mut finder = PageFinder {
+        bytes,
+        hints: known.hints,
+        pages: known.pages.to_vec(),
+    };
+    let unsettled = if known.may_have_more {
+        finder.find_pages(&invalid)
+    } else {
+        let foreign = invalid.iter().filter(|piece| piece.shape == Shape::Foreign);
+        let (_, misfits) = finder.sort_out(foreign.collect());
+        misfits.iter().map(|(_, piece)| piece.range.start).collect()
+    };
     if finder.pages.is_empty() {
         return Vec::new();
     }
@@ -177,19 +202,7 @@ fn excess(words: &[u8], encoding: Encoding) -> Bits {
     Reading::of(words, encoding).cost - Reading::prior(encoding) - 5.5 * words.len() as Bits - 10.0
 }
 
-impl<'a> PageFinder<'a> {
-    fn new(bytes: &'a [u8], known: &[Arc<LegacyPage>], verdict: &'a Verdict) -> Self {
-        let declared = verdict
-            .declaration()
-            .and_then(|declaration| declaration.encoding);
-        Self {
-            bytes,
-            verdict,
-            declared,
-            pages: known.to_vec(),
-        }
-    }
-
+impl PageFinder<'_> {
     fn condensed(&self, piece: &Piece, context: usize) -> Vec<u8> {
         let mut out = Vec::new();
         condense(
@@ -203,7 +216,7 @@ impl<'a> PageFinder<'a> {
 
     /// Adds to `sample` the first pieces until it is full, and then each that shows a byte that it lacks.
     /// Those bytes are what tells close pages apart.
-    fn extend_sample(&self, mut sample: Vec<u8>, pieces: &[&Piece], may_be_novel: bool) -> Vec<u8> {
+    fn extend_sample(&self, mut sample: Vec<u8>, pieces: &[&Piece]) -> Vec<u8> {
         let bit = |byte: u8| {
             if byte < 0x80 {
                 0
@@ -220,9 +233,6 @@ impl<'a> PageFinder<'a> {
                 condense(bytes, CONTEXT, SAMPLE - start + PIECE_SAMPLE, &mut sample);
                 seen |= set_of(&sample[start..]);
             }
-            if !may_be_novel && sample.len() >= SAMPLE {
-                break;
-            }
             let mut at = 0;
             while let Some(novel) = bytes[at..]
                 .iter()
@@ -237,7 +247,7 @@ impl<'a> PageFinder<'a> {
                 if novel - word < 32 {
                     condense(&bytes[word..], 0, 48, &mut sample);
                 }
-                seen = seen | bit(bytes[novel]);
+                seen |= bit(bytes[novel]);
                 at = novel + 1;
             }
         }
@@ -245,13 +255,9 @@ impl<'a> PageFinder<'a> {
     }
 
     fn rank(&self, sample: Vec<u8>) -> LegacyPage {
-        let given = if let Assumption::Utf8Or(encoding) = self.verdict.policy.assumption {
-            Some(encoding)
-        } else {
-            None
-        };
+        let given = self.hints.given;
         // A file that declares Latin-1 means windows-1252, as it does to a browser.
-        let declared = self.declared.map(|encoding| {
+        let declared = self.hints.declared.map(|encoding| {
             if encoding == Encoding::LATIN_1 {
                 Encoding::WINDOWS_1252
             } else {
@@ -301,7 +307,7 @@ impl<'a> PageFinder<'a> {
         }
         let inherited = !self.pages.is_empty();
         if !inherited && !foreign.is_empty() {
-            let page = self.rank(self.extend_sample(Vec::new(), &foreign, true));
+            let page = self.rank(self.extend_sample(Vec::new(), &foreign));
             self.pages
                 .extend(self.beats_damage(&page).then(|| Arc::new(page)));
         }
@@ -323,26 +329,9 @@ impl<'a> PageFinder<'a> {
                 .filter(|piece| !is_damage(piece));
             let members: Vec<&Piece> = rest.collect();
             if members.len() < pooled.min(4 * MOST_SEEDS) && members.len() + fitting.len() > 0 {
-                self.pages[0] = Arc::new(self.rank(self.extend_sample(
-                    Vec::new(),
-                    &[&fitting[..], &members].concat(),
-                    true,
-                )));
-            }
-        }
-        if let Some(first) = self
-            .pages
-            .first()
-            .filter(|first| inherited && first.given.is_none())
-        {
-            // New bytes may tell apart pages that read the head alike.
-            let sample = self.extend_sample(
-                first.sample.clone(),
-                &fitting,
-                first.encoding().is_single_byte(),
-            );
-            if sample.len() > first.sample.len() {
-                self.pages[0] = Arc::new(self.rank(sample));
+                self.pages[0] = Arc::new(
+                    self.rank(self.extend_sample(Vec::new(), &[&fitting[..], &members].concat())),
+                );
             }
         }
         misfits.sort_by(|(a, _), (b, _)| b.total_cmp(a));
@@ -399,9 +388,10 @@ impl<'a> PageFinder<'a> {
         let mut seen = std::collections::HashSet::new();
         misfits.retain(|piece| seen.insert(&self.bytes[piece.range.clone()]));
         for _ in 0..MOST_SEEDS {
-            let Some(&seed) = misfits.first().filter(|_| self.pages.len() < MOST_PAGES) else {
+            if misfits.is_empty() || self.pages.len() == MOST_PAGES {
                 return;
-            };
+            }
+            let seed = misfits[0];
             let alone = self.rank(self.condensed(seed, 0));
             if alone.given.is_some() {
                 return;
@@ -420,7 +410,7 @@ impl<'a> PageFinder<'a> {
             };
             let (members, rest): (Vec<&Piece>, Vec<&Piece>) =
                 misfits.split_off(1).into_iter().partition(agrees);
-            let page = self.rank(self.extend_sample(self.condensed(seed, CONTEXT), &members, true));
+            let page = self.rank(self.extend_sample(self.condensed(seed, CONTEXT), &members));
             if page.ranking.best().cost + proof < self.known_cost(&page.sample)
                 && excess(&page.sample, page.encoding()) < 0.0
             {
@@ -439,7 +429,7 @@ impl<'a> PageFinder<'a> {
             Reading::of(&words, first.encoding()).cost < self.known_cost(&words)
         });
         if !pieces.is_empty() {
-            let page = self.rank(self.extend_sample(Vec::new(), &pieces, true));
+            let page = self.rank(self.extend_sample(Vec::new(), &pieces));
             self.pages.insert(0, Arc::new(page));
         }
     }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::decode::utf8;
-use crate::diagnose::text::{count_where, ends_field, first_non_ascii, is_noise, line_around};
+use crate::format::FieldEnds;
 use crate::kernel::Marks;
+use crate::text::{count_where, first_non_ascii, is_noise, line_around};
 
 /// A line that is valid UTF-8 with this many continuation bytes is UTF-8, whatever else it could be.
 pub const SURE_CONTINUATIONS: usize = 12;
@@ -97,7 +98,9 @@ impl<'a> Leads<'a> {
         }
         let length = utf8::first(&line[at..]).0;
         (length < lead.leading_ones() as usize
-            && line.get(at + length).is_none_or(|&next| ends_field(next)))
+            && line
+                .get(at + length)
+                .is_none_or(|&next| FieldEnds::USUAL.has(next)))
         .then_some(length)
     }
 }
@@ -165,9 +168,9 @@ fn cut_line(bytes: &[u8], line: Range<usize>, leads: &mut Leads, pieces: &mut Ve
                 .then(|| leads.cut_short(text, at))
                 .flatten()
             {
-                word.valid = word.valid + length;
+                word.valid += length;
                 word.is_cut = true;
-                at = at + length;
+                at += length;
                 continue;
             }
             word.valid += if length > 1 { length } else { 0 };

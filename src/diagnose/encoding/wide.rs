@@ -7,8 +7,8 @@ use std::ops::Range;
 use icu_properties::props::GeneralCategory;
 
 use crate::decode::{Encoding, sequences, utf8};
-use crate::diagnose::text::{has_noise, is_noise, leading_nuls};
 use crate::model::{self, Bits};
+use crate::text::{has_noise, is_noise, leading_nuls};
 use crate::unicode::properties::category;
 
 pub const WIDE: [Encoding; 4] = [
@@ -75,7 +75,7 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
             && !matches!(expect, Expect::Continuing(_));
         if is_scrap || !is_announced && !is_text(&bytes[start..end], encoding) {
             from = end.max(from).max(start + 1).min(bytes.len());
-            misses = misses + PATIENCE;
+            misses += PATIENCE;
             continue;
         }
         if expect == Expect::StartOfSource

@@ -12,15 +12,18 @@ pub const MOST_STEPS: usize = 4;
 /// Text written in one encoding, read as another, and saved as UTF-8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
+    /// The encoding that the text was in.
     pub written: Encoding,
+    /// The encoding that it was taken for.
     pub read_as: Encoding,
 }
 
+/// The wrong decodings that a text went through. It parses from the words that `--undo` takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Chain([Option<Step>; MOST_STEPS]);
 
 impl Step {
-    pub const fn utf8_as(read_as: Encoding) -> Self {
+    pub(crate) const fn utf8_as(read_as: Encoding) -> Self {
         Self {
             written: Encoding::UTF_8,
             read_as,
@@ -36,12 +39,13 @@ impl Step {
 }
 
 impl Chain {
+    /// Its steps, in the order that they happened.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = Step> + use<> {
         self.0.into_iter().flatten()
     }
 
     /// This chain with `step` happening before it, if there is room.
-    pub fn after(self, step: Step) -> Option<Self> {
+    pub(crate) fn after(self, step: Step) -> Option<Self> {
         let [a, b, c, None] = self.0 else { return None };
         Some(Self([Some(step), a, b, c]))
     }
@@ -53,26 +57,26 @@ impl Chain {
     }
 
     /// Whether every wrong decoding in it was windows-1252 or Latin-1, and of UTF-8 or of each other.
-    pub fn is_western(&self) -> bool {
+    pub(crate) fn is_western(&self) -> bool {
         !self.starts_as_legacy()
             && self
                 .steps()
                 .all(|step| Page::of(step.read_as) == Some(Page::WESTERN))
     }
 
-    pub fn has_utf8(&self) -> bool {
+    pub(crate) fn has_utf8(&self) -> bool {
         self.steps().any(|step| step.written == Encoding::UTF_8)
     }
 
     /// Whether the text was first written in a legacy encoding that Latin-1 does not resemble.
-    pub fn starts_as_legacy(&self) -> bool {
+    pub(crate) fn starts_as_legacy(&self) -> bool {
         self.steps()
             .next()
             .is_some_and(|step| ![Encoding::UTF_8, Encoding::WINDOWS_1252].contains(&step.written))
     }
 
     /// `text` with each step undone wherever it can be.
-    pub fn undo(&self, text: &str) -> Option<Undone> {
+    pub(crate) fn undo(&self, text: &str) -> Option<Undone> {
         let undo = |text: &str, step: Step| Undone::of(text, step.written, Page::of(step.read_as)?);
         let mut steps = self.steps().rev();
         let outermost = undo(text, steps.next()?)?;

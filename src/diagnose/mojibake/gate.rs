@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use super::page::{Page, SINGLE_BYTE_PAGES};
 use crate::decode::utf8;
-use crate::diagnose::text::first_non_ascii;
+use crate::text::first_non_ascii;
 
 /// A line that holds for this many characters is worth a full look, however it goes on.
 const ENOUGH: usize = 24;

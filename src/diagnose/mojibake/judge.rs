@@ -5,9 +5,10 @@ use super::page::Page;
 use super::search::{self, Account, Extent};
 use super::support::Support;
 use super::undo::{Undone, is_only_remains, original_bytes};
-use super::{Line, escaped, gate, shape, valid_lines};
+use super::{Line, gate, shape, valid_lines};
 use crate::decode::Encoding;
 use crate::diagnose::encoding::SURE_LEAD;
+use crate::format::FieldEnds;
 use crate::kernel::Sweep;
 use crate::model::Bits;
 
@@ -21,9 +22,6 @@ const ESTABLISHED: Bits = -1.0;
 const TRUSTED: u32 = 4;
 /// The most lines of a block that are pooled to find a legacy encoding.
 const MOST_POOLED: usize = 16;
-/// What parts the fields of a record, in which different text may have come from different places.
-pub const FIELD_ENDS: [char; 4] = [',', ';', '\t', '"'];
-
 pub struct Undoing<'a> {
     pub start: usize,
     pub garbled: &'a str,
@@ -34,7 +32,7 @@ pub struct Undoing<'a> {
 }
 
 impl<'a> Undoing<'a> {
-    pub fn new(line: &Line<'a>, chain: Chain, undone: Undone) -> Self {
+    pub(super) fn new(line: &Line<'a>, chain: Chain, undone: Undone) -> Self {
         Self {
             start: line.start,
             garbled: line.text,
@@ -48,6 +46,7 @@ impl<'a> Undoing<'a> {
 pub struct Judge<'a> {
     text: &'a [u8],
     sweep: &'a Sweep,
+    field_ends: FieldEnds,
     support: Support,
     undoings: Vec<Undoing<'a>>,
     doubtful: Vec<(Line<'a>, Vec<Account>)>,
@@ -56,10 +55,11 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(text: &'a [u8], sweep: &'a Sweep) -> Self {
+    pub fn new(text: &'a [u8], sweep: &'a Sweep, field_ends: FieldEnds) -> Self {
         Self {
             text,
             sweep,
+            field_ends,
             support: Support::default(),
             undoings: Vec::new(),
             doubtful: Vec::new(),
@@ -71,12 +71,9 @@ impl<'a> Judge<'a> {
         mut self,
         lines: impl Iterator<Item = Line<'a>>,
         head_support: impl Fn() -> Option<&'s Support>,
-        is_json: impl Fn() -> bool,
     ) -> (Vec<Undoing<'a>>, Support) {
         for line in lines {
-            if line.is_marked && line.text.is_ascii() && (line.text.contains("\":") || is_json()) {
-                self.hear_escapes(&line);
-            } else if !line.text.is_ascii() && !self.by_trusted_chain(&line) {
+            if !line.text.is_ascii() && !self.by_trusted_chain(&line) {
                 self.hear(line);
             }
         }
@@ -143,9 +140,10 @@ impl<'a> Judge<'a> {
     /// Looks for damage in part of a line, word by word.
     fn hear_in_parts(&mut self, line: Line<'a>, is_unnatural: bool) {
         let mut previous = 'a';
+        let field_ends = self.field_ends;
         // A space after a non-ASCII character may be one of its bytes.
         let ends_part = |c: char| {
-            std::mem::replace(&mut previous, c).is_ascii() && c == ' ' || FIELD_ENDS.contains(&c)
+            std::mem::replace(&mut previous, c).is_ascii() && c == ' ' || field_ends.has(c)
         };
         let mut marks = self.sweep.garbled.from(line.start).peekable();
         let is_marked = |part: &Line| {
@@ -229,41 +227,6 @@ impl<'a> Judge<'a> {
                 self.doubtful.push((line, accounts))
             }
             _ => {}
-        }
-    }
-
-    fn hear_escapes(&mut self, line: &Line<'a>) {
-        let mut start = line.start;
-        for string in line.text.split_inclusive('"') {
-            let body = Line {
-                start,
-                text: string.strip_suffix("\\\"").unwrap_or(string),
-                is_marked: true,
-            };
-            start += string.len();
-            let Some(plain) = escaped::unescape(body.text) else {
-                continue;
-            };
-            let is_supported = |account: &Account| {
-                self.support.of(account.chain) > 0 && account.saving - account.doubt >= ESTABLISHED
-            };
-            let best = search::accounts(search::scored_part(&plain), Extent::Whole)
-                .into_iter()
-                .next();
-            let sure = best.filter(|best| best.gain() >= ALONE || is_supported(best));
-            if let Some((chain, undone)) =
-                sure.and_then(|best| Some((best.chain, best.chain.undo(&plain)?)))
-            {
-                self.support.add(chain, 1);
-                self.undoings.push(Undoing::new(
-                    &body,
-                    chain,
-                    Undone {
-                        text: escaped::escape_like(&undone.text, body.text),
-                        ..undone
-                    },
-                ));
-            }
         }
     }
 
@@ -378,10 +341,11 @@ impl<'a> Judge<'a> {
             .steps()
             .next_back()
             .and_then(|step| Page::of(step.read_as));
+        let field_ends = self.field_ends;
         for field in self
             .unjudged_lines()
             .iter()
-            .flat_map(|line| line.parts(|c| FIELD_ENDS.contains(&c)))
+            .flat_map(|line| line.parts(|c| field_ends.has(c)))
         {
             let is_clear =
                 |undone: &Undone| search::cost(field.text) - search::cost(&undone.text) >= CLEAR;

@@ -4,7 +4,6 @@
 //! is sure of it alone, or when other lines establish the chain; a doubtful case is only a reading to offer.
 
 mod chain;
-mod escaped;
 mod gate;
 mod judge;
 mod page;
@@ -16,16 +15,16 @@ mod undo;
 use std::ops::Range;
 
 pub use chain::{Chain, Step};
-use judge::{FIELD_ENDS, Judge, Undoing};
+use judge::Judge;
+pub use judge::Undoing;
 pub use search::Account;
 use search::Extent;
 pub use support::Support;
 
-use super::syntax::Syntax;
-use super::text::{first_non_ascii, line_around};
-use super::{Cause, Decoded, Loss, Spot, Verdict};
 use crate::decode::utf8;
+use crate::format::FieldEnds;
 use crate::kernel::{self, Depth, Sweep};
+use crate::text::{first_non_ascii, line_around};
 
 /// A line that may be mojibake.
 #[derive(Clone, Debug)]
@@ -65,45 +64,37 @@ pub fn accounts(text: &str) -> Vec<Account> {
     all
 }
 
-pub(super) fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Spot> {
-    let text = decoded.text();
-    let mut spots = Vec::new();
-    for (offsets, chain) in &verdict.policy.undo {
-        let range =
-            decoded.place_of(offsets.start)..decoded.place_of(offsets.end.min(decoded.block.end()));
-        for line in valid_lines(text, range) {
-            if let Some(undone) = chain
-                .undo(line.text)
-                .filter(|undone| undone.left_over == 0 || chain.is_western())
-            {
-                report(&Undoing::new(&line, *chain, undone), &mut spots);
-            }
-        }
+/// What `chain` makes of each line in `range` of `text` that it fits, however doubtful that is.
+pub fn undo_wherever_it_fits(
+    text: &[u8],
+    range: Range<usize>,
+    chain: Chain,
+) -> impl Iterator<Item = Undoing<'_>> {
+    valid_lines(text, range).filter_map(move |line| {
+        let undone = chain.undo(line.text)?;
+        (undone.left_over == 0 || chain.is_western()).then(|| Undoing::new(&line, chain, undone))
+    })
+}
+
+/// The mojibake in `text`. Both closures are called only if some line may have any.
+pub fn find<'a, 's>(
+    text: &'a [u8],
+    sweep: &'a Sweep,
+    field_ends: impl Fn() -> FieldEnds,
+    support: impl Fn() -> Option<&'s Support>,
+) -> Vec<Undoing<'a>> {
+    let mut lines = gated_lines(text, sweep).peekable();
+    if lines.peek().is_none() {
+        return Vec::new();
     }
-    spots.sort_by_key(|spot| spot.range.start);
-    let chosen: Vec<Range<usize>> = spots.iter().map(|spot| spot.range.clone()).collect();
-    let head_support = || (!decoded.block.is_whole()).then(|| verdict.support());
-    let is_json = || verdict.syntax() == Syntax::Json;
-    for undoing in Judge::new(text, &decoded.sweep)
-        .run(gated_lines(text, &decoded.sweep), head_support, is_json)
-        .0
-    {
-        let next = chosen.partition_point(|range| range.end <= undoing.start);
-        if chosen
-            .get(next)
-            .is_none_or(|range| range.start >= undoing.start + undoing.garbled.len())
-        {
-            report(&undoing, &mut spots);
-        }
-    }
-    spots
+    Judge::new(text, sweep, field_ends()).run(lines, support).0
 }
 
 /// The chains that `text` establishes.
-pub(super) fn support_in(text: &[u8]) -> Support {
+pub fn support_in(text: &[u8], field_ends: FieldEnds) -> Support {
     let sweep = kernel::sweep(text, Depth::Suspects);
-    Judge::new(text, &sweep)
-        .run(gated_lines(text, &sweep), || None, || false)
+    Judge::new(text, &sweep, field_ends)
+        .run(gated_lines(text, &sweep), || None)
         .1
 }
 
@@ -167,72 +158,4 @@ fn gated_lines<'a>(text: &'a [u8], sweep: &'a Sweep) -> impl Iterator<Item = Lin
             }
         }
     })
-}
-
-/// Adds a spot for each field that `undoing` changes, trimmed to what changes in it.
-fn report(undoing: &Undoing, spots: &mut Vec<Spot>) {
-    if undoing.garbled == undoing.repaired {
-        let extent = super::text::non_ascii_extent(undoing.garbled.as_bytes()).unwrap_or(0..0);
-        let range = undoing.start + extent.start..undoing.start + extent.end;
-        return spots.push(Spot {
-            range,
-            cause: Cause::Lost(Loss::Misread),
-            replacement: None,
-        });
-    }
-    let mut start = undoing.start;
-    let mut garbled = undoing.garbled;
-    let mut repaired = &*undoing.repaired;
-    // Field ends never take part in a garbled character, so they stand in the same order on both sides.
-    let field_end = |text: &str| {
-        text.bytes()
-            .position(|byte| FIELD_ENDS.contains(&byte.into()))
-    };
-    loop {
-        let ends = field_end(garbled).zip(field_end(repaired));
-        let (before, after) = ends.map_or((garbled, repaired), |(a, b)| {
-            (&garbled[..a], &repaired[..b])
-        });
-        if before != after {
-            let (prefix, suffix) = unchanged_ends(before, after);
-            spots.push(Spot {
-                range: start + prefix..start + before.len() - suffix,
-                cause: Cause::Mojibake {
-                    chain: undoing.chain,
-                    lossy: undoing.lossy,
-                },
-                replacement: Some(after[prefix..after.len() - suffix].into()),
-            });
-        }
-        let Some((a, b)) = ends else { return };
-        start = start + a + 1;
-        garbled = &garbled[a + 1..];
-        repaired = &repaired[b + 1..];
-    }
-}
-
-/// How many bytes at each end a repair leaves alone.
-fn unchanged_ends(garbled: &str, repaired: &str) -> (usize, usize) {
-    let prefix = garbled.floor_char_boundary(
-        garbled
-            .bytes()
-            .zip(repaired.bytes())
-            .take_while(|(a, b)| a == b)
-            .count(),
-    );
-    if garbled.is_ascii() {
-        // Escapes change whole.
-        return (garbled[..prefix].rfind('\\').unwrap_or(prefix), 0);
-    }
-    // Only ASCII is trimmed from the end: `Â°` ends like its repair, but is all one garbled character.
-    let from_the_end = garbled[prefix..]
-        .bytes()
-        .rev()
-        .zip(repaired[prefix..].bytes().rev());
-    (
-        prefix,
-        from_the_end
-            .take_while(|(a, b)| a == b && a.is_ascii())
-            .count(),
-    )
 }

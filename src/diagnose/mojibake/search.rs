@@ -6,8 +6,8 @@ use super::undo::{Undone, original_bytes};
 use super::{gate, shape};
 use crate::decode::Encoding;
 use crate::diagnose::encoding::Ranking;
-use crate::diagnose::text::condense;
 use crate::model::{self, Bits};
+use crate::text::condense;
 
 /// The most text that is scored; a longer piece is judged by its start.
 const SCORED: usize = 600;
@@ -47,7 +47,7 @@ pub fn cost(text: &str) -> Bits {
 
 /// The start of `text`, up to a space where there is one, so that a long piece costs no more than a short one.
 pub fn scored_part(text: &str) -> &str {
-    let start = crate::diagnose::text::first_non_ascii(text.as_bytes()).unwrap_or(0);
+    let start = crate::text::first_non_ascii(text.as_bytes()).unwrap_or(0);
     let start = text[..start]
         .rfind(' ')
         .unwrap_or(0)

@@ -2,7 +2,6 @@
 
 use super::page::Page;
 use crate::decode::{Encoding, utf8};
-use crate::diagnose::rules::surrogate_pair;
 use crate::model;
 
 /// Stands for a character that the page lacks. It is never part of UTF-8.
@@ -121,7 +120,7 @@ fn utf8_read_as(text: &str, page: Page) -> Undone {
             at += 1;
         } else if let Some((c, length)) = utf8::char_at(rest, 0)
             .map(|c| (c, c.len_utf8()))
-            .or_else(|| Some((surrogate_pair(rest)?, 6)))
+            .or_else(|| Some((utf8::surrogate_pair(rest)?, 6)))
         {
             undone.text.push(c);
             undone.restored += 1;

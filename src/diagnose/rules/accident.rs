@@ -1,8 +1,13 @@
-//! Malformed UTF-8 whose cause is known and in which nothing was lost.
+//! Malformed UTF-8 whose cause is known and in which nothing was lost, and escapes that are no character.
 
-use crate::decode::{Malformed, Value, utf8};
-use crate::diagnose::text::ends_field;
-use crate::diagnose::{Accident, Cause, Spot};
+use std::ops::Range;
+
+use crate::decode::utf8;
+use crate::diagnose::cause::{Accident, Cause};
+use crate::diagnose::decoded::Decoded;
+use crate::diagnose::fault::{Fault, Repair};
+use crate::diagnose::verdict::Verdict;
+use crate::format::{Escapes, FieldEnds};
 use crate::kernel::Marks;
 use crate::model::{self, Bits};
 
@@ -12,14 +17,57 @@ const MOST_MISSES: usize = 4096;
 const RESTORED_WORD: Bits = 1.0;
 
 struct Guess {
-    spot: Spot,
+    fault: Fault,
     /// Where the fault starts that was cut short.
     lead: usize,
     restored: char,
 }
 
-pub fn find(text: &[u8], malformed: &Marks) -> Vec<Spot> {
-    let mut spots = Vec::new();
+pub fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
+    let mut faults = in_bytes(decoded.text(), &decoded.sweep.malformed);
+    let escapes = verdict.format.escapes();
+    for fault in &mut faults {
+        if let Some(Repair::Replace(plain)) = &mut fault.repair {
+            *plain = escapes.write(std::mem::take(plain), b"");
+        }
+    }
+    let may_have_escapes = decoded.sweep.has_unicode_escape || !verdict.policy.judges_text();
+    if may_have_escapes && matches!(escapes, Escapes::Json | Escapes::Properties) {
+        faults.extend(in_escapes(decoded.text(), escapes));
+    }
+    faults
+}
+
+/// The lone surrogates. Python writes `\udc80` to `\udcff` for the bytes that it could not decode, which may be UTF-8.
+fn in_escapes(text: &[u8], escapes: Escapes) -> Vec<Fault> {
+    let surrogates = escapes.surrogates(text);
+    let mut faults = Vec::new();
+    for run in surrogates.chunk_by(|(before, _), (after, _)| before.end == after.start) {
+        let byte = |&(_, unit): &(Range<usize>, u16)| {
+            unit.checked_sub(0xdc00)?
+                .try_into()
+                .ok()
+                .filter(|byte: &u8| !byte.is_ascii())
+        };
+        let bytes: Option<Vec<u8>> = run.iter().map(byte).collect();
+        match bytes.and_then(|bytes| String::from_utf8(bytes).ok()) {
+            Some(spelt) => {
+                let range = run[0].0.start..run[run.len() - 1].0.end;
+                let replacement = escapes.write(spelt, &text[range.clone()]);
+                faults.push(repaired(range, Accident::SurrogateEscapes, replacement));
+            }
+            None => {
+                faults.extend(run.iter().map(|(range, unit)| {
+                    Fault::new(range.clone(), Cause::LoneSurrogate(*unit), None)
+                }))
+            }
+        }
+    }
+    faults
+}
+
+fn in_bytes(text: &[u8], malformed: &Marks) -> Vec<Fault> {
+    let mut faults = Vec::new();
     let mut guesses = Vec::new();
     let mut done = 0;
     let mut unexplained = Vec::new();
@@ -27,16 +75,16 @@ pub fn find(text: &[u8], malformed: &Marks) -> Vec<Spot> {
         if at < done {
             continue;
         }
-        if let Some(spot) = java(text, at).or_else(|| cut_by_line_break(text, at)) {
-            done = spot.range.end;
-            spots.push(spot);
+        if let Some(fault) = java(text, at).or_else(|| cut_by_line_break(text, at)) {
+            done = fault.range.end;
+            faults.push(fault);
         } else if let Some(guess) = overwritten(text, at) {
-            done = guess.spot.range.end;
+            done = guess.fault.range.end;
             guesses.push(guess);
-        } else if unexplained.len() < MOST_MISSES + spots.len() {
+        } else if unexplained.len() < MOST_MISSES + faults.len() {
             unexplained.push(at);
         } else {
-            return spots;
+            return faults;
         }
     }
     for accident in [
@@ -46,52 +94,32 @@ pub fn find(text: &[u8], malformed: &Marks) -> Vec<Spot> {
     ] {
         let alike: Vec<&Guess> = guesses
             .iter()
-            .filter(|guess| guess.spot.cause == Cause::Accident(accident))
+            .filter(|guess| guess.fault.cause == Cause::Accident(accident))
             .collect();
         if !alike.is_empty() && is_established(text, accident, &alike, &unexplained) {
-            spots.extend(alike.into_iter().map(|guess| guess.spot.clone()));
+            faults.extend(alike.into_iter().map(|guess| guess.fault.clone()));
         }
     }
-    spots
+    faults
 }
 
-fn spot(range: std::ops::Range<usize>, accident: Accident, replacement: String) -> Spot {
-    Spot {
-        range,
-        cause: Cause::Accident(accident),
-        replacement: Some(replacement),
-    }
+fn repaired(range: Range<usize>, accident: Accident, replacement: String) -> Fault {
+    Fault::new(range, Cause::Accident(accident), Some(replacement))
 }
 
-/// The character of a CESU-8 surrogate pair at the start of `bytes`.
-pub fn surrogate_pair(bytes: &[u8]) -> Option<char> {
-    let half = |bytes: &[u8]| match bytes {
-        [0xed, ..] => match utf8::first(bytes).1 {
-            Value::Malformed(fault) if fault.kind == Malformed::Surrogate => {
-                fault.spells.map(|unit| unit as u16)
-            }
-            _ => None,
-        },
-        _ => None,
-    };
-    char::decode_utf16([half(bytes)?, half(bytes.get(3..)?)?])
-        .next()?
-        .ok()
-}
-
-fn java(text: &[u8], at: usize) -> Option<Spot> {
+fn java(text: &[u8], at: usize) -> Option<Fault> {
     if text[at..].starts_with(b"\xc0\x80") {
-        return Some(spot(at..at + 2, Accident::JavaNul, "\0".into()));
+        return Some(repaired(at..at + 2, Accident::JavaNul, "\0".into()));
     }
-    Some(spot(
+    Some(repaired(
         at..at + 6,
         Accident::SurrogatePair,
-        surrogate_pair(&text[at..])?.into(),
+        utf8::surrogate_pair(&text[at..])?.into(),
     ))
 }
 
 /// A character with its start on one line and exactly the rest on the next. The break stays, before the character.
-fn cut_by_line_break(text: &[u8], at: usize) -> Option<Spot> {
+fn cut_by_line_break(text: &[u8], at: usize) -> Option<Fault> {
     let head = utf8::first(&text[at..]).0;
     let announced = text[at].leading_ones() as usize;
     let breaks: [&str; 6] = ["\r\n ", "\r\n\t", "\n ", "\n\t", "\r\n", "\n"];
@@ -100,11 +128,14 @@ fn cut_by_line_break(text: &[u8], at: usize) -> Option<Spot> {
         .find(|fold| head < announced && text[at + head..].starts_with(fold.as_bytes()))?;
     let tail = at + head + fold.len()..at + announced + fold.len();
     let joined = [&text[at..at + head], text.get(tail.clone())?].concat();
-    let whole = str::from_utf8(&joined).ok().filter(|_| {
-        text.get(tail.end)
-            .is_none_or(|&next| !utf8::is_continuation(next))
-    })?;
-    Some(spot(
+    if text
+        .get(tail.end)
+        .is_some_and(|&next| utf8::is_continuation(next))
+    {
+        return None;
+    }
+    let whole = str::from_utf8(&joined).ok()?;
+    Some(repaired(
         at..tail.end,
         Accident::CutByLineBreak,
         format!("{fold}{whole}"),
@@ -127,7 +158,7 @@ fn overwritten(text: &[u8], at: usize) -> Option<Guess> {
         }
         let restored = utf8::char_at(&bytes, 0)?;
         Some(Guess {
-            spot: spot(at..end, accident, restored.into()),
+            fault: repaired(at..end, accident, restored.into()),
             lead: at,
             restored,
         })
@@ -159,7 +190,7 @@ fn word_cost(text: &[u8], guess: &Guess, restored: bool) -> Bits {
     words.reverse();
     words.push(if restored { guess.restored } else { ' ' });
     words.extend(
-        utf8::chars_from(text, guess.spot.range.end)
+        utf8::chars_from(text, guess.fault.range.end)
             .take(12)
             .take_while(|&c| c != '\n'),
     );
@@ -190,7 +221,7 @@ fn is_established(
     // A continuation byte after the stand-in shows that the character went on.
     let proven = guesses
         .iter()
-        .any(|guess| utf8::is_continuation(text[guess.spot.range.end - 1]));
+        .any(|guess| utf8::is_continuation(text[guess.fault.range.end - 1]));
     let needed = if proven {
         1
     } else if accident == Accident::LineBreakFor85 {
@@ -217,10 +248,10 @@ fn cuts_at_one_length(text: &[u8], guesses: &[&Guess]) -> bool {
             .iter()
             .rev()
             .take(4096)
-            .take_while(|&&byte| !ends_field(byte))
+            .take_while(|&&byte| !FieldEnds::USUAL.has(byte))
             .count()
     };
-    let is_cut_short = |guess: &&Guess| !utf8::is_continuation(text[guess.spot.range.end - 1]);
+    let is_cut_short = |guess: &&Guess| !utf8::is_continuation(text[guess.fault.range.end - 1]);
     let depths: Vec<usize> = guesses.iter().take(64).map(depth).collect();
     let spread = depths
         .iter()

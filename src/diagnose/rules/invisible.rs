@@ -4,27 +4,34 @@ use icu_properties::props::Script;
 
 use super::Suspect;
 use crate::decode::utf8;
-use crate::diagnose::text::line_near;
-use crate::diagnose::{Cause, Spot};
+use crate::diagnose::cause::Cause;
+use crate::diagnose::fault::Fault;
+use crate::format::{Format, Zone};
 use crate::model::{self, Family};
-use crate::unicode::properties::{is_letter, is_mark, is_pictograph, is_right_to_left, script};
+use crate::text::line_near;
+use crate::unicode::properties::{
+    block_name, is_ignorable, is_letter, is_mark, is_pictograph, is_right_to_left, script,
+};
 use crate::unicode::safe::is_hidden;
 
 /// How far along its line a character's context is searched.
 const NEARBY: usize = 200;
 
-pub fn judge(suspect: Suspect) -> Option<Spot> {
+pub fn judge(suspect: Suspect) -> Option<Fault> {
     let is_called_for = match suspect.c {
         '\u{2010}'..='\u{2027}' => true,
         '\u{200d}' if joins_emoji(suspect) => true,
         '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => selects_a_variant(suspect),
-        c if !is_hidden(c) => true,
+        c if !is_invisible(c) => true,
         '\0'..='\x1f' | '\x7f' => control_is_called_for(suspect),
         '\u{3000}' => neighbours(suspect).any(|c| {
             model::family(c) == Some(Family::Cjk)
                 || matches!(c, '\u{3001}'..='\u{303f}' | '\u{ff01}'..='\u{ff60}')
         }),
-        c if c.is_whitespace() => space_is_typography(suspect),
+        '\u{1680}' | '\u{17b4}'..='\u{180f}' | '\u{1bca0}'..='\u{1d17a}' => {
+            is_among_its_own(suspect)
+        }
+        c if c.is_whitespace() => space_is_typography(suspect) && suspect.zone() != Zone::Syntax,
         '\u{ad}' => {
             suspect.previous().is_alphabetic()
                 && suspect.next().is_alphabetic()
@@ -36,6 +43,7 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
             is_right_to_left(suspect.next()) || is_right_to_left(suspect.previous())
         }
         '\u{202a}'..='\u{202c}' => neighbours(suspect).any(is_right_to_left),
+        '\u{2066}'..='\u{2068}' if !is_closed(suspect) => false,
         // Marks and isolates also set the direction of a line that has no letters, among lines that do.
         '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2066}'..='\u{2069}' => suspect
             .before()
@@ -46,11 +54,7 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
         '\u{1160}' | '\u{3164}' | '\u{ffa0}' | '\u{115f}' => sides(suspect)
             .into_iter()
             .any(|c| matches!(c, '\u{1100}'..='\u{11ff}')),
-        '\u{80}'..='\u{9f}' | '\u{2061}'..='\u{206f}' | '\u{fff9}'..='\u{ffff}' | '\u{e0001}' => {
-            false
-        }
-        // The kernel's patterns also catch unassigned code points, which a later Unicode may well assign.
-        _ => true,
+        _ => false,
     };
     let replacement = match suspect.c {
         // A separator or an escape means something, even if not to a reader.
@@ -58,7 +62,35 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
         c if c.is_whitespace() => Some(" "),
         _ => Some(""),
     };
-    (!is_called_for).then(|| suspect.spot(Cause::Invisible(suspect.c), replacement))
+    (!is_called_for).then(|| suspect.fault(Cause::Invisible(suspect.c), replacement))
+}
+
+/// Controls, spaces other than the plain one, what Unicode says to show as nothing, and the specials that are no text.
+fn is_invisible(c: char) -> bool {
+    let is_special = matches!(c, '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}');
+    !matches!(c, ' ' | '\t' | '\n' | '\r')
+        && (c.is_control() || c.is_whitespace() || is_ignorable(c) || is_special)
+}
+
+/// Ogham, Khmer, Mongolian, shorthand and music each have invisible signs of their own, in their own blocks.
+fn is_among_its_own(suspect: Suspect) -> bool {
+    let block = |c: char| block_name(c).replace("Shorthand Format Controls", "Duployan");
+    sides(suspect).map(block).contains(&block(suspect.c))
+}
+
+/// Whether an isolate ends on its own line. An open one reorders all the rest of that.
+fn is_closed(suspect: Suspect) -> bool {
+    let mut depth = 1;
+    for c in suspect.after().take(10 * NEARBY) {
+        match c {
+            '\u{2066}'..='\u{2068}' => depth += 1,
+            '\u{2069}' if depth == 1 => return true,
+            '\u{2069}' => depth -= 1,
+            '\n' => break,
+            _ => {}
+        }
+    }
+    false
 }
 
 /// The nearest visible character on each side.
@@ -99,13 +131,14 @@ fn control_is_called_for(suspect: Suspect) -> bool {
         '\x08' => suspect.previous() == suspect.next() || suspect.previous() == '_',
         // The output of `find -print0`.
         '\0' => {
-            !suspect
-                .verdict
-                .head()
-                .bytes()
-                .iter()
-                .take(4096)
-                .any(|&byte| byte == b'\n')
+            suspect.verdict.format == Format::Text
+                && !suspect
+                    .verdict
+                    .head()
+                    .bytes()
+                    .iter()
+                    .take(4096)
+                    .any(|&byte| byte == b'\n')
                 && bytecount::count(line(), 0) >= 2
         }
         // Field separators, as in Hive tables and FIX messages: the first line has them too.

@@ -3,9 +3,10 @@
 use icu_properties::props::Script;
 
 use super::Suspect;
-use crate::diagnose::syntax::Syntax;
-use crate::diagnose::text::line_near;
-use crate::diagnose::{Cause, Spot};
+use crate::diagnose::cause::Cause;
+use crate::diagnose::fault::Fault;
+use crate::format::{Format, Zone};
+use crate::text::line_near;
 use crate::unicode::lookalike::twin;
 use crate::unicode::properties::script;
 
@@ -13,7 +14,7 @@ const LONGEST_WORD: usize = 40;
 const NEARBY: usize = 400;
 
 #[inline]
-pub fn judge(suspect: Suspect) -> Option<Spot> {
+pub fn judge(suspect: Suspect) -> Option<Fault> {
     match suspect.c {
         '\u{380}'..='\u{47f}' => mixed_word(suspect),
         '“' | '”' | '‘' | '’' => quote(suspect),
@@ -23,7 +24,7 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
 }
 
 /// A word in two scripts, in which every letter of one has a twin in the other.
-fn mixed_word(suspect: Suspect) -> Option<Spot> {
+fn mixed_word(suspect: Suspect) -> Option<Fault> {
     let mut word: Vec<char> = suspect
         .before()
         .take(LONGEST_WORD)
@@ -88,11 +89,7 @@ fn mixed_word(suspect: Suspect) -> Option<Spot> {
     let replacement = repaired.map(|word| word.chars().take(last + 1).skip(first).collect());
     // One finding serves the word, and only its first suspect makes it.
     let is_first = first_suspect(&word).is_some_and(|index| offset(index) == suspect.at);
-    is_first.then(|| Spot {
-        range: offset(first)..offset(last + 1),
-        cause,
-        replacement,
-    })
+    is_first.then(|| Fault::new(offset(first)..offset(last + 1), cause, replacement))
 }
 
 /// The first letter of `word` that the kernel marks: a Greek or Cyrillic one beside an ASCII one.
@@ -104,25 +101,7 @@ fn first_suspect(word: &[char]) -> Option<usize> {
     })
 }
 
-/// The part of its line before the suspect, unless a straight-quoted string or a comment is open there.
-fn code_before<'a>(suspect: Suspect<'a>) -> Option<&'a [u8]> {
-    let before = &suspect.text[line_near(suspect.text, suspect.at, NEARBY).start..suspect.at];
-    let mut open = None;
-    let mut bytes = before.iter().enumerate();
-    while let Some((index, &byte)) = bytes.next() {
-        match (open, byte) {
-            (_, b'\\') => drop(bytes.next()),
-            (Some(quote), _) if quote == byte => open = None,
-            (None, b'"' | b'\'' | b'`') => open = Some(byte),
-            (None, b'#') => return None,
-            (None, b'/') if matches!(before.get(index + 1), Some(b'/' | b'*')) => return None,
-            _ => {}
-        }
-    }
-    (open.is_none() && before.len() < NEARBY).then_some(before)
-}
-
-fn quote(suspect: Suspect) -> Option<Spot> {
+fn quote(suspect: Suspect) -> Option<Fault> {
     // An apostrophe, or a quote that closes.
     if suspect.text[..suspect.at]
         .last()
@@ -131,13 +110,20 @@ fn quote(suspect: Suspect) -> Option<Spot> {
         return None;
     }
     let before = suspect.text[suspect.at.saturating_sub(NEARBY)..suspect.at].trim_ascii_end();
-    let is_syntax = match before {
+    let follows_an_operator = match before {
         [.., name, b'='] if name.is_ascii_alphanumeric() => true,
         [.., name, b'('] if name.is_ascii_alphanumeric() && suspect.previous() == '(' => true,
-        [.., b' ', b'='] => code_before(suspect)
-            .is_some_and(|line| line.trim_ascii().split(|&byte| byte == b' ').count() <= 3),
-        _ => matches!(suspect.verdict.syntax(), Syntax::Json | Syntax::Script),
+        [.., b' ', b'='] => {
+            let line = &suspect.text[line_near(suspect.text, suspect.at, NEARBY).start..suspect.at];
+            line.trim_ascii().split(|&byte| byte == b' ').count() <= 3
+        }
+        _ => false,
     };
+    let is_syntax =
+        follows_an_operator && suspect.zone() != Zone::Data || is_in_strict_syntax(suspect);
+    if !is_syntax {
+        return None;
+    }
     let is_double = !matches!(suspect.c, '‘' | '’');
     let closes = |c: char| {
         if is_double {
@@ -146,9 +132,6 @@ fn quote(suspect: Suspect) -> Option<Spot> {
             matches!(c, '‘' | '’' | '\'')
         }
     };
-    is_syntax
-        .then(|| code_before(suspect))?
-        .filter(|line| suspect.verdict.syntax() != Syntax::Script || reads_as_command(line))?;
     let inside: String = suspect
         .after()
         .take(NEARBY)
@@ -158,36 +141,25 @@ fn quote(suspect: Suspect) -> Option<Spot> {
         .filter(|&c| closes(c))?;
     let straight = if is_double { '"' } else { '\'' };
     let range = suspect.at..suspect.end() + inside.len() + closer.len_utf8();
-    Some(Spot {
+    Some(Fault::new(
         range,
-        cause: Cause::Typography(suspect.c),
-        replacement: Some(format!("{straight}{inside}{straight}")),
-    })
+        Cause::Typography(suspect.c),
+        Some(format!("{straight}{inside}{straight}")),
+    ))
 }
 
-/// A script also holds prose, in here-documents and docstrings. That has more plain words in a row than a command.
-fn reads_as_command(line: &[u8]) -> bool {
-    let words = line.trim_ascii().split(|&byte| byte == b' ');
-    !line
-        .trim_ascii_start()
-        .first()
-        .is_some_and(u8::is_ascii_uppercase)
-        && words
-            .rev()
-            .take_while(|word| word.iter().all(u8::is_ascii_alphabetic))
-            .count()
-            <= 3
-        || line.contains(&b'=')
+/// Whether the suspect is where JSON or a script has its syntax. Other source code has too much prose outside its
+/// strings, in markup and in block comments.
+fn is_in_strict_syntax(suspect: Suspect) -> bool {
+    let structure = suspect.verdict.structure();
+    let is_strict = structure.is_script || matches!(structure.format, Format::Json | Format::Shell);
+    is_strict && suspect.zone() == Zone::Syntax
 }
 
 /// A dash that starts a word in a script. It may have been one hyphen or two, so there is no repair.
-fn dash(suspect: Suspect) -> Option<Spot> {
+fn dash(suspect: Suspect) -> Option<Fault> {
     let is_option =
         suspect.text[..suspect.at].ends_with(b" ") && suspect.next().is_ascii_alphabetic();
-    let in_command = || {
-        suspect.verdict.syntax() == Syntax::Script
-            && code_before(suspect).is_some_and(reads_as_command)
-    };
     // Outside a script, only a line that is nothing but a command: prose would go on, or close the dash.
     let is_bare_command = || {
         let line = &suspect.text[line_near(suspect.text, suspect.at, NEARBY)];
@@ -203,6 +175,7 @@ fn dash(suspect: Suspect) -> Option<Spot> {
             && words.iter().all(is_plain)
             && !line.ends_with(b".")
     };
-    (is_option && (in_command() || is_bare_command()))
-        .then(|| suspect.spot(Cause::Typography(suspect.c), None))
+    (is_option
+        && (is_in_strict_syntax(suspect) || is_bare_command() && suspect.zone() != Zone::Data))
+        .then(|| suspect.fault(Cause::Typography(suspect.c), None))
 }

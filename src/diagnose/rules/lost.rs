@@ -1,12 +1,13 @@
 //! Text that was destroyed before it got here.
 
 use super::Suspect;
-use crate::diagnose::{Cause, Loss, Spot};
+use crate::diagnose::cause::{Cause, Loss};
+use crate::diagnose::fault::Fault;
 
 /// Fewer NULs in a row are stray controls or separators.
 const NUL_RUN: usize = 4;
 
-pub fn judge(suspect: Suspect) -> Option<Spot> {
+pub fn judge(suspect: Suspect) -> Option<Fault> {
     let rest = &suspect.text[suspect.at..];
     let repeats = |unit: &str| {
         unit.len()
@@ -20,16 +21,12 @@ pub fn judge(suspect: Suspect) -> Option<Spot> {
         '锟' => (Loss::ReplacementAsGbk, repeats("锟斤拷")),
         '\0' => (
             Loss::Nuls,
-            Some(crate::diagnose::text::leading_nuls(rest)).filter(|&run| run >= NUL_RUN)?,
+            Some(crate::text::leading_nuls(rest)).filter(|&run| run >= NUL_RUN)?,
         ),
         'â' | 'Ã' | 'Â' | 'ð' => (Loss::QuestionMarks, garbled_remains(suspect)),
         _ => return None,
     };
-    (length > 0).then(|| Spot {
-        range: suspect.at..suspect.at + length,
-        cause: Cause::Lost(loss),
-        replacement: None,
-    })
+    (length > 0).then(|| Fault::new(suspect.at..suspect.at + length, Cause::Lost(loss), None))
 }
 
 /// The length of a misread character that lost bytes to `?`. French and Portuguese put real question marks after

@@ -1,111 +1,136 @@
 //! The rules, one to a file. Each is shown only the places that the kernel marked, and judges them by their context.
 
 mod accident;
+mod encodings;
+mod garbled;
 mod invisible;
 mod line_ending;
 mod lookalike;
 mod lost;
 mod normalization;
+mod suspect;
 
-pub(super) use accident::{find as accidents, surrogate_pair};
-pub use line_ending::{Ending, Endings};
-pub use normalization::Forms;
+pub(super) use accident::find as accidents;
+pub(super) use encodings::find as on_encodings;
+pub(super) use garbled::find as mojibake;
+use suspect::{Context, Suspect};
 
-use super::{Cause, Code, Decoded, Draft, Spot, Verdict};
+use super::cause::Cause;
+use super::code::Code;
+use super::decoded::Decoded;
+use super::fault::Fault;
+use super::plain::Plain;
+use super::verdict::Verdict;
 use crate::decode::utf8;
-use crate::kernel::Sweep;
+use crate::edit::ChangeSet;
 
-/// A character that the kernel marked, in its text.
-#[derive(Clone, Copy)]
-struct Suspect<'a> {
-    text: &'a [u8],
-    at: usize,
-    c: char,
-    verdict: &'a Verdict,
-}
-
-impl Suspect<'_> {
-    fn end(&self) -> usize {
-        self.at + self.c.len_utf8()
-    }
-
-    /// The characters before it, nearest first.
-    fn before(&self) -> impl Iterator<Item = char> + Clone {
-        utf8::chars_before(self.text, self.at)
-    }
-
-    fn after(&self) -> impl Iterator<Item = char> + Clone {
-        utf8::chars_from(self.text, self.end())
-    }
-
-    /// The character before it; a line feed if there is none.
-    fn previous(&self) -> char {
-        self.before().next().unwrap_or('\n')
-    }
-
-    fn next(&self) -> char {
-        self.after().next().unwrap_or('\n')
-    }
-
-    fn spot(&self, cause: Cause, replacement: Option<&str>) -> Spot {
-        Spot {
-            range: self.at..self.end(),
-            cause,
-            replacement: replacement.map(str::to_owned),
-        }
-    }
-}
-
-/// What the rules find in `text`, which is the draft of `decoded`.
+/// What the rules find in `draft`, which is the text of `decoded` after the changes `undone`.
 pub(super) fn on_text(
-    text: &[u8],
-    sweep: &Sweep,
+    draft: &Plain,
     decoded: &Decoded,
-    draft: &Draft,
+    undone: &ChangeSet,
     verdict: &Verdict,
-) -> Vec<Spot> {
-    let mut spots = Vec::new();
-    let mut at = 0;
+) -> Vec<Fault> {
+    let text = draft.text();
+    let context = Context::new(text, decoded, verdict);
     let mut mixing = normalization::Mixing::new(text, decoded.block.is_whole(), verdict);
-    let mut marks = sweep.suspects.from(0);
-    while let Some(mark) = marks.next() {
-        let Some(c) = utf8::char_at(text, mark).filter(|_| mark >= at) else {
+    let mut faults = Vec::new();
+    let mut judged_to = 0;
+    let mut marks = draft.sweep().suspects.from(0);
+    while let Some(at) = marks.next() {
+        if at < judged_to {
+            continue;
+        }
+        let Some(c) = utf8::char_at(text, at) else {
             continue;
         };
-        let suspect = Suspect {
-            text,
-            at: mark,
-            c,
-            verdict,
-        };
-        let spot = match c {
-            '\u{feff}' => bom(suspect, decoded, draft),
-            '\u{85}' | '\u{2028}' | '\u{2029}' => Some(line_ending::separator(suspect)),
-            _ => lost::judge(suspect)
-                .or_else(|| lookalike::judge(suspect))
-                .or_else(|| mixing.judge(suspect))
-                .or_else(|| invisible::judge(suspect)),
-        };
-        if let Some(spot) = spot {
-            at = spot.range.end;
-            if spot.range.len() > 64 {
-                marks = sweep.suspects.from(at);
+        let suspect = context.suspect(at, c);
+        let fault = match c {
+            '\u{feff}' => {
+                let written = draft.as_written(suspect.fault(Cause::Bom { at_start: false }, None));
+                bom(suspect, undone.map_back(written.range).start, decoded)
             }
-            spots.push(spot);
+            // As an escape it ends no line.
+            '\u{85}' | '\u{2028}' | '\u{2029}' if draft.is_escaped(&(at..suspect.end())) => None,
+            _ => judge(suspect, &mut mixing),
+        };
+        if let Some(fault) = fault {
+            judged_to = fault.range.end;
+            if fault.range.len() > 64 {
+                marks = draft.sweep().suspects.from(judged_to);
+            }
+            faults.push(fault);
         }
     }
-    if verdict.policy.codes.has(Code::Normalization) && !sweep.is_ascii {
-        spots.extend(mixing.composed_after_a_decomposed_start());
+    if verdict.policy.codes.has(Code::Normalization) && !draft.sweep().is_ascii {
+        faults.extend(mixing.composed_after_a_decomposed_start());
     }
     if verdict.policy.codes.has(Code::LineEnding) {
-        spots.extend(line_ending::find(text, sweep, &decoded.block, verdict));
+        faults.extend(line_ending::find(text, draft.sweep(), decoded, verdict));
     }
-    spots
+    faults
+        .into_iter()
+        .map(|fault| draft.as_written(fault))
+        .collect()
 }
 
-fn bom(suspect: Suspect, decoded: &Decoded, draft: &Draft) -> Option<Spot> {
-    let at = draft.origin_of(&(suspect.at..suspect.end())).start;
+#[inline]
+fn judge(suspect: Suspect, mixing: &mut normalization::Mixing) -> Option<Fault> {
+    if matches!(suspect.c, '\u{85}' | '\u{2028}' | '\u{2029}') {
+        return Some(line_ending::separator(suspect));
+    }
+    lost::judge(suspect)
+        .or_else(|| lookalike::judge(suspect))
+        .or_else(|| mixing.judge(suspect))
+        .or_else(|| invisible::judge(suspect))
+}
+
+/// The fault of a U+FEFF whose place in the block's text is `at`.
+fn bom(suspect: Suspect, at: usize, decoded: &Decoded) -> Option<Fault> {
     // The mark of a UTF-16 or UTF-32 region is part of that encoding, and goes with it.
+    if decoded.is_wide_bom(at) {
+        return None;
+    }
     let at_start = decoded.block.offset == 0 && at == 0;
-    (!decoded.is_wide_bom(at)).then(|| suspect.spot(Cause::Bom { at_start }, Some("")))
+    Some(suspect.fault(Cause::Bom { at_start }, Some("")))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::diagnose::policy::Policy;
+    use crate::kernel::{Depth, sweep};
+    use crate::source::Block;
+    use crate::unicode::properties::is_ignorable;
+
+    /// The kernel decides what the rules are shown, so a rule that objects to more than it marks would miss that.
+    #[test]
+    fn the_kernel_marks_every_character_that_a_rule_objects_to() {
+        let head = Arc::new(Block::whole("é\n".into()));
+        let verdict = Verdict::new(Arc::clone(&head), Policy::default());
+        let decoded = Decoded::new(&head, &verdict);
+        for c in ('\0'..'\u{20000}').chain('\u{e0000}'..'\u{e2000}') {
+            for (before, after) in [("é pass", "word"), ("é ls ", "??? a")] {
+                let text = format!("{before}{c}{after}");
+                let context = Context::new(text.as_bytes(), &decoded, &verdict);
+                let mut mixing = normalization::Mixing::new(text.as_bytes(), true, &verdict);
+                let fault = judge(context.suspect(before.len(), c), &mut mixing);
+                if is_ignorable(c) || c.is_whitespace() && !c.is_ascii() {
+                    assert!(
+                        fault.is_some() || before != "é pass" || c == '\u{feff}',
+                        "{c:?} hides in a word"
+                    );
+                }
+                if fault.is_some() {
+                    let marks = sweep(text.as_bytes(), Depth::Suspects).suspects;
+                    assert!(
+                        marks.iter().any(|at| at == before.len()),
+                        "{c:?} is not marked"
+                    );
+                }
+            }
+        }
+    }
 }

@@ -161,7 +161,7 @@ fn explain(
                     .with(" for it; e tries other encodings.", Tone::Faint),
             ];
         }
-        Cause::WrongEncoding(_) | Cause::Undecided(..) => {
+        Cause::WrongEncoding(_) | Cause::Undecided(..) | Cause::Bound(..) => {
             let bytes = inspector
                 .reader()
                 .pages
@@ -173,8 +173,8 @@ fn explain(
                 .extend(as_utf8.map(|explanation| note("as UTF-8").with(explanation, Tone::Plain)));
         }
         Cause::Mojibake { chain, .. } => {
-            let garbled = &block.decoded().text()[fault.text.start..at.max(fault.text.start)];
-            let repaired = &diagnosis.drafted()[fault.draft.clone()];
+            let garbled = &block.decoded().text()[fault.range.start..at.max(fault.range.start)];
+            let repaired = fault.replacement().unwrap_or_default();
             // The character being shown is the first whose garbled form reaches past the cursor.
             let mut length = 0;
             let reaches = |c: &char| {
@@ -184,7 +184,7 @@ fn explain(
                 length > garbled.len() && !c.is_ascii()
             };
             lines.extend(
-                String::from_utf8_lossy(repaired)
+                repaired
                     .chars()
                     .take(4096)
                     .find(reaches)

@@ -5,18 +5,17 @@ use std::collections::VecDeque;
 use std::io;
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use crate::diagnose::{Cause, Code, Codes, Fault, Policy, Severity};
+use crate::format::Field;
 use crate::scan::{
-    Checkpoint, Direction, FieldName, Index, Inspected, Place, Placer, Position, Reader, Scan,
-    Target,
+    Checkpoint, Direction, Index, Inspected, Place, Placer, Position, Reader, Scan, Target,
 };
 use crate::tui::job::{Job, give_way_to_keys};
 
 pub struct Document {
     pub reader: Reader,
-    index: Arc<Mutex<Index>>,
     /// It ends with the index as it was before the last block, from which to go on if the source grows.
     scan: Option<Job<Option<Index>>>,
     resume_from: Option<Index>,
@@ -67,7 +66,6 @@ impl Document {
     pub fn new(reader: Reader) -> Self {
         Self {
             reader,
-            index: Arc::default(),
             scan: None,
             resume_from: None,
             is_stale: true,
@@ -76,7 +74,7 @@ impl Document {
     }
 
     pub fn index(&self) -> MutexGuard<'_, Index> {
-        self.index.lock().unwrap_or_else(PoisonError::into_inner)
+        self.reader.index()
     }
 
     pub fn is_scanning(&self) -> bool {
@@ -88,27 +86,29 @@ impl Document {
         self.scan = None;
         self.resume_from = None;
         self.is_stale = true;
-        self.index = Arc::default();
         self.located.get_mut().clear();
         self.reader.reread(policy)
     }
 
     /// Follows a source that has changed size, and keeps the scan going.
     pub fn tick(&mut self) -> io::Result<()> {
+        let shown = Arc::clone(&self.reader.verdict);
         self.reader.settle()?;
-        let verdict = Arc::clone(&self.reader.verdict);
-        if self.reader.refresh()? {
-            self.is_stale = true;
+        let thorough = Arc::clone(&self.reader.thorough);
+        let has_changed = self.reader.refresh()?;
+        self.is_stale |= has_changed;
+        if has_changed || !Arc::ptr_eq(&shown, &self.reader.verdict) {
             self.located.get_mut().clear();
-            if !Arc::ptr_eq(&verdict, &self.reader.verdict) {
-                self.scan = None;
-                self.resume_from = None;
-            }
+        }
+        if !Arc::ptr_eq(&thorough, &self.reader.thorough) {
+            self.scan = None;
+            self.resume_from = None;
         }
         if let Some(result) = self.scan.as_mut().and_then(Job::poll) {
             self.scan = None;
             self.resume_from = None;
             self.resume_from = result?;
+            self.reader.settle()?;
         }
         if self.is_stale && self.scan.is_none() {
             self.start_scan();
@@ -118,11 +118,12 @@ impl Document {
 
     fn start_scan(&mut self) {
         let index = self.resume_from.take().unwrap_or_default();
-        let mut scan = Scan::of_store(self.reader.pages.store(), Arc::clone(&self.reader.verdict));
+        let mut scan = Scan::of_store(self.reader.pages.store(), Arc::clone(&self.reader.thorough));
         scan.first_block = index.blocks();
-        self.index = Arc::new(Mutex::new(index));
+        scan.entry = index.running().state.clone();
+        self.reader.index = Arc::new(index.into());
         self.is_stale = false;
-        let shared = Arc::clone(&self.index);
+        let shared = Arc::clone(&self.reader.index);
         self.scan = Some(Job::start(move |progress| {
             give_way_to_keys();
             let mut before_last = None;
@@ -138,6 +139,9 @@ impl Document {
     }
 
     fn locate(&self, block: &Inspected) -> Option<Rc<Located>> {
+        if block.is_guessed {
+            return None;
+        }
         let number = if block.decoded().block.offset == 0 {
             0
         } else {
@@ -171,22 +175,25 @@ impl Document {
 
     /// The line and column of `offset`, once the scan has got there.
     pub fn place(&self, offset: u64) -> Option<Place> {
-        self.with_placer(offset, |placer, at| placer.place(at))
-    }
-
-    pub fn field(&self, offset: u64) -> Option<FieldName> {
-        self.with_placer(offset, |placer, at| placer.field(at))?
-            .map(|(name, _)| name)
-    }
-
-    fn with_placer<T>(&self, offset: u64, ask: impl FnOnce(&mut Placer, usize) -> T) -> Option<T> {
         let block = self.reader.block_holding(offset);
         let mut placer = Placer::new(
             block.decoded(),
             &self.reader.verdict,
             self.locate(&block)?.start,
         );
-        Some(ask(&mut placer, block.decoded().place_of(offset)))
+        Some(placer.place(block.decoded().place_of(offset)))
+    }
+
+    /// The cell or JSON value at `offset`, once the scan has got there.
+    pub fn field(&self, offset: u64) -> Option<Field> {
+        let block = self.reader.block_holding(offset);
+        if block.is_guessed {
+            return None;
+        }
+        let decoded = block.decoded();
+        decoded
+            .walk(decoded.text(), &self.reader.verdict)
+            .field(decoded.place_of(offset))
     }
 
     pub fn resolve(&self, target: Target) -> io::Result<Lookup<u64>> {
@@ -198,10 +205,7 @@ impl Document {
             Target::Percent(_) if is_arriving => return Ok(Lookup::NotYet),
             Target::Place(place) => {
                 let index = self.index();
-                if (self.is_scanning() || is_arriving)
-                    && index
-                        .checkpoint(index.blocks())
-                        .is_none_or(|(_, end)| end.position.place() <= place)
+                if (self.is_scanning() || is_arriving) && index.running().position.place() <= place
                 {
                     return Ok(Lookup::NotYet);
                 }
@@ -227,12 +231,12 @@ impl Document {
             for fault in block
                 .diagnosis()
                 .faults_from(start)
-                .take_while(|fault| fault.text.start <= end)
+                .take_while(|fault| fault.range.start <= end)
                 .filter(|fault| fault.cause.is_finding())
             {
                 found.push(PlacedFault {
                     block: Rc::clone(&block),
-                    offsets: cursor.offsets(fault.text.clone()),
+                    offsets: cursor.offsets(fault.range.clone()),
                     fault,
                 });
             }
@@ -271,9 +275,8 @@ impl Document {
                 Wanted::Findings(codes) => summary.starts.meets(codes),
                 Wanted::Repairs => summary.has_repair,
             };
-            if let Some(found) = may_hold
-                .then(|| self.step_in(self.reader.block(number), key, direction, wanted))
-                .flatten()
+            if may_hold
+                && let Some(found) = self.step_in(self.reader.block(number), key, direction, wanted)
             {
                 return Lookup::Found(found);
             }
@@ -301,7 +304,7 @@ impl Document {
         let key = key
             .filter(|(offset, _)| (decoded.block.offset..decoded.block.end()).contains(offset))
             .map(|(offset, code)| (decoded.place_of(offset), code));
-        let own = |fault: &Fault| (fault.text.start, fault.cause.code());
+        let own = |fault: &Fault| (fault.range.start, fault.cause.code());
         let is_wanted = |fault: &Fault| match wanted {
             Wanted::Repairs => fault.repair.is_some() && fault.cause.is_finding(),
             Wanted::Findings(codes) => {
@@ -315,8 +318,7 @@ impl Document {
                     && (matches!(fault.cause, Cause::Malformed(_)) || starts_one())
             }
         };
-        let explained = diagnosis.explained().0;
-        let malformed = matches!(wanted, Wanted::Findings(codes) if codes.has(Code::Malformed));
+        let explained = diagnosis.explained();
         // Plain malformed sequences are too many to walk through, so only the nearest is looked up.
         let fault = match direction {
             Direction::Forward => {
@@ -326,7 +328,7 @@ impl Document {
                     .find(|fault| is_wanted(fault));
                 let plain = diagnosis
                     .malformed_from(key.map_or(0, |(at, _)| at + 1))
-                    .filter(|_| malformed);
+                    .filter(is_wanted);
                 later.cloned().into_iter().chain(plain).min_by_key(own)
             }
             Direction::Backward => {
@@ -338,14 +340,80 @@ impl Document {
                     .malformed_before(key.map_or(usize::MAX, |(at, code)| {
                         at + usize::from(code > Code::Malformed)
                     }))
-                    .filter(|_| malformed);
+                    .filter(is_wanted);
                 earlier.cloned().into_iter().chain(plain).max_by_key(own)
             }
         }?;
         Some(PlacedFault {
-            offsets: decoded.cursor().offsets(fault.text.clone()),
+            offsets: decoded.cursor().offsets(fault.range.clone()),
             fault,
             block: Rc::clone(&block),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scan::Detail;
+    use crate::source::{Pages, Store};
+    use crate::testing::cases;
+    use crate::testing::invariants::{engine_of, findings};
+
+    fn assert_agrees_with_the_engine(bytes: &[u8]) {
+        let pages = Pages::new(Store::new(bytes.to_vec()));
+        let mut document = Document::new(Reader::glimpse(pages, Policy::default()).unwrap());
+        // A look at the end, before the scan has got there, must leave no guess behind.
+        document.tick().unwrap();
+        document.field(document.reader.size().saturating_sub(1));
+        while document.is_scanning() {
+            document.tick().unwrap();
+        }
+        if document.reader.verdict.obstacle.is_some() {
+            return;
+        }
+        let mut key = None;
+        for finding in findings(engine_of(bytes, Policy::default()), Detail::ALL) {
+            let Lookup::Found(found) =
+                document.step(key, Direction::Forward, Wanted::Findings(Codes::ALL))
+            else {
+                panic!("{finding:?} is missing");
+            };
+            let offset = found.offsets.start;
+            let place = Place {
+                line: finding.line,
+                column: finding.column,
+            };
+            assert_eq!(
+                (offset, &found.fault.cause),
+                (finding.offset, finding.cause())
+            );
+            assert_eq!(
+                (document.place(offset), document.field(offset)),
+                (Some(place), finding.field)
+            );
+            key = Some(found.key());
+        }
+        assert!(matches!(
+            document.step(key, Direction::Forward, Wanted::Findings(Codes::ALL)),
+            Lookup::Nothing
+        ));
+    }
+
+    #[test]
+    fn the_inspector_finds_what_the_engine_finds() {
+        cases()
+            .iter()
+            .for_each(|case| assert_agrees_with_the_engine(case));
+        let rows = b"1,\"\nnote,\n\",plain\n".repeat(30_000);
+        let table = [
+            b"id,note,name\n",
+            &rows[..],
+            &rows,
+            b"2,,K\xf6ln\n",
+            &rows,
+            b"3,\"\nGr\xfc\xdfe\",a\x01b\n",
+        ];
+        assert_agrees_with_the_engine(&table.concat());
     }
 }

@@ -30,6 +30,7 @@ use super::playground::Playground;
 use super::prompt::{Prompt, Reply};
 use super::{Request, Screen};
 use crate::diagnose::{Code, Codes, Policy};
+use crate::format::Format;
 use crate::layout::{Line, Tone};
 use crate::rewrite::Plan;
 use crate::rewrite::output::Stamp;
@@ -52,7 +53,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn new(name: String, path: Option<PathBuf>, input: Input) -> io::Result<Self> {
+    pub fn new(name: String, path: Option<PathBuf>, input: Input<'static>) -> io::Result<Self> {
         let is_typed = path.is_none() && input.size().is_some();
         let path = path.filter(|path| path.is_file());
         Ok(Self {
@@ -122,7 +123,10 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    pub fn open(subject: Subject, policy: Policy, at: Option<Target>) -> io::Result<Self> {
+    pub fn open(subject: Subject, mut policy: Policy, at: Option<Target>) -> io::Result<Self> {
+        policy.format = policy
+            .format
+            .or(subject.path.as_deref().and_then(Format::of_path));
         let mut inspector = Self {
             document: Document::new(Reader::glimpse(Pages::new(subject.store.clone()), policy)?),
             message: subject

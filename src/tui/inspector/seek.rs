@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::diagnose::Decoded;
-use crate::diagnose::text::first_non_ascii;
 use crate::scan::search::Query;
 use crate::scan::{BLOCK, Direction, Reader, block_at};
+use crate::text::first_non_ascii;
 use crate::tui::job::Job;
 
 /// The job gives the offsets of the hit. For a non-ASCII character the range is empty.
@@ -19,7 +19,7 @@ pub fn start(
     let store = reader.pages.store().clone();
     let size = reader.size();
     let last = reader.last_block();
-    let verdict = Arc::clone(&reader.verdict);
+    let verdict = Arc::clone(&reader.thorough);
     let here = reader
         .block_holding(from.min(size.saturating_sub(1)))
         .number

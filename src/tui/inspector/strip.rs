@@ -86,10 +86,10 @@ fn exact_summary(document: &Document, offsets: Range<u64>) -> Summary {
             })
         };
         let text = place(bytes.start, regions().next())..place(bytes.end, regions().last());
-        let explained = block.diagnosis().explained().0;
-        let inside = explained[explained.partition_point(|fault| fault.text.start < text.start)..]
+        let explained = block.diagnosis().explained();
+        let inside = explained[explained.partition_point(|fault| fault.range.start < text.start)..]
             .iter()
-            .take_while(|fault| fault.text.start < text.end);
+            .take_while(|fault| fault.range.start < text.end);
         let worst = inside
             .take(256)
             .filter(|fault| fault.cause.code() != Code::WrongEncoding && fault.cause.is_finding())

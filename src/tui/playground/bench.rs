@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 use super::panes::{self, MISREADINGS, Pane};
 use crate::decode::{Encoding, Sequence, sequences, text_of};
 use crate::diagnose::mojibake::{Chain, Step};
+use crate::edit::ChangeSet;
 use crate::layout::hex::cells;
 use crate::layout::{Emphasis, Glyph, Line, Tone};
 use crate::scan::search::code_points;
@@ -72,7 +73,8 @@ pub struct Bench {
     pub bit: usize,
     /// The step reached or the misreading chosen, in the panes that have those.
     pub choice: usize,
-    history: Vec<Vec<u8>>,
+    /// What takes back each edit, the last one last.
+    history: Vec<ChangeSet>,
     prompt: Option<(Edit, Prompt)>,
     complaint: Option<String>,
 }
@@ -127,17 +129,26 @@ impl Bench {
     }
 
     fn change(&mut self, bytes: Vec<u8>) {
-        self.history.push(self.bytes.clone());
-        self.replace(bytes);
+        self.history.push(ChangeSet::default());
+        self.amend(bytes);
     }
 
-    fn replace(&mut self, bytes: Vec<u8>) {
+    /// Makes `bytes` the result of the last edit.
+    fn amend(&mut self, bytes: Vec<u8>) {
         if bytes.len() > MOST_BYTES {
             self.complaint = Some(format!("The playground holds {MOST_BYTES} bytes at most."));
-        } else {
-            self.bit = self.bit.min((8 * bytes.len()).saturating_sub(1));
-            self.bytes = bytes;
+            return;
         }
+        if let Some(undo) = self.history.last_mut() {
+            let before = undo.apply(&self.bytes);
+            *undo = ChangeSet::between(&before, &bytes).inverse(&before);
+        }
+        self.show(bytes);
+    }
+
+    fn show(&mut self, bytes: Vec<u8>) {
+        self.bit = self.bit.min((8 * bytes.len()).saturating_sub(1));
+        self.bytes = bytes;
     }
 
     fn encoded(&self, text: &str) -> Result<Vec<u8>, String> {
@@ -182,7 +193,9 @@ impl Bench {
             (Reply::Entered(_), Err(cause)) => self.complaint = Some(cause),
             (Reply::Entered(_), Ok(_)) => {}
             (Reply::Editing, bytes) => {
-                bytes.into_iter().for_each(|bytes| self.replace(bytes));
+                if let Ok(bytes) = bytes {
+                    self.amend(bytes);
+                }
                 self.bit = 8 * self
                     .sequences()
                     .last()
@@ -196,7 +209,7 @@ impl Bench {
         let at = self.bit / 8;
         let mut bytes = self.bytes.clone();
         let mut ask = |prompt: Prompt| {
-            self.history.push(self.bytes.clone());
+            self.history.push(ChangeSet::default());
             self.prompt = Some((edit, prompt));
         };
         match edit {
@@ -228,7 +241,7 @@ impl Bench {
                 self.change(bytes);
             }
             Edit::Undo => match self.history.pop() {
-                Some(earlier) => self.replace(earlier),
+                Some(undo) => self.show(undo.apply(&self.bytes)),
                 None => self.complaint = Some("There is nothing to undo.".into()),
             },
             Edit::Pane(step) => {

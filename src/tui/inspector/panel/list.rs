@@ -35,9 +35,9 @@ impl Entry {
             .map_or(format!("{:#x}", offsets.start), |place| {
                 format!("{}:{}", grouped(place.line), grouped(place.column))
             });
-        let excerpt = Excerpt::around(block.decoded(), &fault.text);
+        let excerpt = Excerpt::around(block.decoded(), &fault.range);
         let raw = (fault.cause.code() == Code::WrongEncoding).then(|| excerpt.bytes.clone());
-        let repaired = block.diagnosis().repaired(fault).unwrap_or_default();
+        let repaired = fault.replacement().unwrap_or_default().as_bytes();
         let repaired = repaired[..utf8::start_of(repaired, repaired.len().min(400))].to_vec();
         Self {
             key: placed.key(),
@@ -122,9 +122,12 @@ impl List {
         } else {
             self.entries.front()
         };
-        let key = end
-            .map(|entry| entry.key)
-            .or(self.origin.filter(|_| direction == Direction::Forward));
+        let origin = if direction == Direction::Forward {
+            self.origin
+        } else {
+            None
+        };
+        let key = end.map(|entry| entry.key).or(origin);
         let Lookup::Found(found) = document.step(key, direction, self.wanted) else {
             return false;
         };

@@ -8,10 +8,10 @@ use super::{Outcome, Panel};
 use crate::decode::Encoding;
 use crate::diagnose::encoding::{Basis, Ranking};
 use crate::diagnose::mojibake::{self, Chain};
-use crate::diagnose::text::{first_non_ascii, line_near};
 use crate::diagnose::{Assumption, Policy};
 use crate::layout::{Emphasis, Line, Tone, report};
 use crate::rewrite::Plan;
+use crate::text::{first_non_ascii, line_near};
 use crate::tui::canvas::{Canvas, header_body_footer, inset};
 use crate::tui::inspector::document::Document;
 use crate::tui::keymap::{BROWSE, Browse, footer};
@@ -178,7 +178,12 @@ impl Panel for Readings {
         Some(match (Browse::of(event)?, choice) {
             (Browse::Back, _) => Outcome::Close,
             (Browse::Choose, Choice::Read(Assumption::Detect)) => {
-                Outcome::Reread(Policy::default(), "Reading as detected.".into())
+                let detected = Policy {
+                    assumption: Assumption::Detect,
+                    undo: Vec::new(),
+                    ..policy
+                };
+                Outcome::Reread(detected, "Reading as detected.".into())
             }
             (Browse::Choose, Choice::Read(assumption)) => Outcome::Reread(
                 Policy {

@@ -1,22 +1,22 @@
 //! Each repair before and after, to accept or reject, and the writing of a new file.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crossterm::event::Event;
 
 use super::list::List;
 use super::{Outcome, Panel};
+use crate::engine::Engine;
 use crate::layout::figures::count;
 use crate::layout::{Emphasis, Line, Tone};
+use crate::rewrite::Plan;
 use crate::rewrite::output::{Output, Packing, Stamp};
-use crate::rewrite::{self, Mode, Plan};
-use crate::scan::Scan;
 use crate::source::{Compression, Input};
 use crate::tui::canvas::{Canvas, header_body_footer, inset};
 use crate::tui::inspector::Subject;
 use crate::tui::inspector::document::{Document, Wanted};
-use crate::tui::job::{Job, Progress};
+use crate::tui::job::Job;
 use crate::tui::keymap::{BROWSE, Browse, Keymap, footer};
 use crate::tui::prompt::{Prompt, Reply};
 
@@ -76,20 +76,6 @@ pub fn open(subject: &Subject) -> Box<dyn Panel> {
     })
 }
 
-/// Reports how much has been written, and fails once the job is cancelled.
-struct Watched<'a>(Packing, u64, &'a Progress);
-
-impl Write for Watched<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.2.reach(self.1)?;
-        self.0.write(bytes).inspect(|&count| self.1 += count as u64)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
-}
-
 impl Repairs {
     fn write(&self, path: PathBuf, document: &Document, plan: &Plan) -> io::Result<Job<Line>> {
         let store = document.reader.pages.store().clone();
@@ -114,17 +100,12 @@ impl Repairs {
         let plan = plan.clone();
         let policy = document.reader.verdict.policy.clone();
         Ok(Job::start(move |progress| {
-            let mut out = Watched(
-                Packing::new(output, Compression::of_path(&path))?,
-                0,
-                progress,
-            );
-            let outcome = rewrite::repair(
-                Scan::open(Input::from_store(store), policy)?,
-                &plan,
-                Mode::Write(&mut out),
-            )?;
-            out.0.finish()?.commit()?;
+            let mut out = Packing::new(output, Compression::of_path(&path))?;
+            let progress = progress.clone();
+            let engine = Engine::new(Input::from_store(store), policy)
+                .watched_by(move |offset| progress.reach(offset));
+            let outcome = engine.fix(&plan, &mut out)?;
+            out.finish()?.commit()?;
             let left = Some(outcome.remaining_errors())
                 .filter(|&left| left > 0)
                 .map(|left| format!("; {} left", count(left, "error")));
@@ -132,7 +113,7 @@ impl Repairs {
                 format!(
                     "Wrote {} with {}{}.",
                     path.display(),
-                    count(outcome.repaired.iter().sum(), "repair"),
+                    count(outcome.repairs(), "repair"),
                     left.unwrap_or_default()
                 ),
                 Tone::Good,
@@ -157,10 +138,12 @@ impl Panel for Repairs {
             }
             return None;
         }
-        match (
-            CHOICES.action(event).filter(|_| self.writing.is_none()),
-            self.list.current().map(|entry| entry.key),
-        ) {
+        let choice = if self.is_busy() {
+            None
+        } else {
+            CHOICES.action(event)
+        };
+        match (choice, self.list.current().map(|entry| entry.key)) {
             (Some(Choice::Write), _) => {
                 self.prompt = Some(
                     Prompt::new("write to", "the name of a new file")
@@ -181,9 +164,8 @@ impl Panel for Repairs {
             }
             (_, key) => match Browse::of(event)? {
                 Browse::Back => return Some(Outcome::Close),
-                Browse::Choose => {
-                    return key.filter(|_| self.writing.is_none()).map(Outcome::Visit);
-                }
+                Browse::Choose if self.is_busy() => {}
+                Browse::Choose => return key.map(Outcome::Visit),
                 browse => self.list.browse(browse, document),
             },
         }

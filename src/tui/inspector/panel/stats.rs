@@ -6,11 +6,9 @@ use std::sync::Arc;
 use crossterm::event::Event;
 
 use super::{Outcome, Panel};
-use crate::diagnose::{Decoded, Verdict};
 use crate::layout::{Line, Tone, report};
 use crate::rewrite::Plan;
-use crate::scan::{BLOCK, Scan, Stats};
-use crate::source::Block;
+use crate::scan::{BLOCK, Scan, Stats, Turn};
 use crate::tui::canvas::Canvas;
 use crate::tui::help::Scroll;
 use crate::tui::inspector::document::Document;
@@ -35,15 +33,15 @@ pub fn open(document: &Document, selection: Option<Range<u64>>) -> Box<dyn Panel
     };
     let reader = &document.reader;
     let range = selection.unwrap_or(0..reader.size());
-    let mut scan = Scan::of_store(reader.pages.store(), Arc::clone(&reader.verdict));
+    let mut scan = Scan::of_store(reader.pages.store(), Arc::clone(&reader.thorough));
     scan.first_block = (range.start / BLOCK as u64).saturating_sub(1);
     let length = range.end - range.start;
     let job = Job::start(move |progress| {
         let mut total = Stats::default();
-        let count = |block: &Arc<Block>, verdict: &Verdict| {
+        let count = |turn: &Turn| {
             (
-                Stats::within(&Decoded::new(block, verdict), range.clone(), verdict),
-                block.end(),
+                Stats::within(&turn.decode(), range.clone(), turn.verdict),
+                turn.block.end(),
             )
         };
         scan.run(count, |(stats, end)| {

@@ -2,17 +2,18 @@
 
 use base64::Engine;
 
-use super::Cause;
+use super::cause::Cause;
 use super::encoding::wide;
-use super::text::{has_noise, is_noise};
 use crate::decode::{Encoding, sequences, utf8};
+use crate::format::binary_format;
 use crate::model;
+use crate::text::{has_noise, is_noise, is_noisy, kinds_of_noise};
 
 /// How much of a source's start is looked at.
 const SAMPLE: usize = 16 << 10;
 
 /// Why the source that starts with `head` cannot be read, if it cannot. `narrow` is that start less any UTF-16 or UTF-32.
-pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
+pub fn obstacle(head: &[u8], narrow: &[u8], is_whole: bool) -> Option<Cause> {
     let narrow = &narrow[..narrow.len().min(SAMPLE)];
     let known =
         || infer::get(head).filter(|format| format.matcher_type() != infer::MatcherType::Text);
@@ -32,6 +33,12 @@ pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
     if let Some(format) = may_be_known.then(known).flatten() {
         return Some(Cause::Binary(Some(format.extension())));
     }
+    let is_utf8 = utf8::valid_but_for_its_end(head);
+    if (has_noise || !is_utf8 || narrow.len() < head.len())
+        && let Some(format) = binary_format(head, is_whole)
+    {
+        return Some(Cause::Binary(Some(format)));
+    }
     if has_binary_header(head) {
         return Some(Cause::Binary(None));
     }
@@ -44,23 +51,28 @@ pub fn obstacle(head: &[u8], narrow: &[u8]) -> Option<Cause> {
         .count();
     let filled = narrow.len() - bytecount::count(narrow, 0);
     let has_wide_parts = narrow.len() < head.len().min(SAMPLE);
-    let is_noisy = kinds_of_noise(narrow) >= 5 && (noise * 40 > filled || has_wide_parts);
-    (is_noisy && (narrow.contains(&0) || !utf8::valid_but_for_its_end(narrow)))
-        .then_some(Cause::Binary(None))
+    let is_very_noisy = kinds_of_noise(narrow) >= 5 && (noise * 40 > filled || has_wide_parts);
+    // UTF-8 is evidence of text by itself, and stays as it is. Anything else would be transcoded, and must earn that.
+    let is_binary = if utf8::valid_but_for_its_end(narrow) {
+        is_very_noisy && narrow.contains(&0)
+    } else {
+        is_very_noisy || is_noisy(narrow) && !is_mostly_utf8(narrow)
+    };
+    is_binary.then_some(Cause::Binary(None))
 }
 
-/// Whether the place `at` lies in binary data within a text. Such bytes spell mojibake by chance, and must be kept.
-pub fn is_amid_binary(text: &[u8], at: usize) -> bool {
-    let around = &text[utf8::start_of(text, at.saturating_sub(96))..text.len().min(at + 96)];
-    has_noise(around) && kinds_of_noise(around) >= 4 && !utf8::valid_but_for_its_end(around)
-}
-
-/// How many different controls that text does not use are in `bytes`, NUL aside.
-fn kinds_of_noise(bytes: &[u8]) -> u32 {
-    let noise = bytes.iter().filter(|&&byte| byte != 0 && is_noise(byte));
-    noise
-        .fold(0u32, |kinds, byte| kinds | 1 << byte)
-        .count_ones()
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let mut valid = 0;
+    let mut invalid = 0;
+    for chunk in bytes.utf8_chunks() {
+        valid += chunk
+            .valid()
+            .bytes()
+            .filter(|byte| !byte.is_ascii())
+            .count();
+        invalid += chunk.invalid().len();
+    }
+    valid >= 3 * invalid
 }
 
 /// Whether `head` opens with small integers: controls of several kinds beside NULs, in units of any size. The rest of
@@ -126,7 +138,9 @@ fn is_utf7(bytes: &[u8]) -> bool {
     let mut at = 0;
     let mut shifts = 0;
     let mut others = 0;
-    while let Some(plus) = memchr::memchr(b'+', &bytes[at..]).filter(|_| others <= 2 + shifts / 4) {
+    while others <= 2 + shifts / 4
+        && let Some(plus) = memchr::memchr(b'+', &bytes[at..])
+    {
         at += plus + 1;
         match spells_text(&bytes[at..]) {
             Some(length) => (at, shifts) = (at + length, shifts + 1),
@@ -146,7 +160,7 @@ mod tests {
     use super::*;
 
     fn of(bytes: &[u8]) -> Option<Cause> {
-        obstacle(bytes, bytes)
+        obstacle(bytes, bytes, true)
     }
 
     #[test]

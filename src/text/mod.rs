@@ -1,6 +1,43 @@
 //! Small ways to walk decoded text, which is UTF-8 that may be malformed.
 
+mod ending;
+mod forms;
+mod noise;
+
 use std::ops::Range;
+
+pub use ending::{Ending, Endings};
+pub use forms::{Forms, decomposed_at, first_composed};
+pub use noise::{has_noise, is_amid_binary, is_noise, is_noisy, kinds_of_noise, leading_nuls};
+
+pub fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
+}
+
+/// Each line without its ending, and where it starts.
+pub fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let start = next;
+        if start >= text.len() {
+            return None;
+        }
+        let end = line_end(text, start);
+        next = end
+            + if text[end..].starts_with(b"\r\n") {
+                2
+            } else {
+                1
+            };
+        Some((start, &text[start..end]))
+    })
+}
+
+/// The lines, trimmed, that are not blank and do not start with one of the bytes of `comments`.
+pub fn statements<'a>(text: &'a [u8], comments: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+    let trimmed = lines(text).map(|(_, line)| line.trim_ascii());
+    trimmed.filter(|line| line.first().is_some_and(|first| !comments.contains(first)))
+}
 
 /// The line that holds `at`, without its ending.
 pub fn line_around(text: &[u8], at: usize) -> Range<usize> {
@@ -37,10 +74,10 @@ pub fn condense(bytes: &[u8], context: usize, limit: usize, out: &mut Vec<u8>) {
     let mut kept = 0;
     // No multi-byte encoding uses a byte below `30` within a character.
     let is_gap = |byte: &u8| *byte < 0x30;
-    while let Some(found) = first_non_ascii(&bytes[kept..])
-        .map(|distance| kept + distance)
-        .filter(|_| out.len() < full)
+    while out.len() < full
+        && let Some(distance) = first_non_ascii(&bytes[kept..])
     {
+        let found = kept + distance;
         let from = found.saturating_sub(context).max(kept);
         let floor = from.saturating_sub(24).max(kept);
         let start = bytes[floor..from]
@@ -71,40 +108,6 @@ pub fn count_where(text: &[u8], test: impl Fn(u8) -> bool) -> u64 {
             )
         })
         .sum()
-}
-
-/// Whether `byte` ends a field in some usual kind of record.
-pub fn ends_field(byte: u8) -> bool {
-    b"\r\n\t,;|\"".contains(&byte)
-}
-
-/// How many NULs `bytes` start with. Sparse files make this worth doing a chunk at a time.
-pub fn leading_nuls(bytes: &[u8]) -> usize {
-    let chunks = bytes
-        .as_chunks::<64>()
-        .0
-        .iter()
-        .take_while(|chunk| **chunk == [0; 64])
-        .count();
-    64 * chunks
-        + bytes[64 * chunks..]
-            .iter()
-            .take_while(|&&byte| byte == 0)
-            .count()
-}
-
-/// Whether `byte` is a control that text files do not use.
-#[inline]
-pub fn is_noise(byte: u8) -> bool {
-    (byte < 0x20) & (byte.wrapping_sub(b'\t') > 1) & (byte.wrapping_sub(0x0c) > 1) & (byte != 0x1b)
-}
-
-/// It does not stop early, which lets the compiler make vector code of it.
-pub fn has_noise(bytes: &[u8]) -> bool {
-    bytes
-        .iter()
-        .fold(0, |any, &byte| any | u8::from(is_noise(byte)))
-        != 0
 }
 
 #[cfg(test)]

@@ -1,0 +1,196 @@
+//! All the faults of one block.
+//!
+//! Faults do not pile up on one cause, because the work goes in three stages, each reading what the last one made:
+//!
+//! 1. [`Decoded`] settles the encoding of each region and gives the block's *text*.
+//! 2. Byte accidents and mojibake are undone, which gives the *draft*.
+//! 3. The other rules read the draft.
+
+use std::ops::Range;
+
+use super::cause::Cause;
+use super::code::{Code, Codes};
+use super::decoded::{Cursor, Decoded};
+use super::fault::{Fault, Repair};
+use super::plain::Plain;
+use super::rules;
+use super::verdict::Verdict;
+use crate::decode::utf8;
+use crate::edit::ChangeSet;
+use crate::format::Escapes;
+use crate::kernel::{self, Depth, Marks};
+use crate::text::is_amid_binary;
+
+pub struct Diagnosis {
+    pub decoded: Decoded,
+    /// What makes the draft of the text.
+    undone: ChangeSet,
+    /// In order, as ranges of the text. Plain malformed sequences are not among them: a block may hold too many to list.
+    explained: Vec<Fault>,
+    malformed: Marks,
+}
+
+impl Diagnosis {
+    pub fn new(decoded: Decoded, verdict: &Verdict) -> Self {
+        let policy = &verdict.policy;
+        let mut malformed = Marks::default();
+        if policy.codes.has(Code::Malformed) {
+            malformed = decoded.sweep.malformed.clone();
+        }
+        let mut undone = ChangeSet::default();
+        let mut faults = Vec::new();
+        if verdict.obstacle.is_none()
+            && policy.codes != Codes::NONE
+            && !policy.lists_sequences_only()
+        {
+            let plain = Plain::new(decoded.text(), &decoded.sweep, verdict.format.escapes());
+            (undone, faults) = undo(&decoded, &plain, verdict);
+            for accident in faults
+                .iter()
+                .filter(|fault| matches!(fault.cause, Cause::Accident(_)))
+            {
+                malformed.remove(accident.range.clone());
+            }
+            if policy.judges_text() {
+                faults.extend(judge_draft(&decoded, &plain, &undone, verdict));
+            }
+            faults.extend(rules::on_encodings(&decoded, verdict));
+            faults.retain(|fault| policy.codes.has(fault.cause.code()));
+            faults.sort_by_key(|fault| (fault.range.start, fault.cause.code()));
+        }
+        Self {
+            decoded,
+            undone,
+            explained: faults,
+            malformed,
+        }
+    }
+
+    /// The faults but for plain malformed sequences.
+    pub fn explained(&self) -> &[Fault] {
+        &self.explained
+    }
+
+    /// The number of plain malformed sequences.
+    pub fn malformed_count(&self) -> usize {
+        self.malformed.count()
+    }
+
+    /// Every fault, in order.
+    pub fn faults(&self) -> impl Iterator<Item = Fault> {
+        self.faults_from(0)
+    }
+
+    /// The faults that end after the place `start`, in order.
+    pub fn faults_from(&self, start: usize) -> impl Iterator<Item = Fault> {
+        let mut explained = self
+            .explained
+            .iter()
+            .filter(move |fault| fault.range.end > start)
+            .peekable();
+        let mut marks = self.malformed.from(start).peekable();
+        let mut cursor = self.decoded.cursor();
+        std::iter::from_fn(move || {
+            let comes_first =
+                |fault: &&Fault| marks.peek().is_none_or(|&mark| fault.range.start <= mark);
+            if let Some(fault) = explained.next_if(comes_first) {
+                return Some(fault.clone());
+            }
+            self.malformed_at(marks.next()?, &mut cursor)
+        })
+    }
+
+    fn malformed_at(&self, at: usize, cursor: &mut Cursor) -> Option<Fault> {
+        let range = at..at + utf8::first(&self.decoded.text()[at..]).0;
+        Some(Fault::new(
+            range,
+            Cause::Malformed(cursor.sequence(at)?),
+            None,
+        ))
+    }
+
+    /// The first plain malformed sequence at or after the place `start`.
+    pub fn malformed_from(&self, start: usize) -> Option<Fault> {
+        self.malformed_at(
+            self.malformed.from(start).next()?,
+            &mut self.decoded.cursor(),
+        )
+    }
+
+    /// The last plain malformed sequence before the place `end`.
+    pub fn malformed_before(&self, end: usize) -> Option<Fault> {
+        self.malformed_at(self.malformed.last_before(end)?, &mut self.decoded.cursor())
+    }
+
+    pub fn has_malformed_in(&self, range: Range<usize>) -> bool {
+        self.malformed
+            .from(range.start)
+            .next()
+            .is_some_and(|at| at < range.end)
+    }
+
+    /// This range of the text, with accidents and mojibake undone.
+    pub fn drafted(&self, range: Range<usize>) -> Vec<u8> {
+        self.undone.apply_to_part(self.decoded.text(), range)
+    }
+}
+
+/// The accidents and the mojibake in a block, and the changes that undo them. Of two that overlap, the first is kept.
+fn undo(decoded: &Decoded, plain: &Plain, verdict: &Verdict) -> (ChangeSet, Vec<Fault>) {
+    let mut faults = rules::accidents(decoded, verdict);
+    if verdict.policy.judges_text() {
+        faults.extend(rules::mojibake(plain, decoded, verdict));
+    }
+    if !faults.is_empty() && !decoded.sweep.malformed.is_empty() {
+        faults.retain(|fault| !is_amid_binary(decoded.text(), fault.range.start));
+    }
+    faults.sort_by_key(|fault| fault.range.start);
+    let mut changes = ChangeSet::default();
+    faults.retain(|fault| {
+        let is_free = fault.range.start >= changes.end();
+        if is_free && let Some(Repair::Replace(replacement)) = &fault.repair {
+            changes.replace(fault.range.clone(), replacement.as_bytes());
+        }
+        is_free
+    });
+    (changes, faults)
+}
+
+/// What the other rules find in the draft, as faults in the text.
+fn judge_draft(
+    decoded: &Decoded,
+    plain: &Plain,
+    undone: &ChangeSet,
+    verdict: &Verdict,
+) -> Vec<Fault> {
+    let escapes = match verdict.format.escapes() {
+        Escapes::EmbeddedJson => Escapes::None,
+        own => own,
+    };
+    if undone.is_empty() {
+        let unread = Plain::new(decoded.text(), &decoded.sweep, Escapes::None);
+        let plain = if escapes == Escapes::None {
+            &unread
+        } else {
+            plain
+        };
+        return rules::on_text(plain, decoded, undone, verdict);
+    }
+    let draft = undone.apply(decoded.text());
+    let sweep = kernel::sweep(&draft, Depth::Suspects);
+    let mut faults = rules::on_text(
+        &Plain::new(&draft, &sweep, escapes),
+        decoded,
+        undone,
+        verdict,
+    );
+    for fault in &mut faults {
+        if undone.wrote(&fault.range)
+            && let Some(Repair::Replace(replacement)) = fault.repair.take()
+        {
+            fault.repair = Some(Repair::Nested(replacement));
+        }
+        fault.range = undone.map_back(fault.range.clone());
+    }
+    faults
+}

@@ -1,0 +1,235 @@
+//! The one door to checking, detecting and repairing. The command line, the inspector and the library all go through it.
+
+mod chunks;
+mod simple;
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+pub use chunks::Chunks;
+pub use simple::{Options, check, detect, fix, fix_str};
+
+use crate::decode::Encoding;
+use crate::diagnose::{Cause, Code, Codes, Policy, Verdict};
+use crate::rewrite::{self, Mode, Outcome, Plan};
+use crate::scan::{
+    Checked, Collector, Detail, Finding, Flow, Part, Pass, RegionMap, Scan, Span, Turn, Watcher,
+};
+use crate::source::Input;
+
+/// A source and how to read it. Each job reads it once, on all cores, in memory that does not grow with it.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use mojiscope::{Engine, Field, Input, Policy};
+///
+/// let input = Input::from_bytes(r#"{"messages":[{"content":"ok"},{"content":"un cafÃ©"}]}"#).named("chat.json");
+/// let mut first = None;
+/// Engine::new(input, Policy::default()).check(|finding| {
+///     first = Some(finding);
+///     ControlFlow::Break(())
+/// })?;
+/// let finding = first.unwrap();
+/// assert_eq!(finding.chain().unwrap().to_string(), "UTF-8 read as windows-1252");
+/// assert!(matches!(finding.field(), Some(Field::Value(path)) if path.pointer() == "/messages/1/content"));
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub struct Engine<'a> {
+    input: Input<'a>,
+    policy: Policy,
+    watcher: Option<Watcher>,
+}
+
+impl<'a> Engine<'a> {
+    /// Nothing is read until a job is run.
+    pub fn new(input: Input<'a>, policy: Policy) -> Self {
+        Self {
+            input,
+            policy,
+            watcher: None,
+        }
+    }
+
+    /// Tells `watcher` each offset that a long job reaches. If that fails, the job ends with its error.
+    pub fn watched_by(self, watcher: impl FnMut(u64) -> io::Result<()> + Send + 'static) -> Self {
+        Self {
+            watcher: Some(Box::new(watcher)),
+            ..self
+        }
+    }
+
+    /// Gives `sink` each finding in order, until that breaks.
+    pub fn check(self, mut sink: impl FnMut(Finding) -> ControlFlow<()> + Send) -> io::Result<()> {
+        let mut collector = Collector::new(Detail::ALL).without_patterns();
+        self.start_check()?
+            .run(&mut collector, |finding| Ok(sink(finding)))
+    }
+
+    /// Names the encoding of the source, and of each region if it mixes several.
+    pub fn detect(self) -> io::Result<Detection> {
+        let map = self.start_detection()?.run()?;
+        let main = map.shares().into_iter().next();
+        let (confidence, others) = main
+            .as_ref()
+            .map_or((1.0, Vec::new()), |main| main.confidence());
+        Ok(Detection {
+            encoding: main.map(|main| main.encoding),
+            confidence,
+            alternatives: others
+                .into_iter()
+                .map(|(reading, chance)| (reading.encoding, chance))
+                .collect(),
+            regions: map.spans().to_vec(),
+        })
+    }
+
+    /// Writes the source to `output` as UTF-8, with the repairs of `plan` made and nothing else touched.
+    pub fn fix(self, plan: &Plan, output: impl Write + Send) -> io::Result<Outcome> {
+        let mut output = io::BufWriter::with_capacity(128 << 10, output);
+        let outcome = self.start_fix(plan)?.run(Mode::Write(&mut output))?;
+        output.flush()?;
+        Ok(outcome)
+    }
+
+    /// As [`Self::fix`], but the records that still have an error go to `rejects`. A table's header heads both.
+    pub fn fix_and_sort(
+        self,
+        plan: &Plan,
+        output: impl Write + Send,
+        rejects: impl Write + Send,
+    ) -> io::Result<Outcome> {
+        let mut output = io::BufWriter::with_capacity(128 << 10, output);
+        let mut rejects = io::BufWriter::new(rejects);
+        let outcome = self
+            .start_fix(plan)?
+            .run(Mode::Sort(&mut output, &mut rejects))?;
+        rejects.flush()?;
+        output.flush()?;
+        Ok(outcome)
+    }
+
+    /// Reads the head, for a job that looks for these `codes`.
+    fn scan_for(self, codes: Codes) -> io::Result<Scan<'a>> {
+        let mut scan = Scan::open(
+            self.input,
+            Policy {
+                codes,
+                ..self.policy
+            },
+        )?;
+        scan.watcher = self.watcher;
+        Ok(scan)
+    }
+
+    /// Reads the head, for a job that reads the text and does not judge it.
+    pub(crate) fn start_reading(self) -> io::Result<Scan<'a>> {
+        self.scan_for(Codes::NONE)
+    }
+
+    pub(crate) fn start_check(self) -> io::Result<Check<'a>> {
+        let codes = self.policy.codes;
+        Ok(Check(self.scan_for(codes)?.with_work(&Checked::new)))
+    }
+
+    pub(crate) fn start_detection(self) -> io::Result<Detecting<'a>> {
+        fn parts(turn: &Turn) -> Vec<Part> {
+            RegionMap::parts(turn.block, &turn.regions())
+        }
+        Ok(Detecting(self.start_reading()?.with_work(&parts)))
+    }
+
+    pub(crate) fn start_fix<'p>(self, plan: &'p Plan) -> io::Result<Fix<'a, 'p>> {
+        Ok(Fix {
+            scan: self.scan_for(plan.codes_to_find())?,
+            plan,
+        })
+    }
+}
+
+/// A check whose verdict is known.
+pub(crate) struct Check<'a>(Pass<'a, 'static, Checked>);
+
+impl Check<'_> {
+    pub fn verdict(&self) -> &Arc<Verdict> {
+        &self.0.scan.verdict
+    }
+
+    pub fn run(
+        self,
+        collector: &mut Collector,
+        mut sink: impl FnMut(Finding) -> Flow + Send,
+    ) -> io::Result<()> {
+        let verdict = Arc::clone(self.verdict());
+        let scan = &self.0.scan;
+        if let Some(format) = scan.compression {
+            collector.note(Cause::Compressed(format), 0, &verdict);
+        }
+        // What is not text is one finding, unless only its malformed sequences are asked for.
+        let codes = verdict.policy.codes;
+        let outcome = match &verdict.obstacle {
+            Some(obstacle) if codes.has(obstacle.code()) || !codes.has(Code::Malformed) => {
+                collector.note(
+                    obstacle.clone(),
+                    scan.size.unwrap_or(verdict.head().end()),
+                    &verdict,
+                );
+                Ok(())
+            }
+            _ => self
+                .0
+                .run(|checked| collector.push(&checked, &verdict, &mut sink)),
+        };
+        // What was read of a broken archive is reported before its error.
+        collector.finish(&mut sink).and(outcome)
+    }
+}
+
+/// A detection whose verdict is known.
+pub(crate) struct Detecting<'a>(Pass<'a, 'static, Vec<Part>>);
+
+impl<'a> Detecting<'a> {
+    pub fn scan(&self) -> &Scan<'a> {
+        &self.0.scan
+    }
+
+    pub fn run(self) -> io::Result<RegionMap> {
+        let mut map = RegionMap::default();
+        if self.scan().verdict.obstacle.is_none() {
+            self.0.run(|parts| {
+                map.add(parts);
+                Ok(ControlFlow::Continue(()))
+            })?;
+            map.close();
+        }
+        Ok(map)
+    }
+}
+
+/// A repair whose verdict is known.
+pub(crate) struct Fix<'a, 'p> {
+    pub scan: Scan<'a>,
+    plan: &'p Plan,
+}
+
+impl Fix<'_, '_> {
+    pub fn run(self, mode: Mode) -> io::Result<Outcome> {
+        rewrite::repair(self.scan, self.plan, mode)
+    }
+}
+
+/// What [`detect`] found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detection {
+    /// The encoding of most of the input; `None` if it is not text that can be read.
+    pub encoding: Option<Encoding>,
+    /// The chance that this is right, from 0 to 1.
+    pub confidence: f32,
+    /// The runners-up, with their chances.
+    pub alternatives: Vec<(Encoding, f32)>,
+    /// The input, cut where its encoding changes; at most 100,000 regions.
+    pub regions: Vec<Span>,
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,241 @@
+//! The `\uXXXX` escapes of JSON and `.properties`, behind which any fault can hide.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use crate::decode::utf8;
+use crate::edit::ChangeSet;
+use crate::text::{first_non_ascii, line_near};
+
+const LENGTH: usize = r"\u0000".len();
+/// How far around an escape a line is searched for a sign of JSON.
+const NEARBY: usize = 4096;
+
+/// How a format spells characters as escapes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Escapes {
+    None,
+    Json,
+    /// JSON within a log, a page or a cell. Its escapes may be anything else too, so only mojibake counts.
+    EmbeddedJson,
+    Properties,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Escape {
+    Char(char),
+    /// Half of a UTF-16 pair, alone.
+    Surrogate(u16),
+}
+
+impl Escapes {
+    /// The escapes in `text` that the rules should see through. Those of plain ASCII stay, so its syntax stays too.
+    fn find(self, text: &[u8]) -> impl Iterator<Item = (Range<usize>, Escape)> {
+        let mut at = if self == Self::None { text.len() } else { 0 };
+        let mut json_line = 0..0;
+        std::iter::from_fn(move || {
+            loop {
+                let rest = text.get(at..)?;
+                let start = at
+                    + if rest.first() == Some(&b'\\') {
+                        0
+                    } else {
+                        memchr::memchr(b'\\', rest)?
+                    };
+                let Some((escape, length)) = read(&text[start..]) else {
+                    at = start + 2;
+                    continue;
+                };
+                at = start + length;
+                if self == Self::EmbeddedJson && !json_line.contains(&start) {
+                    let line = line_near(text, start, NEARBY);
+                    if memchr::memmem::find(&text[line.clone()], b"\":").is_none() {
+                        at = at.max(line.end);
+                        continue;
+                    }
+                    json_line = line;
+                }
+                if !matches!(escape, Escape::Char(' '..='~' | '\t' | '\n' | '\r')) {
+                    return Some((start..at, escape));
+                }
+            }
+        })
+    }
+
+    /// `text` with those escapes spelt out, if it has any. A lone surrogate stays as it is.
+    pub fn unescape(self, text: &[u8]) -> Option<Vec<u8>> {
+        let mut plain = Vec::new();
+        let mut copied = 0;
+        for (range, escape) in self.find(text) {
+            if let Escape::Char(c) = escape {
+                plain.reserve(text.len() - copied);
+                plain.extend_from_slice(&text[copied..range.start]);
+                plain.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+                copied = range.end;
+            }
+        }
+        if copied == 0 {
+            return None;
+        }
+        plain.extend_from_slice(&text[copied..]);
+        Some(plain)
+    }
+
+    /// The escapes of lone surrogates in `text`.
+    pub fn surrogates(self, text: &[u8]) -> Vec<(Range<usize>, u16)> {
+        let has_any = [b"\\ud", b"\\uD"]
+            .iter()
+            .any(|start| memchr::memmem::find(text, *start).is_some());
+        let surrogate = |(range, escape)| match escape {
+            Escape::Surrogate(unit) => Some((range, unit)),
+            Escape::Char(_) => None,
+        };
+        self.find(if has_any { text } else { &[] })
+            .filter_map(surrogate)
+            .collect()
+    }
+
+    /// What [`Self::unescape`] does to `text`. It takes far more memory than the text, so it is made only for a fault.
+    pub fn changes(self, text: &[u8]) -> ChangeSet {
+        let mut changes = ChangeSet::default();
+        for (range, escape) in self.find(text) {
+            if let Escape::Char(c) = escape {
+                changes.replace(range, c.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+        }
+        changes
+    }
+
+    /// `plain` as it must be written in place of `original`: in escapes if that was, or if the format needs them.
+    pub fn write(self, plain: String, original: &[u8]) -> String {
+        if self == Self::None {
+            return plain;
+        }
+        let digits = Self::digits_in(original);
+        let escapes_non_ascii = !digits.is_empty() || self == Self::Properties;
+        let escapes_controls = escapes_non_ascii || self == Self::Json;
+        let is_upper_case = digits.iter().any(u8::is_ascii_uppercase);
+        if !escapes_controls {
+            return plain;
+        }
+        let mut written = String::with_capacity(plain.len());
+        for c in plain.chars() {
+            let is_control = c < ' ' && !matches!(c, '\t' | '\n' | '\r');
+            if is_control || !c.is_ascii() && escapes_non_ascii {
+                push_escape(c, is_upper_case, &mut written);
+            } else {
+                written.push(c);
+            }
+        }
+        written
+    }
+
+    /// A backslash that the format's reader takes for one.
+    pub fn backslash(self) -> &'static str {
+        if matches!(self, Self::Json | Self::Properties) {
+            r"\\"
+        } else {
+            r"\"
+        }
+    }
+
+    /// An escape in place of each non-ASCII character in `range` of `text`, if the format's reader wants those.
+    pub fn for_raw_text(self, text: &[u8], range: Range<usize>) -> Vec<(Range<usize>, String)> {
+        let mut escapes = Vec::new();
+        let mut at = if self == Self::Properties {
+            range.start
+        } else {
+            range.end
+        };
+        while let Some(distance) = first_non_ascii(&text[at..range.end]) {
+            let start = at + distance;
+            at = start + utf8::first(&text[start..]).0;
+            if let Some(c) = utf8::char_at(text, start).filter(|&c| c != '\u{feff}') {
+                // A backslash before a letter means nothing, and can start its escape.
+                let backslashes = text[..start]
+                    .iter()
+                    .rev()
+                    .take_while(|&&byte| byte == b'\\')
+                    .count();
+                escapes.push((start - backslashes % 2..at, self.write(c.into(), b"")));
+            }
+        }
+        escapes
+    }
+
+    /// The hex digits of the first few escapes in `text`.
+    fn digits_in(text: &[u8]) -> Vec<u8> {
+        let escapes = Self::Json.find(text).take(8);
+        escapes
+            .flat_map(|(range, _)| text[range.start + 2..range.start + LENGTH].to_vec())
+            .collect()
+    }
+}
+
+fn push_escape(c: char, is_upper_case: bool, out: &mut String) {
+    for unit in c.encode_utf16(&mut [0; 2]) {
+        let _ = if is_upper_case {
+            write!(out, "\\u{unit:04X}")
+        } else {
+            write!(out, "\\u{unit:04x}")
+        };
+    }
+}
+
+#[inline]
+fn unit(bytes: &[u8]) -> Option<u16> {
+    let [b'\\', b'u', digits @ ..] = bytes.first_chunk::<LENGTH>()? else {
+        return None;
+    };
+    let add = |unit: u16, &digit: &u8| Some(unit << 4 | char::from(digit).to_digit(16)? as u16);
+    digits.iter().try_fold(0, add)
+}
+
+/// The escape that `bytes` start with, and its length.
+#[inline]
+fn read(bytes: &[u8]) -> Option<(Escape, usize)> {
+    let first = unit(bytes)?;
+    if let Some(c) = char::from_u32(first.into()) {
+        return Some((Escape::Char(c), LENGTH));
+    }
+    let pair =
+        unit(&bytes[LENGTH..]).and_then(|second| char::decode_utf16([first, second]).next()?.ok());
+    Some(pair.map_or((Escape::Surrogate(first), LENGTH), |c| {
+        (Escape::Char(c), 2 * LENGTH)
+    }))
+}
+
+/// Whether a block may start at `at`: not within an escape, or between the two of a pair.
+pub fn may_cut(window: &[u8], at: usize) -> bool {
+    let behind = &window[at.saturating_sub(LENGTH - 1)..at];
+    let is_second_half = unit(&window[at..]).is_some_and(|unit| (0xdc00..0xe000).contains(&unit));
+    !behind.ends_with(b"\\") && memchr::memmem::find(behind, b"\\u").is_none() && !is_second_half
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_escapes_that_can_hide_a_fault_are_read() {
+        let text = br#""\u00e9 \\u00e9 \u0022 \ud83d\udc04 \ud83d! \u0000""#;
+        let plain = "\"é \\\\u00e9 \\u0022 🐄 \\ud83d! \0\"";
+        assert_eq!(Escapes::Json.unescape(text), Some(plain.into()));
+        assert_eq!(Escapes::Json.changes(text).apply(text), plain.as_bytes());
+        assert_eq!(Escapes::EmbeddedJson.unescape(text), None);
+    }
+
+    #[test]
+    fn a_repair_is_written_as_its_original_was() {
+        assert_eq!(
+            Escapes::Json.write("é\0".into(), "Ã©".as_bytes()),
+            r"é\u0000"
+        );
+        assert_eq!(
+            Escapes::Json.write("é🐄".into(), br"\u00C3"),
+            r"\u00E9\uD83D\uDC04"
+        );
+        let raw = Escapes::Properties.for_raw_text(r"\é\\é".as_bytes(), 0..7);
+        assert_eq!(raw, [(0..3, r"\u00e9".into()), (5..7, r"\u00e9".into())]);
+    }
+}

@@ -1,0 +1,138 @@
+//! What a file's format says about its bytes: records, fields and keys, escapes, encoding labels, and binary spans.
+//!
+//! Each format has one file, with only what places a fault, reads its escapes, or keeps a repair valid. No other layer
+//! knows a separator or a quote. Everything here reads leniently, since the text may be damaged.
+
+mod binary;
+mod code;
+mod escapes;
+mod gettext;
+mod hunspell;
+mod json;
+mod label;
+mod mail;
+mod markup;
+mod name;
+pub mod php;
+mod properties;
+mod sniff;
+mod sql;
+mod structure;
+mod table;
+mod tex;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use binary::binary_format;
+pub use escapes::Escapes;
+pub use json::{JsonPath, Segment};
+pub use label::{Label, Vocabulary};
+pub use name::{Format, UnknownFormat};
+pub use sniff::sniff;
+pub use sql::in_hex as binary_span_in_hex;
+pub use structure::{Field, FieldEnds, State, Structure, Walker, Zone};
+
+use crate::decode::Charset;
+use crate::source::Block;
+
+impl Format {
+    /// The labels in `text`, which is the text of `block`; in order.
+    pub(crate) fn labels(self, text: &[u8], block: &Block) -> Vec<Label> {
+        let is_first = block.offset == 0;
+        let mut labels = match self {
+            Self::Csv | Self::Tsv | Self::Json | Self::Properties => return Vec::new(),
+            Self::Sql => sql::labels(text),
+            Self::Mail => mail::labels(text),
+            Self::Vim => code::script_encodings(text).collect(),
+            _ if !is_first => Vec::new(),
+            Self::Gettext => gettext::label(text).into_iter().collect(),
+            Self::Hunspell => hunspell::label(text).into_iter().collect(),
+            Self::Tex => tex::labels(text),
+            _ => markup::labels(text, self),
+        };
+        if is_first {
+            labels.extend(code::opening_labels(text, self));
+        }
+        if block.is_last {
+            labels.extend(code::closing_labels(text));
+        }
+        labels.sort_by_key(|label| label.range.start);
+        labels.dedup_by(|next, kept| next.range.start < kept.range.end);
+        labels
+    }
+
+    /// The names that a text in this format takes a label in, if its reader assumes UTF-8 without one.
+    pub(crate) fn required_vocabulary(self) -> Option<Vocabulary> {
+        match self {
+            Self::Xml => Some(Vocabulary::Xml),
+            Self::Python => Some(Vocabulary::CodePages),
+            _ => None,
+        }
+    }
+
+    /// Where the unlabelled `text` takes a label for `charset`, and what to put there, if its reader needs one.
+    pub(crate) fn new_label(self, text: &[u8], charset: Charset) -> Option<(usize, String)> {
+        let name = self.required_vocabulary()?.spell(charset)?;
+        match self {
+            Self::Xml => Some(markup::new_xml_label(text, &name)),
+            _ => Some(code::new_python_label(text, &name)),
+        }
+    }
+
+    /// Why no new label would be enough to transcode the source that starts with `head`, if that is so.
+    pub(crate) fn hindrance(self, head: &Block) -> Option<&'static str> {
+        match self {
+            Self::Mail => mail::hindrance(head.bytes(), head.is_last),
+            Self::Hunspell => hunspell::hindrance(head.bytes()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn escapes(self) -> Escapes {
+        match self {
+            Self::Json => Escapes::Json,
+            Self::Properties => Escapes::Properties,
+            Self::Text | Self::Csv | Self::Tsv | Self::Html | Self::Sql => Escapes::EmbeddedJson,
+            _ => Escapes::None,
+        }
+    }
+
+    pub(crate) fn has_binary_spans(self) -> bool {
+        self == Self::Sql
+    }
+
+    /// The ranges of `bytes` that are binary data by the format's own word. One that is still open reaches the end.
+    pub(crate) fn binary_spans(self, bytes: &[u8], starts_inside: bool) -> Vec<Range<usize>> {
+        if self.has_binary_spans() {
+            sql::binary_strings(bytes, starts_inside)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Whether a block may start at `at` of `window`, so that what this layer reads in one piece stays in one block.
+    pub(crate) fn may_cut(self, window: &[u8], at: usize) -> bool {
+        match self {
+            Self::Sql => sql::may_cut(window, at),
+            Self::Mail => !mail::is_header_line(&window[at..]),
+            _ => escapes::may_cut(window, at),
+        }
+    }
+}
+
+/// `bytes` with a dot for each byte of `spans` that is not plain ASCII, so that no rule reads binary data as text.
+pub fn masked<'a>(bytes: &'a [u8], spans: &[Range<usize>]) -> Cow<'a, [u8]> {
+    let mut masked = Cow::Borrowed(bytes);
+    for span in spans {
+        for byte in &mut masked.to_mut()[span.clone()] {
+            if !matches!(byte, b' '..=b'~' | b'\n') {
+                *byte = b'.';
+            }
+        }
+    }
+    masked
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,340 @@
+//! The shape of one source, and a walk through its text that knows the field at each place.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::json::{self, JsonPath};
+use super::table::{self, Dialect};
+use super::{Format, code};
+use crate::source::Block;
+use crate::text::{Ending, Endings, without_bom};
+
+/// A source's format, with what its start shows of the dialect.
+#[derive(Clone, Debug)]
+pub struct Structure {
+    pub format: Format,
+    shape: Shape,
+    line_end: u8,
+    /// Its first line names its interpreter.
+    pub is_script: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Shape {
+    Lines,
+    Table(Dialect),
+    Json,
+    JsonLines,
+}
+
+/// What a block hands on to the next. The default is right for the start of a source, and a fair guess elsewhere.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct State {
+    table: table::State,
+    json: json::State,
+    /// It ended within a [binary span](Format::binary_spans).
+    pub is_in_binary: bool,
+}
+
+/// The part of a structured file that holds a place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Field {
+    /// A cell of a table.
+    Cell {
+        /// Its record, from 1. Records count as a spreadsheet's rows do, header and empty rows included.
+        record: u64,
+        /// Its column, from 1.
+        column: usize,
+        /// The column's name in the header.
+        name: Option<String>,
+    },
+    /// A value in JSON, or in one line of JSON Lines.
+    Value(JsonPath),
+}
+
+/// What a character at some place is to the file's reader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zone {
+    /// A parser reads it, and wants ASCII.
+    Syntax,
+    /// It is data, in which a straight quote or a line break could end the field.
+    Data,
+    /// It may be either, or prose.
+    Unknown,
+}
+
+/// The bytes that end a field or a line, where text from different places may meet.
+#[derive(Clone, Copy, Debug)]
+pub struct FieldEnds(u128);
+
+impl FieldEnds {
+    /// For text of no known dialect.
+    pub const USUAL: Self = Self::of(b"\r\n\"\t,;|");
+
+    const fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first | Self::of(rest).0),
+        }
+    }
+
+    #[inline]
+    pub fn has(self, code: impl Into<u32>) -> bool {
+        self.0
+            .checked_shr(code.into())
+            .is_some_and(|bits| bits & 1 == 1)
+    }
+}
+
+impl Structure {
+    /// `head` is the start of the source as UTF-8. With no `named` format, plain text may turn out to be a table.
+    pub fn new(format: Format, is_named: bool, head: &[u8], line_end: u8) -> Self {
+        let shape = match format {
+            Format::Csv => Shape::Table(Dialect::of(head, None, line_end)),
+            Format::Tsv => Shape::Table(Dialect::of(head, Some(b'\t'), line_end)),
+            Format::Text if !is_named => {
+                Dialect::sniff(head, line_end).map_or(Shape::Lines, Shape::Table)
+            }
+            Format::Json if json::has_a_value_on_each_line(head) => Shape::JsonLines,
+            Format::Json => Shape::Json,
+            _ => Shape::Lines,
+        };
+        let format = match &shape {
+            Shape::Table(dialect) if dialect.separator == b'\t' => Format::Tsv,
+            Shape::Table(_) => Format::Csv,
+            _ => format,
+        };
+        Self {
+            format,
+            shape,
+            line_end,
+            is_script: code::by_shebang(head).is_some(),
+        }
+    }
+
+    /// Whether a block's meaning depends on the blocks before it.
+    pub fn has_state(&self) -> bool {
+        !matches!(self.shape, Shape::Lines)
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.shape, Shape::Table(_))
+    }
+
+    pub fn field_ends(&self) -> FieldEnds {
+        match &self.shape {
+            Shape::Table(dialect) => FieldEnds::of(&[b'\r', b'\n', b'"', dialect.separator]),
+            _ => FieldEnds::USUAL,
+        }
+    }
+
+    /// The record that names a table's columns, from 0.
+    pub fn header_record(&self) -> Option<u64> {
+        match &self.shape {
+            Shape::Table(dialect) => dialect.header.as_ref().map(|header| header.record),
+            _ => None,
+        }
+    }
+
+    /// Moves `state` past `text`, the text of `block`, and gives the state from which to [walk](Self::walk) that.
+    pub fn pass(&self, state: &mut State, text: &[u8], block: &Block) -> State {
+        if let Shape::Table(dialect) = &self.shape {
+            dialect.settle(
+                &mut state.table,
+                &text[first_place(text, block)..],
+                block.is_last,
+            );
+        }
+        let entry = state.clone();
+        if !block.is_last {
+            let mut walker = self.walk(&entry, text, block);
+            walker.go_to(text.len());
+            *state = walker.state;
+        }
+        entry
+    }
+
+    pub fn walk<'a>(&'a self, entry: &'a State, text: &'a [u8], block: &Block) -> Walker<'a> {
+        let start = first_place(text, block);
+        Walker {
+            structure: self,
+            text,
+            entry,
+            start,
+            at: start,
+            state: entry.clone(),
+        }
+    }
+}
+
+/// Where the format's own text starts: after a byte order mark.
+fn first_place(text: &[u8], block: &Block) -> usize {
+    if block.offset == 0 {
+        text.len() - without_bom(text).len()
+    } else {
+        0
+    }
+}
+
+/// Answers for places in a block's text. It is quickest when they come in order.
+pub struct Walker<'a> {
+    structure: &'a Structure,
+    text: &'a [u8],
+    entry: &'a State,
+    start: usize,
+    at: usize,
+    state: State,
+}
+
+impl Walker<'_> {
+    fn go_to(&mut self, at: usize) {
+        let at = at.max(self.start);
+        if at < self.at {
+            self.at = self.start;
+            self.state = self.entry.clone();
+        }
+        let way = &self.text[self.at..at];
+        match &self.structure.shape {
+            Shape::Lines => {}
+            Shape::Table(dialect) => self.state.table.pass(way, dialect, drop),
+            Shape::Json => self.state.json.pass(way),
+            Shape::JsonLines => self.state.json.pass_lines(way),
+        }
+        self.at = at;
+    }
+
+    pub fn field(&mut self, at: usize) -> Option<Field> {
+        self.go_to(at);
+        let table::State { record, column, .. } = self.state.table;
+        match &self.structure.shape {
+            Shape::Lines => None,
+            Shape::Table(dialect) => {
+                let name = dialect
+                    .header
+                    .as_ref()
+                    .and_then(|header| header.names.get(column));
+                Some(Field::Cell {
+                    record: record + 1,
+                    column: column + 1,
+                    name: name.filter(|name| !name.is_empty()).cloned(),
+                })
+            }
+            Shape::Json | Shape::JsonLines => {
+                let path = self.state.json.path(&self.text[self.at..]);
+                let is_in_a_value = !path.0.is_empty() || self.state.json.is_in_string();
+                is_in_a_value.then_some(Field::Value(path))
+            }
+        }
+    }
+
+    /// How many bytes of its cell or its JSON string lie before `at`.
+    pub fn depth(&mut self, at: usize) -> Option<usize> {
+        self.go_to(at);
+        match self.structure.shape {
+            Shape::Lines => None,
+            Shape::Table(_) => Some(self.state.table.depth),
+            Shape::Json | Shape::JsonLines => {
+                Some(at - memchr::memrchr(b'"', &self.text[..at])? - 1)
+            }
+        }
+    }
+
+    /// The record that the text starts in, from 0. Only a table counts them.
+    pub fn first_record(&self) -> u64 {
+        self.entry.table.record
+    }
+
+    fn is_in_a_cell(&mut self, at: usize) -> bool {
+        self.go_to(at);
+        self.state.table.is_quoted()
+    }
+
+    /// Where each record of the text ends, after its line ending. Outside a table, each line is a record.
+    pub fn record_ends(&self) -> Vec<usize> {
+        let Shape::Table(dialect) = &self.structure.shape else {
+            return memchr::memchr_iter(self.structure.line_end, self.text)
+                .map(|at| at + 1)
+                .collect();
+        };
+        let mut ends = Vec::new();
+        let mut state = self.entry.table;
+        state.pass(&self.text[self.start..], dialect, |end| {
+            ends.push(self.start + end)
+        });
+        ends
+    }
+
+    /// The line endings that are not part of a cell.
+    pub fn endings(mut self) -> impl Iterator<Item = (Range<usize>, Ending)> {
+        let ends = self.structure.is_table().then(|| self.record_ends());
+        let mut ends = ends.map(|ends| ends.into_iter().peekable());
+        Ending::each(self.text).filter(move |(range, ending)| {
+            let Some(ends) = &mut ends else { return true };
+            while ends.next_if(|&end| end <= range.start).is_some() {}
+            let ends_record = ends.peek().is_some_and(|&end| end <= range.end);
+            ends_record
+                || !ending.text().contains(char::from(self.structure.line_end))
+                    && !self.is_in_a_cell(range.start)
+        })
+    }
+
+    pub fn count_endings(self) -> Endings {
+        if self.structure.is_table() {
+            self.endings().map(|(_, ending)| ending).collect()
+        } else {
+            Endings::all_in(self.text)
+        }
+    }
+
+    pub fn zone(&mut self, at: usize) -> Zone {
+        let syntax_or = |is_syntax: bool, other: Zone| if is_syntax { Zone::Syntax } else { other };
+        match self.structure.format {
+            Format::Json => {
+                self.go_to(at);
+                syntax_or(!self.state.json.is_in_string(), Zone::Data)
+            }
+            Format::Csv | Format::Tsv | Format::Gettext | Format::Properties => Zone::Data,
+            Format::Config => syntax_or(
+                code::is_between_key_and_value(self.text, at),
+                self.by_its_line(at),
+            ),
+            Format::Shell | Format::Python | Format::Code => {
+                syntax_or(code::is_in_statement(self.text, at), self.by_its_line(at))
+            }
+            _ => self.by_its_line(at),
+        }
+    }
+
+    fn by_its_line(&self, at: usize) -> Zone {
+        if code::before(self.text, at).is_some() {
+            Zone::Unknown
+        } else {
+            Zone::Data
+        }
+    }
+}
+
+impl Field {
+    /// What it shares with the same field of other records: `column "city"`, or `messages[].content`.
+    pub(crate) fn column(&self) -> String {
+        match self {
+            Self::Cell {
+                name: Some(name), ..
+            } => format!("column \"{name}\""),
+            Self::Cell { column, .. } => format!("column {column}"),
+            Self::Value(path) if path.0.is_empty() => self.to_string(),
+            Self::Value(path) => path.column(),
+        }
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cell { record, .. } => write!(f, "record {record}, {}", self.column()),
+            Self::Value(path) if path.0.is_empty() => f.write_str("the top-level value"),
+            Self::Value(path) => path.fmt(f),
+        }
+    }
+}

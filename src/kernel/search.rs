@@ -1,0 +1,100 @@
+//! Vector searches for sets of bytes.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
+use super::validity::look_up;
+use super::window::CHUNK;
+
+/// Calls `visit` with the place of each byte that is one of `wanted`, in order.
+#[inline]
+pub fn for_each_of<const N: usize>(bytes: &[u8], wanted: [u8; N], mut visit: impl FnMut(usize)) {
+    #[inline(always)]
+    fn search<S: Simd, const N: usize>(
+        simd: S,
+        chunks: &[[u8; CHUNK]],
+        wanted: [u8; N],
+        visit: &mut impl FnMut(usize),
+    ) {
+        for (number, chunk) in chunks.iter().enumerate() {
+            let here = u8x64::from_slice(simd, chunk);
+            let mut found = 0;
+            for byte in wanted {
+                found |= here.simd_eq(byte).to_bitmask();
+            }
+            while found != 0 {
+                visit(number * CHUNK + found.trailing_zeros() as usize);
+                found &= found - 1;
+            }
+        }
+    }
+    let (chunks, tail) = bytes.as_chunks();
+    if !chunks.is_empty() {
+        dispatch!(Level::new(), simd => search(simd, chunks, wanted, &mut visit));
+    }
+    let in_tail = bytes.len() - tail.len()..bytes.len();
+    in_tail
+        .filter(|&at| wanted.contains(&bytes[at]))
+        .for_each(visit);
+}
+
+/// A set of bytes from `80` up. Each low nibble has one entry, with a bit for each high nibble.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HighBytes([u8; 16]);
+
+impl HighBytes {
+    const BITS: [u8; 16] = [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128];
+
+    pub fn insert(&mut self, byte: u8) {
+        self.0[usize::from(byte & 15)] |= Self::BITS[usize::from(byte >> 4)];
+    }
+
+    pub fn count(self) -> u32 {
+        u128::from_le_bytes(self.0).count_ones()
+    }
+
+    /// The place of the first byte from `80` up that is not in this set.
+    pub fn first_other(self, bytes: &[u8]) -> Option<usize> {
+        #[inline(always)]
+        fn known_chunks<S: Simd>(simd: S, chunks: &[[u8; CHUNK]], set: [u8; 16]) -> usize {
+            for (number, chunk) in chunks.iter().enumerate() {
+                let here = u8x64::from_slice(simd, chunk);
+                let others =
+                    look_up(simd, HighBytes::BITS, here >> 4) & !look_up(simd, set, here & 15);
+                if others.simd_ne(0).any_true() {
+                    return number;
+                }
+            }
+            chunks.len()
+        }
+        let start = CHUNK
+            * dispatch!(Level::new(), simd => known_chunks(simd, bytes.as_chunks().0, self.0));
+        let is_other =
+            |&byte: &u8| Self::BITS[usize::from(byte >> 4)] & !self.0[usize::from(byte & 15)] != 0;
+        Some(start + bytes[start..].iter().position(is_other)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{awkward_bytes, seeded};
+
+    #[test]
+    fn searches_agree_with_plain_walks() {
+        seeded(200, |random| {
+            let bytes = awkward_bytes(random, 200);
+            let mut visited = Vec::new();
+            for_each_of(&bytes, *b",\n", |at| visited.push(at));
+            assert!(memchr::memchr2_iter(b',', b'\n', &bytes).eq(visited));
+
+            let known = &bytes[..random.usize(..=bytes.len())];
+            let mut set = HighBytes::default();
+            known.iter().for_each(|&byte| set.insert(byte));
+            let expected = bytes
+                .iter()
+                .position(|byte| !byte.is_ascii() && !known.contains(byte));
+            assert_eq!(set.first_other(&bytes), expected);
+        });
+    }
+}
