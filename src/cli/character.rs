@@ -130,10 +130,11 @@ fn spelt_out(word: &str, encoding: Encoding) -> Option<Result<Answer, String>> {
             .map(u32::from)
     };
     let range = || {
-        word.split_once("..")
-            .or(word.split_once('-'))
-            .filter(|_| word.starts_with(['U', 'u']) && word.contains('+'))
-            .and_then(|(first, last)| Some(one(first)?..=one(last)?))
+        if !word.starts_with(['U', 'u']) || !word.contains('+') {
+            return None;
+        }
+        let (first, last) = word.split_once("..").or(word.split_once('-'))?;
+        Some(one(first)?..=one(last)?)
     };
     if let Some(bytes) = word.strip_prefix("hex:") {
         Some(parse_hex(bytes).map(|bytes| Answer::Exact(sequences(&bytes, encoding).collect())))
@@ -202,7 +203,11 @@ fn by_name(name: &str) -> Answer {
 
 fn cards(sequences: &[Sequence], width: usize) -> Vec<Line> {
     let is_one_grapheme = crate::scan::graphemes(sequences).len() == 1;
-    let whole = card::grapheme_line(sequences, u64::MAX).filter(|_| is_one_grapheme);
+    let whole = if is_one_grapheme {
+        card::grapheme_line(sequences, u64::MAX)
+    } else {
+        None
+    };
     let parts = match sequences.len() {
         count if count <= MOST_CARDS && whole.is_none() => sequences
             .iter()

@@ -298,9 +298,11 @@ pub fn as_mojibake(c: char) -> Vec<(String, Encoding)> {
             Encoding::named(name),
         ))
     };
+    if c.is_ascii() {
+        return Vec::new();
+    }
     ["windows-1252", "macintosh", "IBM437", "windows-1251"]
         .into_iter()
-        .filter(|_| !c.is_ascii())
         .filter_map(garbled)
         .collect()
 }

@@ -103,11 +103,9 @@ pub fn statistics(stats: &Stats, most: usize) -> Vec<Line> {
     ];
     let mut section = |title: &str, rows: Vec<(Line, u64)>, total: usize| {
         let largest = rows.iter().map(|(_, count)| *count).max().unwrap_or(0);
-        lines.extend(
-            [Line::default(), Line::new(title, Tone::Accent)]
-                .into_iter()
-                .filter(|_| largest > 0),
-        );
+        if largest > 0 {
+            lines.extend([Line::default(), Line::new(title, Tone::Accent)]);
+        }
         let shown = rows.len();
         for (label, count) in rows.into_iter().filter(|(_, count)| *count > 0) {
             lines.push(

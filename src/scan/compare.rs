@@ -99,10 +99,14 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
             .last()
             .is_some_and(|(_, old, _)| old.end < spelt[0].len());
         // What follows the last long match may only be where the windows end, so it is left to the next ones.
-        let anchor = operations
+        let last_match = operations
             .iter()
-            .rposition(|(tag, old, _)| *tag == DiffTag::Equal && old.len() >= 8)
-            .filter(|_| !is_final && !is_partial);
+            .rposition(|(tag, old, _)| *tag == DiffTag::Equal && old.len() >= 8);
+        let anchor = if is_final || is_partial {
+            None
+        } else {
+            last_match
+        };
         let mut next = operations
             .last()
             .map_or(at, |(_, old, new)| [offset(0, old.end), offset(1, new.end)]);
@@ -271,10 +275,9 @@ fn shared_lines(a: &[u8], b: &[u8], passes_endings: bool) -> [usize; 2] {
     let mut lengths = [0, 0];
     for (end_a, end_b) in memchr::memchr_iter(b'\n', a).zip(memchr::memchr_iter(b'\n', b)) {
         let lines = [&a[lengths[0]..end_a], &b[lengths[1]..end_b]];
-        let [a, b] = lines.map(|line| {
-            line.strip_suffix(b"\r")
-                .filter(|_| passes_endings)
-                .unwrap_or(line)
+        let [a, b] = lines.map(|line| match line {
+            [rest @ .., b'\r'] if passes_endings => rest,
+            _ => line,
         });
         // Placeholders are alike even where the bytes behind them are not.
         if a != b || a.contains(&PLACEHOLDER) {

@@ -76,6 +76,7 @@ impl Endings {
 
     /// The first ending settles a tie, unless it is a lone CR. CR CR LF is a damaged CRLF, and counts as one.
     pub fn commonest(&self) -> Option<Ending> {
+        self.first?;
         let weight = |&ending: &Ending| {
             let doubled = if ending == Ending::CrLf {
                 self.count(Ending::CrCrLf)
@@ -90,7 +91,6 @@ impl Endings {
         [Ending::Cr, Ending::CrLf, Ending::Lf]
             .into_iter()
             .max_by_key(weight)
-            .filter(|_| self.first.is_some())
     }
 }
 

@@ -53,7 +53,10 @@ impl Canvas {
             .fold(Style::new(), |style, (_, modifier)| {
                 style.add_modifier(modifier)
             });
-        match own.get_fg_color().filter(|_| self.has_colour) {
+        if !self.has_colour {
+            return style;
+        }
+        match own.get_fg_color() {
             Some(anstyle::Color::Ansi(colour)) => style.fg(Color::Indexed(colour as u8)),
             _ => style,
         }
@@ -103,16 +106,13 @@ impl Canvas {
 
     /// Draws `line` on the first row of `area`, cut to fit.
     pub fn line(&mut self, area: Rect, line: &Line) {
+        if area.is_empty() {
+            return;
+        }
         let clipped =
             (line.width() > area.width.into()).then(|| line.clone().clipped(area.width.into()));
         let mut x = area.x;
-        for span in clipped
-            .as_ref()
-            .unwrap_or(line)
-            .spans()
-            .iter()
-            .filter(|_| !area.is_empty())
-        {
+        for span in clipped.as_ref().unwrap_or(line).spans().iter() {
             let style = self.style(span.tone, span.emphasis);
             for cluster in span.text().graphemes(true) {
                 let width = cluster.width() as u16;

@@ -124,10 +124,13 @@ impl Syntax {
         let scalar = |code: u32, length: usize| {
             Some((Unescaped::Text(char::from_u32(code)?.into()), length))
         };
-        let braced = || memchr::memchr(b'}', bytes).filter(|_| bytes.get(2) == Some(&b'{'));
+        let closing_brace = match bytes.get(2) {
+            Some(b'{') => memchr::memchr(b'}', bytes),
+            _ => None,
+        };
         match (*bytes.get(1)?, self) {
-            (b'u', Js | Rust) if braced().is_some() => {
-                scalar(number(&bytes[3..braced()?], 16)?, braced()? + 1)
+            (b'u', Js | Rust) if closing_brace.is_some() => {
+                scalar(number(&bytes[3..closing_brace?], 16)?, closing_brace? + 1)
             }
             (b'u', Js | Json) => {
                 let unit = |at: usize| {
@@ -141,8 +144,8 @@ impl Syntax {
             (b'u', Python | C) => scalar(number(bytes.get(2..6)?, 16)?, 6),
             (b'U', Python | C) => scalar(number(bytes.get(2..10)?, 16)?, 10),
             (b'N', Python) => scalar(
-                names::character(str::from_utf8(&bytes[3..braced()?]).ok()?)?.into(),
-                braced()? + 1,
+                names::character(str::from_utf8(&bytes[3..closing_brace?]).ok()?)?.into(),
+                closing_brace? + 1,
             ),
             // It takes every digit that follows. More than a byte's worth are a character of a wide string.
             (b'x', C) => {
@@ -240,7 +243,11 @@ pub fn parse_hex(text: &str) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     for group in plain.split_whitespace() {
         for pair in group.as_bytes().chunks(2) {
-            let byte = number(pair, 16).filter(|_| pair.len() == 2);
+            let byte = if pair.len() == 2 {
+                number(pair, 16)
+            } else {
+                None
+            };
             bytes.push(
                 byte.ok_or_else(|| format!("`{group}` is not pairs of hex digits, as in `c3 a9`"))?
                     as u8,

@@ -174,9 +174,9 @@ impl Cache {
                 self.lay_out(&sequence, at);
                 let Some(lengths) = &lengths else { continue };
                 let usual = lengths[usize::from(bytes[0])];
-                if let Some((slot, key)) = self.look_up(bytes, usual).filter(|_| {
-                    sequence.char().is_some() && sequence.bytes().len() == usize::from(usual)
-                }) {
+                let is_usual =
+                    sequence.char().is_some() && sequence.bytes().len() == usize::from(usual);
+                if is_usual && let Some((slot, key)) = self.look_up(bytes, usual) {
                     self.keys[slot] = (key, Some(encoding));
                     self.known[slot].copy_from_slice(&self.cells[at..at + 4]);
                 }

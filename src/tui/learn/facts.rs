@@ -66,11 +66,13 @@ pub fn evaluate(fact: &str) -> Option<String> {
 
 /// The parts of `prose`: each as it is shown, with the fact that it states if it states one.
 pub fn parts(prose: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
-    prose.split(['{', '}']).enumerate().map(|(index, part)| {
-        part.split_once('=')
-            .filter(|_| index % 2 == 1)
-            .map_or((part, None), |(shown, fact)| (shown, Some(fact)))
-    })
+    prose
+        .split(['{', '}'])
+        .enumerate()
+        .map(|(index, part)| match part.split_once('=') {
+            Some((shown, fact)) if index % 2 == 1 => (shown, Some(fact)),
+            _ => (part, None),
+        })
 }
 
 /// `prose` with its facts standing out.

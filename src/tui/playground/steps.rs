@@ -157,22 +157,20 @@ pub fn decoding(bench: &Bench) -> Vec<Vec<Line>> {
                     format!("  {:13} ", unit.role.name().replace('-', " ")),
                     Tone::Plain,
                 );
-            let next = allowed_next(so_far).filter(|_| {
-                bench.encoding == Encoding::UTF_8
-                    && sequence.char().is_none_or(|_| index + 1 < units.len())
-            });
+            let is_last = index + 1 == units.len();
+            let goes_on =
+                bench.encoding == Encoding::UTF_8 && !(is_last && sequence.char().is_some());
+            let next = if goes_on { allowed_next(so_far) } else { None };
             let mut lines = vec![match (next, sequence.char()) {
                 (Some(next), _) => start.with(format!("the next byte must be {next}"), Tone::Faint),
-                (None, Some(c)) if index + 1 == units.len() => {
-                    start.with("done: ", Tone::Faint).with(
-                        format!("{} {}", notation(c), Glyph::of_char(c).as_str()),
-                        Tone::Good,
-                    )
-                }
+                (None, Some(c)) if is_last => start.with("done: ", Tone::Faint).with(
+                    format!("{} {}", notation(c), Glyph::of_char(c).as_str()),
+                    Tone::Good,
+                ),
                 (None, Some(_)) => start.with("a low surrogate must follow", Tone::Faint),
                 (None, None) => start.with("no character can come of this", Tone::Faint),
             }];
-            if let Some(explanation) = sequence.explanation().filter(|_| index + 1 == units.len()) {
+            if is_last && let Some(explanation) = sequence.explanation() {
                 let recovery = format!(
                     "A decoder writes {} and starts afresh.",
                     count(sequence.replacements() as u64, "replacement character")

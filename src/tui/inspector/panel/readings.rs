@@ -43,11 +43,10 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
     let text = block.decoded().text();
     // An ASCII line reads the same in nearly every encoding, so the next line that is not says more.
     let here = line_near(text, decoded.place_of(cursor), SAMPLE / 2);
-    let line = first_non_ascii(&text[here.start..])
-        .filter(|_| text[here.clone()].is_ascii())
-        .map_or(here.clone(), |at| {
-            line_near(text, here.start + at, SAMPLE / 2)
-        });
+    let line = match first_non_ascii(&text[here.start..]) {
+        Some(at) if here.start + at >= here.end => line_near(text, here.start + at, SAMPLE / 2),
+        _ => here,
+    };
     let span = selection.as_ref().map_or(line, |range| {
         decoded.place_of(range.start)..decoded.place_of(range.end)
     });

@@ -65,10 +65,11 @@ impl HexView {
             let x = hex_x + 3 * index + index / GROUP;
             let glyph_x = hex_x + hex_width(self.columns) + 1 + index;
             let (tone, emphasis) = highlights.style(offset..offset + 1, cell.tone);
-            let previous = index
-                .checked_sub(1)
-                .filter(|_| index % GROUP != 0)
-                .map_or(b' ', |previous| row[previous].right);
+            let previous = if index % GROUP == 0 {
+                b' '
+            } else {
+                row[index - 1].right
+            };
             let mut gap = |x: usize, mark: u8| match mark {
                 b' ' => {}
                 b'-' => canvas.ascii(

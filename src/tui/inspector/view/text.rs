@@ -262,7 +262,8 @@ impl View for TextView {
             self.with_row(&document.reader, offsets.start, |row, starts_line| {
                 line = line.map(|line| line + u64::from(starts_line));
                 // Of a number too long for the gutter, the last digits tell the rows apart.
-                let number = line.filter(|_| starts_line).map_or(String::new(), |line| {
+                let numbered = if starts_line { line } else { None };
+                let number = numbered.map_or(String::new(), |line| {
                     if line < 10_000_000 {
                         line.to_string()
                     } else {
