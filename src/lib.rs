@@ -27,6 +27,8 @@ mod decode;
 mod diagnose;
 mod edit;
 mod engine;
+#[doc(hidden)]
+pub mod fitting;
 mod format;
 mod kernel;
 #[cfg(feature = "cli")]
@@ -49,7 +51,7 @@ pub use cli::main as run_command_line;
 pub use decode::{
     Encoding, Malformation, Malformed, Role, Sequence, Sequences, UnknownEncoding, Value, sequences,
 };
-pub use diagnose::mojibake::{Chain, Step};
+pub use diagnose::search::{Chain, Step};
 pub use diagnose::{Accident, Cause, Code, Loss, Policy, Severity};
 pub use engine::{Chunks, Detection, Engine, Options, check, detect, fix, fix_str};
 pub use format::{Field, Format, JsonPath, Segment, UnknownFormat};

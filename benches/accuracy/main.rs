@@ -6,6 +6,8 @@
 
 mod catalogs;
 mod codec;
+mod labels;
+mod languages;
 mod made;
 mod packages;
 mod real;

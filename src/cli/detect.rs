@@ -14,6 +14,7 @@ use super::inputs::{self, Origin};
 use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::decode::Encoding;
+use crate::diagnose::decision::Answer;
 use crate::diagnose::encoding::Basis;
 use crate::diagnose::{Assumption, Cause, Verdict};
 use crate::engine::{Detecting, Engine};
@@ -115,14 +116,14 @@ fn record<'a>(
 ) -> Record<'a> {
     let rounded = |confidence: f32| (confidence * 1000.0).floor() / 1000.0;
     let (confidence, others) = shares.first().map_or((1.0, Vec::new()), Share::confidence);
-    let alternative =
-        |(reading, confidence): (crate::diagnose::encoding::Reading, f32)| Alternative {
-            encoding: reading.encoding,
-            confidence: rounded(confidence),
-            preview: report::preview(shares[0].sample(), reading.encoding),
-        };
+    let alternative = |(encoding, confidence): (Encoding, f32)| Alternative {
+        encoding,
+        confidence: rounded(confidence),
+        preview: report::preview(&shares[0].sample(), encoding),
+    };
     let encoding = match verdict.obstacle {
-        Some(Cause::Unsupported(name)) => Some(name),
+        Some(Cause::Undecided(best, ..)) => Some(best.name()),
+        Some(Cause::MisreadWide(_)) => Some(Encoding::UTF_8.name()),
         _ => shares.first().map(|main| main.encoding.name()),
     };
     let bom = Encoding::from_bom(verdict.head().bytes()).is_some() && verdict.obstacle.is_none();
@@ -147,29 +148,33 @@ fn reason(share: &Share, is_one_of_several: bool, verdict: &Verdict) -> String {
         }
         _ if has_bom => "it starts with that encoding's byte order mark".into(),
         Basis::Ranked(page) => {
-            let lead = Some(page.ranking.lead())
-                .filter(|lead| lead.is_finite())
-                .map(|lead| {
-                    format!(
-                        ", {} likelier than the next reading",
-                        count(lead.round() as u64, "bit")
-                    )
-                });
-            let doubt = page
-                .rival()
-                .map(|rival| format!("; that does not rule out {rival}, so `fix` leaves it"));
-            format!(
-                "it is not UTF-8, and reads as {} text{}{}",
-                page.ranking.best().language.name(),
-                lead.unwrap_or_default(),
-                doubt.unwrap_or_default()
-            )
+            let best = page.best();
+            let mojibake = best
+                .chain
+                .map(|chain| format!(" once its mojibake is undone ({chain})"));
+            let text = format!(
+                "{} text{}",
+                best.language.name(),
+                mojibake.unwrap_or_default()
+            );
+            match page.answer() {
+                Answer::Sure => format!("it is not UTF-8, and reads as {text}"),
+                Answer::Probable => format!(
+                    "it is not UTF-8, and reads as {text}; that does not rule out others, so `fix` leaves it"
+                ),
+                Answer::No => format!(
+                    "it is not UTF-8, and at best reads as {text}; that does not rule out others, so `fix` leaves it"
+                ),
+            }
         }
         Basis::Structure if share.encoding.is_wide() => {
             format!(
                 "its bytes pair up into plausible {}-bit units",
                 8 * share.encoding.unit()
             )
+        }
+        Basis::Structure if share.encoding.is_ebcdic() => {
+            "its spaces, letters and digits lie where EBCDIC has them".into()
         }
         Basis::Structure => "it has that encoding's escapes".into(),
         Basis::Expected if share.encoding == Encoding::ASCII => {
@@ -236,16 +241,13 @@ fn lines(record: Record, shares: &[Share], width: usize) -> Vec<Line> {
         .filter(|share| matches!(share.basis, Basis::Ranked(_)))
     {
         let (own, others) = share.confidence();
-        let rated = [(share.encoding, own)].into_iter().chain(
-            others
-                .into_iter()
-                .map(|(reading, confidence)| (reading.encoding, confidence)),
-        );
+        let sample = share.sample();
+        let rated = [(share.encoding, own)].into_iter().chain(others);
         section(
             "readings",
             rated
                 .map(|(encoding, confidence)| {
-                    report::reading(encoding, confidence, share.sample()).clipped(width - 15)
+                    report::reading(encoding, confidence, &sample).clipped(width - 15)
                 })
                 .collect(),
         );

@@ -10,7 +10,7 @@ use super::console::{Console, is_closed_pipe};
 use super::destination::{Backup, Destination, file_named, name_of};
 use super::inputs::Origin;
 use super::options::InputOptions;
-use crate::diagnose::mojibake::Chain;
+use crate::diagnose::search::Chain;
 use crate::diagnose::{Cause, Code, Codes};
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone, excerpt};
@@ -243,7 +243,13 @@ fn account(
             false => Line::new("left  ", Tone::Error),
         };
         lines.push(label.then(heading(finding, origin)));
-        if matches!(finding.cause, Cause::Undecided(..) | Cause::Bound(..)) {
+        if matches!(
+            finding.cause,
+            Cause::Undecided(..)
+                | Cause::Unknown(_)
+                | Cause::Bound(..)
+                | Cause::ProbableMojibake { .. }
+        ) {
             let choices = advice(finding, origin, &arguments.reading);
             lines.extend(choices.into_iter().map(|(_, choice)| choice.indented(6)));
         }

@@ -31,6 +31,7 @@ words!(Code:
     Mojibake = Code::Mojibake.name() => "Valid text that went through a wrong decoding",
     LostData = Code::LostData.name() => "Characters that were destroyed earlier",
     Declaration = Code::Declaration.name() => "An encoding declaration that the bytes contradict",
+    Escaped = Code::Escaped.name() => "Escapes in data whose format does not read them",
     Invisible = Code::Invisible.name() => "Hidden characters and odd spaces that the text does not call for",
     Lookalike = Code::Lookalike.name() => "A letter of another script in a word, or typography used as syntax",
     Normalization = Code::Normalization.name() => "Composed and decomposed forms in one file",

@@ -20,6 +20,7 @@ impl Encoding {
             (Scheme::Utf16(order), _) => {
                 dispatch!(Level::new(), simd => utf16(simd, bytes, order, out))
             }
+            (Scheme::Ebcdic(table), _) => ebcdic(bytes, table, out),
             (Scheme::MultiByte(library), _) => self.multi_byte(bytes, library, out),
             _ => sequences(bytes, self).for_each(|sequence| push(sequence.value, out)),
         }
@@ -118,6 +119,16 @@ fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
         }
     }
     single_byte(tail, high_half, out);
+}
+
+fn ebcdic(bytes: &[u8], table: &super::ebcdic::Table, out: &mut Vec<u8>) {
+    let (groups, tail) = bytes.as_chunks::<16>();
+    let packed = table.map(|c| pack(Some(c)));
+    groups
+        .iter()
+        .for_each(|group| extend_packed(group, &packed, out));
+    tail.iter()
+        .for_each(|&byte| push(Value::Char(table[usize::from(byte)]), out));
 }
 
 #[inline]

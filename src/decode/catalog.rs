@@ -3,6 +3,7 @@
 use encoding_rs as whatwg;
 use oem_cp::code_table as dos;
 
+use super::ebcdic;
 use super::encoding::ByteOrder::{Big, Little};
 use super::encoding::{CodePage, Scheme};
 
@@ -37,7 +38,9 @@ const fn oem(
     row(name, labels, Scheme::SingleByte(CodePage::Dos(page)))
 }
 
-pub static ROWS: [Row; 54] = [
+pub const ROW_COUNT: usize = 60;
+
+pub static ROWS: [Row; ROW_COUNT] = [
     row(
         "UTF-8",
         &["cp65001", "utf8sig", "utf8bom", "utf8mb4"],
@@ -146,5 +149,31 @@ pub static ROWS: [Row; 54] = [
         &["cp949", "uhc"],
         Scheme::MultiByte(&whatwg::EUC_KR_INIT),
     ),
+    row(
+        "IBM037",
+        &["cp037", "cp37", "037", "ebcdic", "ebcdiccpus"],
+        Scheme::Ebcdic(&ebcdic::IBM_037),
+    ),
+    row(
+        "IBM1047",
+        &["cp1047", "1047"],
+        Scheme::Ebcdic(&ebcdic::IBM_1047),
+    ),
+    row(
+        "IBM500",
+        &["cp500", "500"],
+        Scheme::Ebcdic(&ebcdic::IBM_500),
+    ),
+    row(
+        "IBM273",
+        &["cp273", "273"],
+        Scheme::Ebcdic(&ebcdic::IBM_273),
+    ),
+    row(
+        "IBM01140",
+        &["ibm1140", "cp1140", "1140"],
+        Scheme::Ebcdic(&ebcdic::IBM_1140),
+    ),
+    row("UTF-7", &["cp65000", "unicode11utf7"], Scheme::Utf7),
     row("ISO-2022-JP", &["jis"], Scheme::Iso2022Jp),
 ];

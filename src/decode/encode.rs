@@ -30,7 +30,8 @@ impl Encoding {
             Scheme::SingleByte(super::encoding::CodePage::Whatwg(library)) => {
                 return by_library(library, text, out);
             }
-            Scheme::SingleByte(_) => {
+            Scheme::Utf7 => super::utf7::encode(text, out),
+            Scheme::SingleByte(_) | Scheme::Ebcdic(_) => {
                 for (index, c) in text.char_indices() {
                     out.push(self.single_byte_for(c).ok_or(index)?);
                 }
@@ -50,6 +51,9 @@ impl Encoding {
     }
 
     fn single_byte_for(self, c: char) -> Option<u8> {
+        if let Scheme::Ebcdic(table) = self.scheme() {
+            return Some(table.iter().position(|&known| known == c)? as u8);
+        }
         let high = || {
             self.high_half()?
                 .iter()

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
-use super::catalog::ROWS;
+use super::catalog::{ROW_COUNT, ROWS};
 
 /// A character encoding. Parse one from a label such as `latin-1`, `cp932` or `utf16le`.
 ///
@@ -32,6 +32,8 @@ pub enum Scheme {
     SingleByte(CodePage),
     MultiByte(&'static encoding_rs::Encoding),
     Iso2022Jp,
+    Utf7,
+    Ebcdic(&'static super::ebcdic::Table),
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +66,8 @@ impl Encoding {
     pub const LATIN_1: Self = Self(8);
     /// The Western Windows code page.
     pub const WINDOWS_1252: Self = Self(9);
-    pub(crate) const ISO_2022_JP: Self = Self(ROWS.len() as u8 - 1);
+    pub(crate) const UTF_7: Self = Self(ROW_COUNT as u8 - 2);
+    pub(crate) const ISO_2022_JP: Self = Self(ROW_COUNT as u8 - 1);
 
     /// Every encoding that can be read and written.
     pub fn all() -> impl Iterator<Item = Self> {
@@ -104,12 +107,26 @@ impl Encoding {
         self.unit() > 1
     }
 
+    /// Whether ASCII text is the same bytes in it.
+    pub(crate) fn keeps_ascii(self) -> bool {
+        !self.is_wide() && !self.is_ebcdic() && self != Self::UTF_7
+    }
+
+    pub(crate) fn is_ebcdic(self) -> bool {
+        matches!(self.scheme(), Scheme::Ebcdic(_))
+    }
+
+    /// Whether what a byte means depends on a switch before it.
+    pub(crate) fn has_state(self) -> bool {
+        matches!(self.scheme(), Scheme::Iso2022Jp | Scheme::Utf7)
+    }
+
     pub(crate) fn is_unicode(self) -> bool {
         self == Self::UTF_8 || self.is_wide()
     }
 
     pub(crate) fn is_single_byte(self) -> bool {
-        matches!(self.scheme(), Scheme::SingleByte(_))
+        matches!(self.scheme(), Scheme::SingleByte(_) | Scheme::Ebcdic(_))
     }
 
     pub(crate) fn has_stray_cr(self) -> bool {
@@ -148,7 +165,7 @@ impl Encoding {
     /// The table of a single-byte encoding.
     #[inline]
     pub(crate) fn high_half(self) -> Option<&'static HighHalf> {
-        static TABLES: [OnceLock<Box<HighHalf>>; 54] = [const { OnceLock::new() }; _];
+        static TABLES: [OnceLock<Box<HighHalf>>; ROW_COUNT] = [const { OnceLock::new() }; _];
         let Scheme::SingleByte(page) = self.scheme() else {
             return None;
         };
@@ -229,7 +246,7 @@ impl FromStr for Encoding {
                 .map(|encoding| (distance(encoding), encoding))
                 .min()
             {
-                Some((Some(0..=2), near)) if simple != "utf7" => format!("did you mean {near}?"),
+                Some((Some(0..=2), near)) => format!("did you mean {near}?"),
                 _ => "`mojiscope convert --list` names the known ones".into(),
             };
             UnknownEncoding {

@@ -6,12 +6,14 @@
 mod bulk;
 mod catalog;
 mod charset;
+mod ebcdic;
 mod encode;
 mod encoding;
 mod explain;
 mod legacy;
 mod sequence;
 mod sequences;
+mod utf7;
 pub mod utf8;
 mod wide;
 

@@ -1,7 +1,7 @@
 //! The iterator over sequences, and the way to find a boundary from the middle of a text.
 
 use super::legacy::{self, Shift};
-use super::{Encoding, LONGEST_SEQUENCE, Scheme, Sequence, Value, utf8, wide};
+use super::{Encoding, LONGEST_SEQUENCE, Scheme, Sequence, Value, utf7, utf8, wide};
 
 /// How far back a multi-byte legacy encoding is searched for a sure boundary.
 const LEGACY_LOOKBACK: usize = 2048;
@@ -22,6 +22,7 @@ pub fn sequences(bytes: &[u8], encoding: Encoding) -> Sequences<'_> {
         offset: 0,
         encoding,
         shift: legacy::ASCII_SHIFT,
+        base64: None,
     }
 }
 
@@ -32,6 +33,7 @@ pub struct Sequences<'a> {
     offset: u64,
     encoding: Encoding,
     shift: Shift,
+    base64: Option<utf7::Bits>,
 }
 
 impl<'a> Sequences<'a> {
@@ -68,6 +70,8 @@ impl Iterator for Sequences<'_> {
             Scheme::SingleByte(_) => (1, legacy::single_byte(bytes[0], self.encoding.high_half()?)),
             Scheme::MultiByte(encoding) => legacy::first_multi_byte(bytes, encoding),
             Scheme::Iso2022Jp => legacy::first_iso_2022_jp(bytes, &mut self.shift),
+            Scheme::Utf7 => utf7::first(bytes, &mut self.base64),
+            Scheme::Ebcdic(table) => (1, Value::Char(table[usize::from(bytes[0])])),
         };
         let sequence = Sequence::new(self.offset, self.encoding, bytes, length, value);
         self.rest = &bytes[length..];
@@ -92,7 +96,7 @@ impl Encoding {
             Scheme::MultiByte(_) => 1 + u8::from(byte > 0x80),
             _ => self.unit() as u8,
         };
-        (self != Self::ISO_2022_JP && !self.has_stray_cr())
+        (!self.has_state() && !self.has_stray_cr())
             .then(|| std::array::from_fn(|byte| length(byte as u8)))
     }
 
@@ -100,7 +104,7 @@ impl Encoding {
     pub(crate) fn lookback(self) -> usize {
         match self.scheme() {
             Scheme::MultiByte(_) => LEGACY_LOOKBACK,
-            Scheme::Iso2022Jp => 8 * LEGACY_LOOKBACK,
+            Scheme::Iso2022Jp | Scheme::Utf7 => 8 * LEGACY_LOOKBACK,
             // Each stray CR shifts all that follows, so only the start of the text is sure.
             Scheme::Utf16StrayCr(_) => 1 << 20,
             _ => LONGEST_SEQUENCE.next_multiple_of(4),
@@ -111,7 +115,12 @@ impl Encoding {
     pub(crate) fn boundary(self, bytes: &[u8], at: usize) -> Boundary {
         let index = match self.scheme() {
             Scheme::Utf8 => Some(utf8::start_of(bytes, at)),
-            Scheme::SingleByte(_) => Some(at),
+            Scheme::SingleByte(_) | Scheme::Ebcdic(_) => Some(at),
+            Scheme::Utf7 => (0..=at).rev().find(|&index| {
+                bytes
+                    .get(index)
+                    .is_some_and(|&byte| utf7::ends_base64(byte))
+            }),
             Scheme::Utf32(_) => Some(at & !3),
             Scheme::Utf16StrayCr(_) => Some(0),
             Scheme::Utf16(order) => {

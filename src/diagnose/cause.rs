@@ -3,10 +3,11 @@
 use std::fmt;
 
 use super::code::{Code, Severity};
-use super::mojibake::Chain;
+use super::search::Chain;
 use crate::decode::{Encoding, Sequence};
 use crate::source::Compression;
 use crate::text::Ending;
+use crate::unicode::normalize::Form;
 use crate::unicode::properties::{script, script_name};
 use crate::unicode::{describe, notation};
 
@@ -22,18 +23,27 @@ pub enum Cause {
     LoneSurrogate(u16),
     /// Text in this encoding.
     WrongEncoding(Encoding),
-    /// Not UTF-8, and two legacy readings are too close to choose between. With some bytes that tell them apart.
+    /// Not UTF-8, and no legacy reading is sure. With the best two, and some bytes that tell them apart.
     Undecided(Encoding, Encoding, Box<[u8]>),
+    /// Not UTF-8, and likelier in some encoding that mojiscope lacks, or no language, than in this, its best reading.
+    Unknown(Encoding),
     /// Text in this encoding, with the reason why its file's reader would go wrong if it were transcoded.
     Bound(Encoding, Box<str>),
-    /// An encoding that is recognised but not decoded.
-    Unsupported(&'static str),
+    /// All of the source is this form of UTF-16, read as Latin-1 and saved.
+    MisreadWide(Encoding),
     /// Valid text that went through a wrong decoding.
     Mojibake {
         /// The wrong decodings.
         chain: Chain,
         /// Some of its bytes were lost on the way.
         lossy: bool,
+    },
+    /// Text that is likelier mojibake than not, but not surely so.
+    ProbableMojibake {
+        /// The wrong decodings.
+        chain: Chain,
+        /// The start of what the text would be.
+        likely: Box<str>,
     },
     /// Text that was destroyed earlier.
     Lost(Loss),
@@ -47,6 +57,8 @@ pub enum Cause {
     /// What must change when its file is transcoded, such as a true label. It is a repair and never a finding.
     #[doc(hidden)]
     Transcoded,
+    /// An escape that its file's format does not read. With the kind of escape, in words.
+    Escaped(&'static str),
     /// A hidden character or an odd space.
     Invisible(char),
     /// A letter of another script than its word's.
@@ -56,7 +68,9 @@ pub enum Cause {
         /// The letter of the word's script that it looks like.
         twin: char,
     },
-    /// A typographic quote or dash where syntax is due.
+    /// A ligature or a radical, as copied from a PDF, in place of the letters that it looks like.
+    PresentationForm(char),
+    /// A typographic quote or dash, or a full-width sign, where syntax is due.
     Typography(char),
     /// Another normalization form than the file has elsewhere.
     Normalization {
@@ -115,6 +129,10 @@ pub enum Loss {
     QuestionMarks,
     /// Too little of misread UTF-8 is left to bring it back.
     Misread,
+    /// An encoder wrote `?` for the letters that it lacked.
+    Letters,
+    /// An encoder wrote `?` for each byte or unit of an emoji.
+    Emoji,
     /// NUL bytes stand in its place.
     Nuls,
 }
@@ -128,6 +146,8 @@ pub enum Reach {
     NextLine,
     /// Across ASCII, which says nothing either way.
     AcrossAscii,
+    /// Across anything. It is a habit of its source, and one finding tells all that there is to know.
+    Everywhere,
 }
 
 impl Cause {
@@ -135,15 +155,19 @@ impl Cause {
     pub fn code(&self) -> Code {
         match self {
             Self::Malformed(_) | Self::Accident(_) | Self::LoneSurrogate(_) => Code::Malformed,
-            Self::WrongEncoding(_)
-            | Self::Undecided(..)
-            | Self::Bound(..)
-            | Self::Unsupported(_) => Code::WrongEncoding,
-            Self::Mojibake { .. } => Code::Mojibake,
+            Self::WrongEncoding(_) | Self::Undecided(..) | Self::Unknown(_) | Self::Bound(..) => {
+                Code::WrongEncoding
+            }
+            Self::Mojibake { .. } | Self::ProbableMojibake { .. } | Self::MisreadWide(_) => {
+                Code::Mojibake
+            }
+            Self::Escaped(_) => Code::Escaped,
             Self::Lost(_) => Code::LostData,
             Self::Declaration { .. } | Self::Transcoded => Code::Declaration,
             Self::Invisible(_) => Code::Invisible,
-            Self::ForeignLetter { .. } | Self::Typography(_) => Code::Lookalike,
+            Self::ForeignLetter { .. } | Self::PresentationForm(_) | Self::Typography(_) => {
+                Code::Lookalike
+            }
             Self::Normalization { .. } => Code::Normalization,
             Self::LineEnding { .. } | Self::CrLfInScript | Self::Separator(_) => Code::LineEnding,
             Self::Bom { .. } => Code::Bom,
@@ -155,6 +179,13 @@ impl Cause {
     /// How much it matters.
     pub fn severity(&self) -> Severity {
         match self.code() {
+            _ if matches!(
+                self,
+                Self::ProbableMojibake { .. } | Self::Lost(Loss::Letters | Loss::Emoji)
+            ) =>
+            {
+                Severity::Warning
+            }
             Code::Malformed
             | Code::WrongEncoding
             | Code::Mojibake
@@ -172,15 +203,27 @@ impl Cause {
 
     pub(crate) fn reach(&self) -> Reach {
         match self {
-            Self::WrongEncoding(encoding) if encoding.is_wide() => Reach::Touching,
+            Self::WrongEncoding(encoding) if !encoding.keeps_ascii() => Reach::Touching,
+            Self::Escaped(_)
+            | Self::PresentationForm(_)
+            | Self::Lost(Loss::Letters | Loss::Emoji) => Reach::Everywhere,
             Self::WrongEncoding(_)
             | Self::Undecided(..)
             | Self::Bound(..)
+            | Self::Unknown(_)
+            | Self::ProbableMojibake { .. }
             | Self::Mojibake { .. }
             | Self::Normalization { .. } => Reach::AcrossAscii,
             Self::LineEnding { .. } | Self::CrLfInScript => Reach::NextLine,
             Self::Lost(_) | Self::Invisible(_) => Reach::Touching,
             _ => Reach::Alone,
+        }
+    }
+
+    pub(crate) fn is_same_habit(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::PresentationForm(a), Self::PresentationForm(b)) => script(*a) == script(*b),
+            _ => self == other,
         }
     }
 
@@ -190,6 +233,9 @@ impl Cause {
             (Self::Invisible(_), Self::Invisible(_)) => true,
             (Self::Undecided(best, rival, _), Self::Undecided(next_best, next_rival, _)) => {
                 (best, rival) == (next_best, next_rival)
+            }
+            (Self::ProbableMojibake { chain, .. }, Self::ProbableMojibake { chain: next, .. }) => {
+                chain == next
             }
             _ => self == next,
         }
@@ -206,11 +252,17 @@ impl fmt::Display for Cause {
             }
             Self::WrongEncoding(encoding) => write!(f, "this is {encoding}, not UTF-8"),
             Self::Undecided(best, rival, _) => {
-                write!(f, "this is not UTF-8; it reads about as well in {best} as in {rival}")
+                write!(f, "this is not UTF-8; it may be {best}, or else {rival}")
             }
-            Self::Unsupported(name) => write!(f, "this is {name}, not UTF-8; iconv can convert it"),
+            Self::MisreadWide(wide) => write!(f, "{wide} read as windows-1252; `convert -f utf-8 -t windows-1252` gives back its bytes"),
+            Self::Escaped(kind) => write!(f, "{kind} that nothing here reads, so it stays in the text"),
+            Self::PresentationForm(c) => {
+                write!(f, "{} looks like {}, but a search for that misses it", describe(*c), Form::Nfkc.apply(&c.to_string()))
+            }
             Self::Mojibake { chain, lossy: false } => write!(f, "{chain}"),
             Self::Mojibake { chain, lossy: true } => write!(f, "{chain}; some bytes were lost on the way"),
+            Self::ProbableMojibake { chain, likely } => write!(f, "this is probably “{likely}”: {chain}"),
+            Self::Unknown(_) => f.write_str("this is not UTF-8, and no encoding that mojiscope knows makes language of it"),
             Self::Lost(loss) => loss.fmt(f),
             Self::Declaration { declared, actual } => {
                 write!(f, "the file declares {declared}, but its bytes are {actual}")
@@ -230,7 +282,11 @@ impl fmt::Display for Cause {
                 )
             }
             Self::Typography(c) => {
-                let expected = if matches!(c, '–' | '—') { "an option's hyphens" } else { "a straight quote" };
+                let expected = match c {
+                    '–' | '—' => "an option's hyphens",
+                    '\u{ff01}'.. => "the ASCII sign",
+                    _ => "a straight quote",
+                };
                 write!(f, "{} stands where the syntax needs {expected}", describe(*c))
             }
             Self::Normalization { decomposed: true } => f.write_str(
@@ -263,6 +319,7 @@ fn effect_of(c: char) -> &'static str {
             "can change the order in which text is shown"
         }
         '\u{e0000}'..='\u{e007f}' => "is part of a hidden text",
+        '\u{fffc}' => "marks where a picture or another object was",
         _ if c.is_control() => "is a control character, not text",
         _ if c.is_whitespace() => "looks like a space, but does not match one",
         _ => "is invisible, but breaks matches",
@@ -302,6 +359,8 @@ impl fmt::Display for Loss {
             }
             Self::QuestionMarks => "UTF-8 was misread, and some of its bytes were then dropped or made question marks",
             Self::Misread => "UTF-8 was misread, and too many of its bytes were lost to bring it back",
+            Self::Letters => "question marks stand where letters were: the text was saved in an encoding that lacks them",
+            Self::Emoji => "question marks stand where emoji were, as when a database column cannot hold them",
             Self::Nuls => "a run of NUL bytes, as left by a crash or by space that was never written",
         })
     }

@@ -15,6 +15,8 @@ pub enum Code {
     LostData,
     /// An encoding declaration that the bytes contradict
     Declaration,
+    /// Escapes in data whose format does not read them
+    Escaped,
     /// Hidden characters and odd spaces that the text does not call for
     Invisible,
     /// A letter of another script in a word, or typography used as syntax
@@ -43,7 +45,7 @@ pub enum Severity {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 12] = {
+    pub(crate) const ALL: [Self; 13] = {
         use Code::*;
         [
             Malformed,
@@ -51,6 +53,7 @@ impl Code {
             Mojibake,
             LostData,
             Declaration,
+            Escaped,
             Invisible,
             Lookalike,
             Normalization,
@@ -69,6 +72,7 @@ impl Code {
             Self::Mojibake => "mojibake",
             Self::LostData => "lost-data",
             Self::Declaration => "declaration",
+            Self::Escaped => "escaped",
             Self::Invisible => "invisible",
             Self::Lookalike => "lookalike",
             Self::Normalization => "normalization",

@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use super::encoding::{self, Region};
 use super::verdict::{Stage, Verdict};
 use crate::decode::{Encoding, PLACEHOLDER, Scheme, Sequence, Sequences, sequences, utf8};
-use crate::format::{State, Walker, masked};
-use crate::kernel::{self, Depth, Sweep};
+use crate::format::{Format, State, Walker, masked};
+use crate::kernel::{self, Depth, Marks, Sweep};
 use crate::source::Block;
 
 pub struct Decoded {
@@ -24,6 +24,7 @@ pub struct Decoded {
     /// The text, where that is not the block's bytes.
     rewritten: Option<Vec<u8>>,
     entry: OnceLock<State>,
+    spellings: OnceLock<Marks>,
 }
 
 impl Decoded {
@@ -78,6 +79,7 @@ impl Decoded {
                 .is_some_and(|last| last.end == block.range.len()),
             rewritten,
             entry: OnceLock::new(),
+            spellings: OnceLock::new(),
         }
     }
 
@@ -112,6 +114,12 @@ impl Decoded {
     #[inline]
     pub fn text(&self) -> &[u8] {
         self.rewritten.as_deref().unwrap_or(self.block.bytes())
+    }
+
+    /// The places in the text where ASCII may spell another character.
+    pub fn spellings(&self, verdict: &Verdict) -> &Marks {
+        self.spellings
+            .get_or_init(|| kernel::spellings(self.text(), verdict.format == Format::Json))
     }
 
     pub fn is_all_utf8(&self) -> bool {
@@ -237,7 +245,7 @@ impl<'a> Walk<'a> {
         let characters = || bytecount::num_chars(text);
         let leap = match self.region.encoding.scheme() {
             _ if text.len() < WORTH_A_LEAP => None,
-            Scheme::SingleByte(_) => Some((text.len(), characters())),
+            Scheme::SingleByte(_) | Scheme::Ebcdic(_) => Some((text.len(), characters())),
             Scheme::Utf16(_) => Some((
                 text.len(),
                 2 * (characters()
@@ -265,8 +273,9 @@ impl<'a> Walk<'a> {
         let encoding = self.region.encoding;
         let leap = match encoding.scheme() {
             _ if bytes.len() < WORTH_A_LEAP => None,
-            Scheme::Iso2022Jp | Scheme::Utf16StrayCr(_) => None,
-            scheme => (!matches!(scheme, Scheme::Utf16(_) | Scheme::Utf32(_)))
+            Scheme::Iso2022Jp | Scheme::Utf7 | Scheme::Utf16StrayCr(_) => None,
+            _ => encoding
+                .keeps_ascii()
                 .then(|| same_lines(bytes, &decoded.text()[self.place..]))
                 .flatten()
                 .or_else(|| {

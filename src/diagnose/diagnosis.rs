@@ -52,8 +52,13 @@ impl Diagnosis {
                 malformed.remove(accident.range.clone());
             }
             if policy.judges_text() {
-                faults.extend(judge_draft(&decoded, &plain, &undone, verdict));
+                let mut more = judge_draft(&decoded, &plain, &undone, verdict);
+                more.extend(rules::on_spellings(&decoded, verdict));
+                more.retain(|fault| !is_part_of_kept_mojibake(fault, &faults));
+                faults.extend(more);
             }
+            // The text of a region whose encoding is in doubt is only a guess.
+            faults.retain(|fault| !decoded.region_at(fault.range.start).is_in_doubt());
             faults.extend(rules::on_encodings(&decoded, verdict));
             faults.retain(|fault| policy.codes.has(fault.cause.code()));
             faults.sort_by_key(|fault| (fault.range.start, fault.cause.code()));
@@ -140,6 +145,7 @@ fn undo(decoded: &Decoded, plain: &Plain, verdict: &Verdict) -> (ChangeSet, Vec<
     let mut faults = rules::accidents(decoded, verdict);
     if verdict.policy.judges_text() {
         faults.extend(rules::mojibake(plain, decoded, verdict));
+        faults.extend(rules::escaped_mojibake(decoded, verdict));
     }
     if !faults.is_empty() && !decoded.sweep.malformed.is_empty() {
         faults.retain(|fault| !is_amid_binary(decoded.text(), fault.range.start));
@@ -154,6 +160,16 @@ fn undo(decoded: &Decoded, plain: &Plain, verdict: &Verdict) -> (ChangeSet, Vec<
         is_free
     });
     (changes, faults)
+}
+
+/// Mojibake that is not undone holds controls, soft hyphens and odd spaces. They are its bytes, and no faults.
+fn is_part_of_kept_mojibake(fault: &Fault, undone: &[Fault]) -> bool {
+    let next = undone.partition_point(|other| other.range.end <= fault.range.start);
+    undone.get(next).is_some_and(|other| {
+        other.range.start < fault.range.end
+            && other.repair.is_none()
+            && fault.cause.severity() <= other.cause.severity()
+    })
 }
 
 /// What the other rules find in the draft, as faults in the text.

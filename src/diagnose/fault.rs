@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cause::Cause;
+use super::cause::{Cause, Reach};
 
 /// A range of a text with its cause. Neighbouring faults with one cause make one finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +11,7 @@ pub struct Fault {
     pub cause: Cause,
     /// `None` unless there is one right answer.
     pub repair: Option<Repair>,
+    pub reach: Reach,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +27,7 @@ impl Fault {
     pub fn new(range: Range<usize>, cause: Cause, replacement: Option<String>) -> Self {
         Self {
             range,
+            reach: cause.reach(),
             cause,
             repair: replacement.map(Repair::Replace),
         }

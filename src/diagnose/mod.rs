@@ -4,7 +4,9 @@
 //!
 //! | Part | Its one job |
 //! | --- | --- |
-//! | `code`, `encoding`, `mojibake` | The kinds of finding, and the two judges of what some bytes were |
+//! | `code` | The kinds of finding |
+//! | `search`, `decision` | The best hypothesis of what some text was, and the chance that it is right |
+//! | `encoding`, `mojibake` | Those two, put to raw bytes and to valid text |
 //! | `cause`, `fault` | What is wrong, and where |
 //! | `obstacle`, `policy`, `survey`, `verdict` | What is decided once, for a whole source |
 //! | `decoded`, `plain` | A block's text, and that text without its escapes |
@@ -12,6 +14,7 @@
 
 mod cause;
 mod code;
+pub mod decision;
 mod decoded;
 mod diagnosis;
 pub mod encoding;
@@ -21,6 +24,7 @@ mod obstacle;
 mod plain;
 mod policy;
 mod rules;
+pub mod search;
 mod survey;
 mod verdict;
 

@@ -1,12 +1,9 @@
-//! Sources that cannot be read as text: binary data, and the encodings that are named but not decoded.
-
-use base64::Engine;
+//! Sources that cannot be read as text: binary data, and UTF-16 that was garbled as a whole.
 
 use super::cause::Cause;
 use super::encoding::wide;
 use crate::decode::{Encoding, sequences, utf8};
 use crate::format::binary_format;
-use crate::model;
 use crate::text::{has_noise, is_noise, is_noisy, kinds_of_noise};
 
 /// How much of a source's start is looked at.
@@ -21,14 +18,10 @@ pub fn obstacle(head: &[u8], narrow: &[u8], is_whole: bool) -> Option<Cause> {
     // can start with a long stretch of ASCII.
     let has_noise = has_noise(narrow);
     let may_be_known = has_noise || head.starts_with(b"%PDF-") || head.starts_with(b"!<arch>\n");
-    if head.starts_with("ÿþ".as_bytes()) && head.contains(&0) || head.starts_with("þÿ\0".as_bytes())
-    {
-        return Some(Cause::Unsupported(
-            "UTF-16 that was read as Latin-1 and saved",
-        ));
-    }
-    if is_ebcdic(narrow) {
-        return Some(Cause::Unsupported("EBCDIC"));
+    for (mark, wide) in [("ÿþ", Encoding::UTF_16LE), ("þÿ", Encoding::UTF_16BE)] {
+        if head.starts_with(mark.as_bytes()) && head.contains(&0) {
+            return Some(Cause::MisreadWide(wide));
+        }
     }
     if let Some(format) = may_be_known.then(known).flatten() {
         return Some(Cause::Binary(Some(format.extension())));
@@ -43,7 +36,7 @@ pub fn obstacle(head: &[u8], narrow: &[u8], is_whole: bool) -> Option<Cause> {
         return Some(Cause::Binary(None));
     }
     if !has_noise {
-        return is_utf7(narrow).then_some(Cause::Unsupported("UTF-7"));
+        return None;
     }
     let noise = narrow
         .iter()
@@ -99,62 +92,6 @@ fn has_binary_header(head: &[u8]) -> bool {
         && !utf8::valid_but_for_its_end(&head[..head.len().min(SAMPLE)])
 }
 
-/// In EBCDIC the space is `40`, letters and digits lie in fixed runs above `80`, and `20` is a control.
-fn is_ebcdic(bytes: &[u8]) -> bool {
-    let share = |test: fn(u8) -> bool| {
-        100 * bytes.iter().filter(|&&byte| test(byte)).count() / bytes.len().max(1)
-    };
-    let usual = |byte: u8| match byte {
-        0x81..=0xa9 | 0xc1..=0xe9 => matches!(byte & 15, 1..=9) && byte & 0xf0 != 0xb0,
-        _ => {
-            matches!(byte, 0x05 | 0x0d | 0x15 | 0x25 | 0x40 | 0x4b..=0x50 | 0x5a..=0x61 | 0x6b..=0x6f | 0x7a..=0x7f | 0xf0..=0xf9)
-        }
-    };
-    let may_be = bytes.len() >= 10 && !bytes.contains(&b' ') && !utf8::valid_but_for_its_end(bytes);
-    may_be && share(usual) >= 90 && share(|byte| byte == 0x40) >= 3
-}
-
-/// UTF-7 is ASCII in which nearly every `+` starts base64 that spells plausible UTF-16.
-fn is_utf7(bytes: &[u8]) -> bool {
-    if bytes.starts_with(b"+/v8") || bytes.starts_with(b"+/v9") {
-        return true;
-    }
-    let spells_text = |after: &[u8]| {
-        let length = after
-            .iter()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
-            .count();
-        let units = base64::engine::general_purpose::STANDARD_NO_PAD
-            .decode(&after[..length])
-            .ok()?;
-        let text = Encoding::UTF_16BE.decode(&units);
-        let plausible = model::cost(&text) < 18.0 + 4.5 * units.len() as f32;
-        (units.len() % 2 == 0
-            && !text.is_ascii()
-            && plausible
-            && !matches!(after.get(length), Some(b'=' | b'_')))
-        .then_some(length)
-    };
-    let mut at = 0;
-    let mut shifts = 0;
-    let mut others = 0;
-    while others <= 2 + shifts / 4
-        && let Some(plus) = memchr::memchr(b'+', &bytes[at..])
-    {
-        at += plus + 1;
-        match spells_text(&bytes[at..]) {
-            Some(length) => (at, shifts) = (at + length, shifts + 1),
-            None => others += usize::from(bytes.get(at) != Some(&b'-')),
-        }
-    }
-    shifts >= 2
-        && others * 4 <= shifts
-        && bytes.is_ascii()
-        && bytes
-            .windows(2)
-            .any(|pair| pair[0].is_ascii_alphanumeric() && b"- \n".contains(&pair[1]))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -168,14 +105,6 @@ mod tests {
         assert_eq!(
             of(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
             Some(Cause::Binary(Some("png")))
-        );
-        assert_eq!(
-            of(b"Gr+APYA3w-e und Sch+APY-nheit\n"),
-            Some(Cause::Unsupported("UTF-7"))
-        );
-        assert_eq!(
-            of(b"\xc8\x85\x93\x93\x96\x6b\x40\xa6\x96\x99\x93\x84\x25"),
-            Some(Cause::Unsupported("EBCDIC"))
         );
         let header = b"\xa7\r\r\n\0\0\0\0\xa4\x8c\x0fh\x01\0\xe3\0\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0";
         assert_eq!(
@@ -193,13 +122,7 @@ mod tests {
 
     #[test]
     fn text_is_not_mistaken_for_it() {
-        for text in [
-            &b"BMW f\xfcr alle"[..],
-            b"a\0b\0\0\0\0",
-            b"i+AND+j+ALL x = a+b",
-            b"Ctrl+Alt+Del or Ctrl+End",
-            b"\x01a\x01b\n",
-        ] {
+        for text in [&b"BMW f\xfcr alle"[..], b"a\0b\0\0\0\0", b"\x01a\x01b\n"] {
             assert_eq!(of(text), None, "{text:?}");
         }
     }

@@ -18,7 +18,9 @@ pub struct Plain<'a> {
 
 impl<'a> Plain<'a> {
     pub fn new(written: &'a [u8], sweep: &'a Sweep, escapes: Escapes) -> Self {
-        let unescaped = if sweep.has_unicode_escape {
+        let unescaped = if sweep.has_unicode_escape
+            || matches!(escapes, Escapes::Entities | Escapes::Percent)
+        {
             escapes.unescape(written)
         } else {
             None

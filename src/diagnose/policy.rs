@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::code::{Code, Codes};
-use super::mojibake::Chain;
+use super::search::Chain;
 use crate::decode::{Encoding, UnknownEncoding};
 use crate::format::Format;
 

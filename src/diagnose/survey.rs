@@ -89,6 +89,7 @@ impl Survey {
         let mut buffer = vec![0; CHUNK];
         let mut kept = 0;
         let mut offset = start;
+        let mut is_within_a_word = false;
         while offset - start < READ_AHEAD {
             // An error ends the evidence. The scan will meet it too, and report it.
             let filled = kept + fill(&mut source, &mut buffer[kept..]).0;
@@ -100,9 +101,17 @@ impl Survey {
             let spans = format.binary_spans(&buffer[..length], survey.is_in_binary);
             survey.is_in_binary = spans.last().is_some_and(|last| last.end == length);
             let chunk = masked(&buffer[..length], &spans);
+            // The rest of a word that was cut may start within a character.
+            let is_gap = |byte: &u8| *byte < 0x30;
+            let rest_of_word = chunk
+                .iter()
+                .take_while(|byte| is_within_a_word && !is_gap(byte))
+                .count();
+            is_within_a_word = !chunk.last().is_some_and(is_gap);
+            let words = &chunk[rest_of_word..];
             let wants_more = match &mut late {
-                None => survey.add_chunk(&chunk, offset),
-                Some(late) => survey.add_late_words(&chunk, late),
+                None => survey.add_chunk(words, offset + rest_of_word as u64),
+                Some(late) => survey.add_late_words(words, late),
             };
             offset += length as u64;
             if !wants_more {

@@ -24,7 +24,7 @@ pub struct Chunks<R> {
 impl<R: Read> Chunks<R> {
     /// Chunks of at most `size` bytes. It is an error if that is under 6, or if the encoding has state.
     pub fn new(reader: R, encoding: Encoding, size: usize) -> io::Result<Self> {
-        if size < LONGEST_SEQUENCE || encoding == Encoding::ISO_2022_JP {
+        if size < LONGEST_SEQUENCE || encoding.has_state() {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidInput,
                 "chunks need at least 6 bytes, and an encoding without state",

@@ -76,10 +76,7 @@ impl<'a> Engine<'a> {
         Ok(Detection {
             encoding: main.map(|main| main.encoding),
             confidence,
-            alternatives: others
-                .into_iter()
-                .map(|(reading, chance)| (reading.encoding, chance))
-                .collect(),
+            alternatives: others,
             regions: map.spans().to_vec(),
         })
     }

@@ -1,4 +1,4 @@
-//! The `\uXXXX` escapes of JSON and `.properties`, behind which any fault can hide.
+//! The escapes that a fault can hide behind: above all, the `\uXXXX` of JSON and `.properties`.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::decode::utf8;
 use crate::edit::ChangeSet;
 use crate::text::{first_non_ascii, line_near};
+use crate::unicode::escape::Syntax;
 
 const LENGTH: usize = r"\u0000".len();
 /// How far around an escape a line is searched for a sign of JSON.
@@ -19,6 +20,10 @@ pub enum Escapes {
     /// JSON within a log, a page or a cell. Its escapes may be anything else too, so only mojibake counts.
     EmbeddedJson,
     Properties,
+    /// Character references, in markup or in text that came out of some. Only mojibake counts.
+    Entities,
+    /// UTF-8 in percent escapes, as in a URL. Only mojibake counts.
+    Percent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,27 +34,49 @@ enum Escape {
 }
 
 impl Escapes {
+    pub fn syntax(self) -> Syntax {
+        match self {
+            Self::Entities => Syntax::Xml,
+            Self::Percent => Syntax::Url,
+            _ => Syntax::Json,
+        }
+    }
+
     /// The escapes in `text` that the rules should see through. Those of plain ASCII stay, so its syntax stays too.
+    #[inline]
     fn find(self, text: &[u8]) -> impl Iterator<Item = (Range<usize>, Escape)> {
         let mut at = if self == Self::None { text.len() } else { 0 };
         let mut json_line = 0..0;
+        let syntax = self.syntax();
+        let introducer = syntax.introducer();
         std::iter::from_fn(move || {
             loop {
                 let rest = text.get(at..)?;
                 let start = at
-                    + if rest.first() == Some(&b'\\') {
+                    + if rest.first() == Some(&introducer) {
                         0
                     } else {
-                        memchr::memchr(b'\\', rest)?
+                        memchr::memchr(introducer, rest)?
                     };
-                let Some((escape, length)) = read(&text[start..]) else {
+                let found = match syntax {
+                    Syntax::Json => read(&text[start..]),
+                    _ => syntax
+                        .read_char(&text[start..])
+                        .map(|(c, length)| (Escape::Char(c), length)),
+                };
+                let Some((escape, length)) = found else {
                     at = start + 2;
                     continue;
                 };
                 at = start + length;
                 if self == Self::EmbeddedJson && !json_line.contains(&start) {
                     let line = line_near(text, start, NEARBY);
-                    if memchr::memmem::find(&text[line.clone()], b"\":").is_none() {
+                    let ends_a_key = |quote: usize| {
+                        text[line.start..line.start + quote]
+                            .last()
+                            .is_some_and(|&last| last > b' ')
+                    };
+                    if !memchr::memmem::find_iter(&text[line.clone()], b"\":").any(ends_a_key) {
                         at = at.max(line.end);
                         continue;
                     }
@@ -69,8 +96,14 @@ impl Escapes {
         for (range, escape) in self.find(text) {
             if let Escape::Char(c) = escape {
                 plain.reserve(text.len() - copied);
-                plain.extend_from_slice(&text[copied..range.start]);
-                plain.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+                if copied < range.start {
+                    plain.extend_from_slice(&text[copied..range.start]);
+                }
+                // A copy of a fixed size is one store.
+                let mut bytes = [0; 4];
+                let length = plain.len() + c.encode_utf8(&mut bytes).len();
+                plain.extend_from_slice(&bytes);
+                plain.truncate(length);
                 copied = range.end;
             }
         }
@@ -110,6 +143,16 @@ impl Escapes {
     pub fn write(self, plain: String, original: &[u8]) -> String {
         if self == Self::None {
             return plain;
+        }
+        if self.syntax() != Syntax::Json {
+            let spell = |c: char| {
+                if c.is_ascii() {
+                    c.into()
+                } else {
+                    self.syntax().spell(&c.to_string())
+                }
+            };
+            return plain.chars().map(spell).collect();
         }
         let digits = Self::digits_in(original);
         let escapes_non_ascii = !digits.is_empty() || self == Self::Properties;
@@ -187,8 +230,21 @@ fn unit(bytes: &[u8]) -> Option<u16> {
     let [b'\\', b'u', digits @ ..] = bytes.first_chunk::<LENGTH>()? else {
         return None;
     };
-    let add = |unit: u16, &digit: &u8| Some(unit << 4 | char::from(digit).to_digit(16)? as u16);
-    digits.iter().try_fold(0, add)
+    // A table spares the branches, which hex digits make unpredictable.
+    const NO_DIGIT: u32 = 1 << 16;
+    static VALUES: [u32; 256] = {
+        let mut values = [NO_DIGIT; 256];
+        let mut byte = 0;
+        while byte < values.len() {
+            if let Some(value) = (byte as u8 as char).to_digit(16) {
+                values[byte] = value;
+            }
+            byte += 1;
+        }
+        values
+    };
+    let add = |unit: u32, &digit: &u8| unit << 4 | VALUES[usize::from(digit)];
+    digits.iter().fold(0, add).try_into().ok()
 }
 
 /// The escape that `bytes` start with, and its length.

@@ -98,6 +98,18 @@ impl Format {
         }
     }
 
+    /// Whether it may hold text that came from elsewhere, with the escapes and the losses of its way.
+    pub(crate) fn holds_data(self) -> bool {
+        matches!(
+            self,
+            Self::Text | Self::Csv | Self::Tsv | Self::Json | Self::Sql
+        )
+    }
+
+    pub(crate) fn is_markup(self) -> bool {
+        matches!(self, Self::Html | Self::Xml)
+    }
+
     pub(crate) fn has_binary_spans(self) -> bool {
         self == Self::Sql
     }

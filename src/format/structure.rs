@@ -69,6 +69,7 @@ pub enum Zone {
 pub struct FieldEnds(u128);
 
 impl FieldEnds {
+    pub const NONE: Self = Self(0);
     /// For text of no known dialect.
     pub const USUAL: Self = Self::of(b"\r\n\"\t,;|");
 
@@ -77,6 +78,11 @@ impl FieldEnds {
             [] => Self(0),
             [first, rest @ ..] => Self(1 << *first | Self::of(rest).0),
         }
+    }
+
+    /// Without those that can be the second byte of a character in a multi-byte encoding.
+    pub fn between_characters(self) -> Self {
+        Self(self.0 & u128::from(u64::MAX))
     }
 
     #[inline]

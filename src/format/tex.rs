@@ -25,7 +25,17 @@ pub fn is_tex(opening: &[u8]) -> bool {
 /// The labels of the preamble. Later ones are mostly examples in a manual.
 pub fn labels(text: &[u8]) -> Vec<Label> {
     let is_live = |at: &usize| !text[line_around(text, *at).start..*at].contains(&b'%');
-    let preamble_end = memmem::find_iter(text, b"\\begin{document}").find(is_live);
+    // A chapter in a file of its own has no preamble.
+    let body_starts = [
+        "\\begin{document}",
+        "\\begin{verbatim}",
+        "\\chapter{",
+        "\\section{",
+    ];
+    let preamble_end = body_starts
+        .iter()
+        .filter_map(|start| memmem::find_iter(text, start).find(is_live))
+        .min();
     let preamble = &text[..preamble_end.unwrap_or(text.len())];
     let options = memmem::find_iter(preamble, b"]{inputenc}")
         .filter(is_live)

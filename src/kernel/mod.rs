@@ -5,6 +5,7 @@
 
 mod marks;
 mod search;
+mod spellings;
 mod suspects;
 mod validity;
 mod window;
@@ -13,6 +14,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 pub use marks::Marks;
 pub use search::{HighBytes, for_each_of};
+pub use spellings::spellings;
 use window::{CHUNK, STRIPE, Stripes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +43,8 @@ pub struct Sweep {
     pub suspects: Marks,
     /// The first byte of each character that may be, or be next to, Western mojibake.
     pub garbled: Marks,
-    /// Each line's first non-ASCII byte.
-    pub line_openers: Marks,
+    /// The first non-ASCII byte after each line ending, quote or usual separator of fields.
+    pub field_openers: Marks,
 }
 
 pub fn sweep(bytes: &[u8], depth: Depth) -> Sweep {
@@ -69,7 +71,7 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
     } else {
         0
     };
-    let [mut suspects, mut garbled, mut line_openers] = [(); 3].map(|()| vec![0; words]);
+    let [mut suspects, mut garbled, mut field_openers] = [(); 3].map(|()| vec![0; words]);
     let mut faulty = Vec::new();
     let mut seeking_opener = true;
     for number in 0..stripes.count() {
@@ -96,10 +98,16 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
                     (returns & window.is(1, b'\n').to_bitmask()).count_ones() as usize;
                 sweep.has_unicode_escape |= (window.is(0, b'\\') & window.is(1, b'u')).any_true();
                 (suspects[index], garbled[index]) = suspects::find(window);
-                // Adding a line's end to the ASCII around it carries a bit to the next non-ASCII byte.
+                // Adding a field's end to the ASCII around it carries a bit to the next non-ASCII byte.
+                let separators = here.simd_eq(b'"')
+                    | here.simd_eq(b',')
+                    | here.simd_eq(b';')
+                    | here.simd_eq(b'\t')
+                    | here.simd_eq(b'|');
+                let ends = line_feeds | returns | separators.to_bitmask();
                 let sum;
-                (sum, seeking_opener) = (!high).carrying_add(line_feeds | returns, seeking_opener);
-                line_openers[index] = sum & high;
+                (sum, seeking_opener) = (!high).carrying_add(ends, seeking_opener);
+                field_openers[index] = sum & high;
             }
         }
         sweep.line_feeds += feeds;
@@ -109,12 +117,12 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
             faulty.push(number);
         }
     }
-    let [suspects, garbled, line_openers] = [suspects, garbled, line_openers].map(Marks::new);
+    let [suspects, garbled, field_openers] = [suspects, garbled, field_openers].map(Marks::new);
     Sweep {
         malformed: find_malformed(simd, bytes, &faulty),
         suspects,
         garbled,
-        line_openers,
+        field_openers,
         ..sweep
     }
 }
@@ -186,7 +194,7 @@ mod tests {
                 bytes[..at]
                     .iter()
                     .rev()
-                    .take_while(|b| !b"\r\n".contains(b))
+                    .take_while(|b| !b"\r\n\",;\t|".contains(b))
                     .all(u8::is_ascii)
             };
             let openers: Vec<usize> = (0..bytes.len())
@@ -199,7 +207,7 @@ mod tests {
                 faults,
                 "{bytes:x?}"
             );
-            assert_eq!(reference.line_openers.iter().collect::<Vec<_>>(), openers);
+            assert_eq!(reference.field_openers.iter().collect::<Vec<_>>(), openers);
             assert_eq!(
                 reference.line_feeds,
                 bytes.iter().filter(|&&byte| byte == b'\n').count()

@@ -3,7 +3,7 @@
 use super::figures::count;
 use super::{Glyph, Line, Tone};
 use crate::decode::{Encoding, Role, Sequence, sequences};
-use crate::diagnose::mojibake::{Chain, Step};
+use crate::diagnose::search::{Chain, Step};
 use crate::unicode::escape::{Syntax, hex};
 use crate::unicode::normalize::Form;
 use crate::unicode::{describe, grapheme, lookalike, names, notation, properties};

@@ -71,12 +71,35 @@ pub fn family(c: char) -> Option<Family> {
     }
 }
 
-impl Score {
-    pub fn of(mut text: &[u8]) -> Self {
-        let mut score = Self {
+impl Default for Score {
+    fn default() -> Self {
+        Self {
             ceiling: 0,
             savings: [0; _],
-        };
+        }
+    }
+}
+
+impl Score {
+    /// Takes in more text of the same language.
+    pub fn add(&mut self, other: &Self) {
+        self.ceiling += other.ceiling;
+        for (saving, more) in self.savings.iter_mut().zip(&other.savings) {
+            *saving += more;
+        }
+    }
+
+    /// The cost in the language that suits it best, as if that language were known beforehand.
+    pub fn least(&self) -> Bits {
+        let saving = self
+            .savings
+            .iter()
+            .fold(0, |most, &saving| most.max(saving));
+        (self.ceiling as i32 - saving) as Bits / 8.0
+    }
+
+    pub fn of(mut text: &[u8]) -> Self {
+        let mut score = Self::default();
         let mut word = Word::default();
         let mut before = '\n';
         let mut after_fault = false;

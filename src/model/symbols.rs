@@ -4,7 +4,7 @@ use icu_properties::props::GeneralCategory as Category;
 
 use super::{Family, family};
 use crate::decode::utf8;
-use crate::unicode::properties::{category, is_pictograph};
+use crate::unicode::properties::{category, is_emoji};
 
 const REPEAT: u32 = 5;
 
@@ -63,6 +63,7 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
         ],
         '‚' | '‹' | '›' => [14, 3, 1, 11],
         '–' | '—' => [8, 3, 4, 6],
+        '‐' | '‑' => [10, 2, 2, 0],
         '…' => [9, 0, 5, 10],
         '\u{a0}' => [8, 1, 1, 4],
         '\u{ad}' => [20, 0, 0, 0],
@@ -90,7 +91,7 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
         'ـ' => [if left == Some(Family::Arabic) { 9 } else { 18 }, 0, 0, 0],
         '、' | '。' | '，' | '：' => [if by_cjk { 4 } else { 10 }, 0, 0, 0],
         '\u{3000}' | '「'..='】' | '《' | '》' | '・' | '\u{ff01}'..='\u{ff5e}' => {
-            [if by_cjk { 8 } else { 11 }, 2, 2, 2]
+            [if by_cjk { 8 } else { 11 }, 2, 2, 9]
         }
         '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202f}' | '\u{fe0f}' | '\u{feff}' => {
             [12, 0, 0, 2]
@@ -109,7 +110,7 @@ fn beyond_ascii(c: char, (before, left): (char, Option<Family>), after: char) ->
                 [7, 0, 4, 6]
             }
             Category::NonspacingMark => [20, 0, 0, 0],
-            _ if c > '\u{2300}' && is_pictograph(c) => [14, 1, 2, 4],
+            _ if c > '\u{2300}' && is_emoji(c) => [14, 1, 2, 4],
             _ => [17, 5, 5, 9],
         },
     };

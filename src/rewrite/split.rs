@@ -3,7 +3,6 @@
 use std::io;
 use std::ops::Range;
 
-use crate::decode::Encoding;
 use crate::scan::Reader;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,15 +30,11 @@ pub fn pieces(
 fn end_of_piece(reader: &Reader, start: u64, size: u64, unit: Unit) -> io::Result<u64> {
     let limit = start.saturating_add(size);
     let block = reader.block_holding(limit.min(reader.size() - 1));
-    if block
-        .decoded()
-        .regions
-        .iter()
-        .any(|region| region.encoding == Encoding::ISO_2022_JP)
-    {
-        return Err(io::Error::other(
-            "ISO-2022-JP has state, so its pieces would not decode alone; convert it first",
-        ));
+    let mut encodings = block.decoded().regions.iter().map(|region| region.encoding);
+    if let Some(encoding) = encodings.find(|encoding| encoding.has_state()) {
+        return Err(io::Error::other(format!(
+            "{encoding} has state, so its pieces would not decode alone; convert it first"
+        )));
     }
     if limit >= reader.size() {
         return Ok(reader.size());

@@ -36,7 +36,7 @@ impl<W: Write> Unescaper<W> {
     /// The encoding of the first `length` bytes of the run.
     fn encoding_of_run(&self, length: usize) -> Encoding {
         match self.assumption {
-            Assumption::Exactly(encoding) if !encoding.is_wide() => encoding,
+            Assumption::Exactly(encoding) if encoding.keeps_ascii() => encoding,
             Assumption::Utf8Or(encoding) if str::from_utf8(&self.run[..length]).is_err() => {
                 encoding
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 
 use super::finding::{BYTES_SHOWN, Checked, Counts, Excerpt, Finding, preview};
-use super::merge::Merger;
+use super::merge::{Merger, Strand};
 use super::pattern::{Setting, Watch};
 use super::{Flow, Pattern, Placer, Position};
 use crate::diagnose::{Cause, Code, Cursor, Diagnosis, Fault, Reach, Severity, Verdict};
@@ -59,7 +59,7 @@ pub struct Collector {
 /// The findings that may still grow, and those that wait behind them.
 #[derive(Default)]
 struct Queue {
-    open: BTreeMap<Code, Finding>,
+    open: BTreeMap<Strand, Finding>,
     waiting: BTreeMap<(u64, Code), Finding>,
 }
 
@@ -156,7 +156,7 @@ impl Collector {
         self.counts
             .add(Code::Malformed, Severity::Error, malformed as u64);
         self.merger
-            .end_block(diagnosis.decoded.text(), |code| self.queue.close(code));
+            .end_block(diagnosis.decoded.text(), |strand| self.queue.close(strand));
         self.position.advance(checked.extent);
         if self.detail == Detail::UntilAProblem && self.counts.problems() > 0 {
             return Ok(ControlFlow::Break(()));
@@ -167,14 +167,14 @@ impl Collector {
     /// Says whether `fault` may have made a finding complete.
     fn take(&mut self, fault: Fault, locator: &mut Locator) -> bool {
         let code = fault.cause.code();
-        let continues = self
-            .merger
-            .meet(locator.diagnosis.decoded.text(), &fault, |code| {
-                self.queue.close(code)
-            });
+        let (strand, continues) =
+            self.merger
+                .meet(locator.diagnosis.decoded.text(), &fault, |strand| {
+                    self.queue.close(strand)
+                });
         let is_new = !continues && self.count(&fault.cause);
         let is_watched = self.watches[code as usize].is_live() && code != Code::WrongEncoding;
-        if !is_new && !is_watched && !self.queue.open.contains_key(&code) {
+        if !is_new && !is_watched && !self.queue.open.contains_key(&strand) {
             return false;
         }
         let offsets = locator.cursor.offsets(fault.range.clone());
@@ -192,17 +192,17 @@ impl Collector {
             self.watches[code as usize].see(&fault.cause, setting);
         }
         if is_new {
-            let is_alone = fault.cause.reach() == Reach::Alone;
+            let is_alone = fault.reach == Reach::Alone;
             let wants_excerpt = matches!(self.detail, Detail::Examples(_));
             let excerpt =
                 wants_excerpt.then(|| Excerpt::around(&locator.diagnosis.decoded, &fault.range));
             self.queue
                 .open
-                .insert(code, locator.finding(fault, offsets, field, excerpt));
+                .insert(strand, locator.finding(fault, offsets, field, excerpt));
             if is_alone {
-                self.queue.close(code);
+                self.queue.close(strand);
             }
-        } else if continues && let Some(open) = self.queue.open.get_mut(&code) {
+        } else if continues && let Some(open) = self.queue.open.get_mut(&strand) {
             open.length = offsets.end - open.offset;
             open.places += 1;
             open.last_line =
@@ -212,9 +212,9 @@ impl Collector {
     }
 
     pub fn finish(&mut self, emit: &mut impl FnMut(Finding) -> Flow) -> Flow {
-        Code::ALL
-            .into_iter()
-            .for_each(|code| self.queue.close(code));
+        while let Some(&strand) = self.queue.open.keys().next() {
+            self.queue.close(strand);
+        }
         self.queue.release(emit)
     }
 
@@ -228,9 +228,10 @@ impl Collector {
 }
 
 impl Queue {
-    fn close(&mut self, code: Code) {
-        if let Some(finding) = self.open.remove(&code) {
-            self.waiting.insert((finding.offset, code), finding);
+    fn close(&mut self, strand: Strand) {
+        if let Some(finding) = self.open.remove(&strand) {
+            self.waiting
+                .insert((finding.offset, finding.code()), finding);
         }
     }
 
@@ -324,6 +325,7 @@ impl<'a> Locator<'a> {
             repair: preview(self.diagnosis, &fault),
             bytes: bytes[..bytes.len().min(BYTES_SHOWN)].to_vec(),
             places: 1,
+            is_habit: fault.reach == Reach::Everywhere,
             last_line: place.line + self.further_lines(&fault),
             field,
             excerpt,

@@ -10,7 +10,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::{Reader, graphemes};
 use crate::decode::{Encoding, PLACEHOLDER, Sequence};
-use crate::diagnose::mojibake::{self, Chain};
+use crate::diagnose::mojibake;
+use crate::diagnose::search::Chain;
 use crate::unicode::lookalike::skeleton;
 use crate::unicode::normalize::Form;
 use crate::unicode::safe;
@@ -263,7 +264,9 @@ fn skip_equal_text(
                 .region_at(places[side] + lengths[side] - 1)
                 .encoding
         });
-        if first != second && (first.is_wide() || second.is_wide() || !a[..lengths[0]].is_ascii()) {
+        if first != second
+            && (!first.keeps_ascii() || !second.keeps_ascii() || !a[..lengths[0]].is_ascii())
+        {
             comparison.encodings.get_or_insert([first, second]);
         }
         at = next;

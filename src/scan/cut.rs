@@ -3,10 +3,10 @@
 //! The answer depends only on the bytes around the nominal edge, so the blocks on its two sides agree on it.
 
 use crate::decode::{Encoding, Scheme, Sequence, sequences, utf8};
-use crate::diagnose::encoding::Reading;
 use crate::diagnose::encoding::wide::{self, Expect};
 use crate::diagnose::{Assumption, Verdict};
 use crate::format::Format;
+use crate::model;
 use crate::unicode::grapheme::Joining;
 
 /// The bytes that are looked at before the nominal edge and after it. Both are whole numbers of any code unit.
@@ -22,6 +22,14 @@ pub fn cut(window: &[u8], offset: u64, verdict: &Verdict) -> usize {
     } else {
         None
     };
+    if let Some(encoding) = verdict
+        .sole_encoding()
+        .filter(|encoding| !encoding.keeps_ascii() && !encoding.is_wide())
+    {
+        let newline = encoding.encode("\n").unwrap_or_default();
+        let line_end = memchr::memmem::find(window, &newline).map(|at| at + 1);
+        return line_end.unwrap_or_else(|| encoding.boundary(window, window.len() / 2).index);
+    }
     if let Some((start, encoding)) = verdict.wide {
         let phase = start % encoding.unit();
         if let Some(index) = after_wide_line(window, phase, encoding) {
@@ -176,7 +184,7 @@ fn in_unbroken_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -
     let start = match encoding.scheme() {
         Scheme::MultiByte(_) => {
             let cost = |&start: &usize| {
-                Reading::of(&window[start..window.len().min(start + 256)], encoding).cost as u32
+                model::cost(&encoding.decode(&window[start..window.len().min(start + 256)])) as u32
             };
             (0..4).min_by_key(cost)?
         }

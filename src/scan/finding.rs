@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Extent, Turn};
 use crate::decode::utf8;
-use crate::diagnose::mojibake::Chain;
+use crate::diagnose::search::Chain;
 use crate::diagnose::{Cause, Code, Decoded, Diagnosis, Fault, Repair, Severity};
 use crate::format::{Field, State};
 use crate::source::Block;
@@ -29,6 +29,8 @@ pub struct Finding {
     pub(crate) cause: Cause,
     pub(crate) bytes: Vec<u8>,
     pub(crate) places: u64,
+    /// Its faults lie all over, with sound text between them.
+    pub(crate) is_habit: bool,
     /// The line of the last fault that it stands for.
     pub(crate) last_line: u64,
     pub(crate) field: Option<Field>,
@@ -63,7 +65,7 @@ impl Finding {
     /// For mojibake, the wrong decodings that made it.
     pub fn chain(&self) -> Option<Chain> {
         match self.cause {
-            Cause::Mojibake { chain, .. } => Some(chain),
+            Cause::Mojibake { chain, .. } | Cause::ProbableMojibake { chain, .. } => Some(chain),
             _ => None,
         }
     }
@@ -84,6 +86,9 @@ impl Finding {
             places, last_line, ..
         } = *self;
         let extent = match self.cause {
+            _ if self.is_habit && places > 1 => {
+                format!(" ({places} times, up to line {last_line})")
+            }
             Cause::Lost(_) => String::new(),
             Cause::Invisible(_) if places > 1 => {
                 format!(" (the first of {places} hidden characters in a row)")
@@ -110,6 +115,7 @@ impl Finding {
             cause,
             bytes,
             places: 1,
+            is_habit: false,
             last_line: 1,
             field: None,
             excerpt: None,

@@ -33,7 +33,7 @@ impl Checkpoint {
             .explained()
             .iter()
             .filter(|fault| fault.cause.is_finding());
-        let new = faults.filter(|fault| !self.merger.meet(text, fault, drop));
+        let new = faults.filter(|fault| !self.merger.meet(text, fault, drop).1);
         let starts = new
             .map(|fault| {
                 (

@@ -2,53 +2,107 @@
 
 use crate::diagnose::{Cause, Code, Fault, Reach};
 
-/// The findings that the next fault may yet continue: at most one of each code.
+/// A finding is given out with this many faults, so that an endless stream has an answer too.
+const MOST_OF_A_HABIT: u64 = 1_000_000;
+
+/// A line of findings, of which one at a time is open. Each code has one, and so does each habit of a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Strand {
+    code: Code,
+    habit: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct Open {
+    cause: Cause,
+    reach: Reach,
+    /// How far into this block's text nothing has come between.
+    reached: usize,
+}
+
+/// The findings that the next fault may yet continue.
 #[derive(Clone, Debug, Default)]
 pub struct Merger {
-    /// Each one's cause, and how far into this block's text nothing has come between.
-    open: Vec<(Cause, usize)>,
+    open: Vec<Open>,
+    /// Each with how many faults its open finding has.
+    habits: Vec<(Cause, u64)>,
+}
+
+impl From<Code> for Strand {
+    fn from(code: Code) -> Self {
+        Self { code, habit: None }
+    }
 }
 
 impl Merger {
     /// Moves on to the place `to`, and reports each finding that the text on the way ends.
-    pub fn advance(&mut self, text: &[u8], to: usize, mut closed: impl FnMut(Code)) {
-        self.open.retain_mut(|(cause, reached)| {
-            let Some(gap) = text.get(*reached..to) else {
+    pub fn advance(&mut self, text: &[u8], to: usize, mut closed: impl FnMut(Strand)) {
+        self.open.retain_mut(|open| {
+            let Some(gap) = text.get(open.reached..to) else {
                 return true;
             };
-            *reached = to;
-            let stays_open = match cause.reach() {
+            open.reached = to;
+            let stays_open = match open.reach {
                 Reach::AcrossAscii => gap.is_ascii(),
                 Reach::NextLine => memchr::memchr2(b'\n', b'\r', gap).is_none(),
-                Reach::Touching | Reach::Alone => gap.is_empty(),
+                _ => gap.is_empty(),
             };
             if !stays_open {
-                closed(cause.code());
+                closed(open.cause.code().into());
             }
             stays_open
         });
     }
 
-    /// Takes the next fault, and says whether it continues an open finding.
-    pub fn meet(&mut self, text: &[u8], fault: &Fault, mut closed: impl FnMut(Code)) -> bool {
+    /// Takes the next fault. Gives its strand, and whether it continues the open finding of that.
+    pub fn meet(
+        &mut self,
+        text: &[u8],
+        fault: &Fault,
+        mut closed: impl FnMut(Strand),
+    ) -> (Strand, bool) {
         self.advance(text, fault.range.start, &mut closed);
         let code = fault.cause.code();
-        match self.open.iter().position(|(cause, _)| cause.code() == code) {
-            Some(index) if self.open[index].0.continues_as(&fault.cause) => {
-                self.open[index].1 = fault.range.end;
-                return true;
+        let known = self
+            .habits
+            .iter()
+            .position(|(habit, _)| habit.is_same_habit(&fault.cause));
+        if known.is_some() || fault.reach == Reach::Everywhere {
+            let index = known.unwrap_or(self.habits.len());
+            self.habits
+                .extend(known.is_none().then(|| (fault.cause.clone(), 0)));
+            let strand = Strand {
+                code,
+                habit: Some(index),
+            };
+            let count = &mut self.habits[index].1;
+            if *count == MOST_OF_A_HABIT {
+                closed(strand);
+                *count = 0;
             }
-            Some(index) => closed(self.open.remove(index).0.code()),
+            *count += 1;
+            return (strand, *count > 1);
+        }
+        match self.open.iter().position(|open| open.cause.code() == code) {
+            Some(index) if self.open[index].cause.continues_as(&fault.cause) => {
+                self.open[index].reached = fault.range.end;
+                return (code.into(), true);
+            }
+            Some(index) => closed(self.open.remove(index).cause.code().into()),
             None => {}
         }
-        if fault.cause.reach() != Reach::Alone {
-            self.open.push((fault.cause.clone(), fault.range.end));
+        if fault.reach != Reach::Alone {
+            self.open.push(Open {
+                cause: fault.cause.clone(),
+                reach: fault.reach,
+                reached: fault.range.end,
+            });
         }
-        false
+        (code.into(), false)
     }
 
-    pub fn end_block(&mut self, text: &[u8], closed: impl FnMut(Code)) {
+    pub fn end_block(&mut self, text: &[u8], closed: impl FnMut(Strand)) {
         self.advance(text, text.len(), closed);
-        self.open.iter_mut().for_each(|(_, reached)| *reached = 0);
+        self.open.iter_mut().for_each(|open| open.reached = 0);
     }
 }

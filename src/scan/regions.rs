@@ -1,14 +1,12 @@
 //! The map of a whole source's encodings.
 
 use crate::decode::Encoding;
-use crate::diagnose::encoding::{Basis, Ranking, Reading, Region, SURE_CONTINUATIONS};
+use crate::diagnose::encoding::{Basis, Region};
 use crate::kernel::{self, Depth};
 use crate::source::Block;
-use crate::text::condense;
 
 /// Past this many regions the map only keeps totals, so that its memory stays flat.
 const MOST_SPANS: usize = 100_000;
-const SAMPLE: usize = 600;
 
 /// A stretch of a source in one encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -28,7 +26,6 @@ pub struct Share {
     pub basis: Basis,
     pub bytes: u64,
     pub regions: u64,
-    pub sample: Vec<u8>,
     /// For UTF-8: its continuation bytes and its malformed sequences.
     pub continuations: u64,
     pub malformed: u64,
@@ -67,15 +64,10 @@ impl RegionMap {
                 },
                 bytes: 0,
                 regions: 0,
-                sample: Vec::new(),
+
                 continuations: 0,
                 malformed: 0,
             };
-            match &region.basis {
-                Basis::Ranked(_) => {}
-                _ if is_utf8 => condense(bytes, 24, SAMPLE, &mut share.sample),
-                _ => share.sample.extend(&bytes[..bytes.len().min(SAMPLE)]),
-            }
             if encoding == Encoding::UTF_8 {
                 share.continuations = (bytes.len() - bytecount::num_chars(bytes)) as u64;
                 share.malformed = kernel::sweep(bytes, Depth::Validity).malformed.count() as u64;
@@ -110,7 +102,7 @@ impl RegionMap {
                 .current
                 .and_then(|current| match (current.encoding, span.encoding) {
                     (same, next) if same == next => Some(same),
-                    (Encoding::ASCII, other) | (other, Encoding::ASCII) if !other.is_wide() => {
+                    (Encoding::ASCII, other) | (other, Encoding::ASCII) if other.keeps_ascii() => {
                         Some(other)
                     }
                     _ => None,
@@ -166,33 +158,24 @@ impl RegionMap {
 
 impl Share {
     /// Bytes that show how its readings differ.
-    pub fn sample(&self) -> &[u8] {
-        if let Basis::Ranked(page) = &self.basis {
-            page.telling_part()
-        } else {
-            &self.sample
+    pub fn sample(&self) -> Vec<u8> {
+        match &self.basis {
+            Basis::Ranked(page) => page.telling_words(),
+            _ => Vec::new(),
         }
     }
 
     /// The chance that its encoding is right, and the runners-up with theirs.
-    pub fn confidence(&self) -> (f32, Vec<(Reading, f32)>) {
-        let ranking = match &self.basis {
-            Basis::Ranked(page) => page.ranking.clone(),
-            _ if self.encoding == Encoding::UTF_8
-                && self.continuations < SURE_CONTINUATIONS as u64 =>
-            {
-                Ranking::all(&self.sample, self.encoding)
-            }
-            _ => return (1.0, Vec::new()),
+    pub fn confidence(&self) -> (f32, Vec<(Encoding, f32)>) {
+        let Basis::Ranked(page) = &self.basis else {
+            return (1.0, Vec::new());
         };
-        let rated = ranking
-            .readings()
-            .iter()
-            .map(|reading| (*reading, ranking.confidence(reading)));
-        let (own, others): (Vec<_>, Vec<_>) =
-            rated.partition(|(reading, _)| reading.encoding == self.encoding);
+        let (own, others): (Vec<_>, Vec<_>) = page
+            .chances()
+            .into_iter()
+            .partition(|(encoding, _)| *encoding == self.encoding);
         (
-            own.first().map_or(0.0, |(_, confidence)| *confidence),
+            own.first().map_or(0.0, |(_, chance)| *chance),
             others.into_iter().take(3).collect(),
         )
     }

@@ -177,7 +177,7 @@ pub fn parsing(text: &str) {
         text.parse::<crate::scan::search::Query>(),
     );
     let _ = (
-        text.parse::<crate::diagnose::mojibake::Chain>(),
+        text.parse::<crate::diagnose::search::Chain>(),
         crate::unicode::names::character(text),
     );
     crate::unicode::escape::Syntax::ALL

@@ -333,10 +333,10 @@ fn chosen_readings_and_repairs_are_what_is_written() {
         ),
         "un cafÃ©\nab\nc\u{200b}d\n"
     );
-    let mut driver = Driver::inspecting("Ïèñüìî èç äîìà\n".as_bytes());
+    let mut driver = Driver::inspecting("Íåò\n".as_bytes());
     assert_eq!(
         write(driver.shows("clean").press("e Enter r"), "doubtful"),
-        "Письмо из дома\n"
+        "Нет\n"
     );
     driver
         .press("r w Ctrl-u")

@@ -108,6 +108,21 @@ impl Syntax {
         }
     }
 
+    /// The one character that the escapes at the start of `bytes` spell, and their length.
+    pub fn read_char(self, bytes: &[u8]) -> Option<(char, usize)> {
+        let mut spelt = Vec::new();
+        let mut length = 0;
+        while spelt
+            .first()
+            .is_none_or(|lead: &u8| spelt.len() < lead.leading_ones() as usize)
+        {
+            let (escape, more) = self.read(&bytes[length..])?;
+            escape.append_to(&mut spelt);
+            length += more;
+        }
+        Some((str::from_utf8(&spelt).ok()?.parse().ok()?, length))
+    }
+
     /// What `bytes` spell, if they are nothing but escapes of this syntax.
     pub fn read_all(self, mut bytes: &[u8]) -> Option<Vec<u8>> {
         let mut plain = Vec::new();

@@ -36,6 +36,10 @@ pub fn is_ignorable(c: char) -> bool {
     CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
 
+pub fn is_emoji(c: char) -> bool {
+    CodePointSetData::new::<icu_properties::props::Emoji>().contains(c)
+}
+
 pub fn is_pictograph(c: char) -> bool {
     // The faces and people that most joined emoji are made of need no search.
     matches!(c, '\u{1f400}'..='\u{1f53d}')

@@ -267,3 +267,35 @@ fn ignore_files_stop_at_a_repository_and_spare_what_it_tracks() {
         "repo/sub/b.txt\nrepo/sub/tracked.log\n"
     );
 }
+
+#[test]
+fn a_character_that_is_used_throughout_is_one_finding_with_a_count() {
+    let speech = "We shall\u{a0}overcome, and\u{200b} soon.\n".repeat(40_000);
+    let rows = run("check --format json", &speech).rows();
+    let places: Vec<_> = rows
+        .iter()
+        .filter_map(|row| row["places"].as_u64())
+        .collect();
+    assert_eq!(places, [40_000, 40_000]);
+    assert_eq!(
+        findings("", "one\u{200b}word\nand another\u{200b}word\n").len(),
+        2
+    );
+}
+
+#[test]
+fn a_character_that_is_only_mentioned_is_no_finding() {
+    for text in [
+        "let separator = \"\u{a0}\";\n",
+        "A decoder writes U+FFFD, or \u{fffd}, there.\n",
+        "255\t173\tAD\t\u{ad}\tSOFT HYPHEN\n",
+        "the last line\r\n\x1a",
+        "\x02Usage:\x02 load \x1ffile\x1f\n",
+    ] {
+        assert_eq!(findings("", text), [""; 0], "{text:?}");
+    }
+    assert_eq!(
+        findings("--as csv", "id,name\n1,\"\u{fffd}\"\n"),
+        ["2:4 lost-data"]
+    );
+}

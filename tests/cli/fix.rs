@@ -45,7 +45,6 @@ fn text_that_only_looks_garbled_is_kept() {
         "x = √π, 5×£3, ∆°",
         "a “×” sign and the Ã’s",
         "目录\n猫\n",
-        "Ïèñüìî èç äîìà",
     ] {
         assert_eq!(run("fix", text).text(), text);
     }
@@ -53,10 +52,7 @@ fn text_that_only_looks_garbled_is_kept() {
 
 #[test]
 fn a_doubtful_chain_is_undone_on_request() {
-    assert_eq!(
-        run("fix --undo windows-1251:latin-1", "Ïèñüìî èç äîìà").text(),
-        "Письмо из дома"
-    );
+    assert_eq!(run("fix --undo windows-1251:latin-1", "Íåò").text(), "Нет");
     assert_eq!(run("fix --undo cp1252", "MANHÃ…").text(), "MANHÅ");
 }
 
@@ -121,7 +117,12 @@ fn close_readings_are_offered_not_tossed_for() {
     let choices: Vec<&str> = run
         .err
         .lines()
-        .filter_map(|line| line.split("mojiscope ").nth(1)?.split("   #").next())
+        .filter_map(|line| {
+            line.trim_start()
+                .strip_prefix("mojiscope ")?
+                .split("   #")
+                .next()
+        })
         .collect();
     assert_eq!(choices.len(), 2, "{}", run.err);
     let results: Vec<String> = choices
@@ -220,7 +221,7 @@ fn utf16_that_was_read_as_latin1_is_named_and_kept() {
     let fixed = run("fix", &saved);
     assert_eq!((fixed.text(), fixed.status), (saved.as_str(), 1));
     assert!(
-        fixed.err.contains("UTF-16 that was read as Latin-1"),
+        fixed.err.contains("UTF-16LE read as windows-1252"),
         "{}",
         fixed.err
     );
@@ -243,4 +244,37 @@ fn binary_data_inside_a_text_is_kept() {
         .concat()
     };
     assert!(run("fix", with("un cafÃ© crÃ¨me\n")).out == with("un café crème\n"));
+}
+
+#[test]
+fn utf7_and_ebcdic_are_found_and_decoded_in_every_block() {
+    let text = "id;Straße;Größe\n1;Am Mühlbach 4;für später\n".repeat(20_000);
+    for label in ["utf-7", "cp273"] {
+        let fixed = run("fix", run(&format!("convert -t {label}"), &text).out);
+        assert!(
+            fixed.text() == text && fixed.status == 0,
+            "{label}: {}",
+            fixed.err
+        );
+    }
+    let lines = "A first line\u{85}and a second one\u{85}";
+    assert_eq!(run("fix", run("convert -t cp037", lines).out).text(), lines);
+}
+
+#[test]
+fn all_repairs_together_keep_the_parts_of_mojibake() {
+    for text in ["x Ã\u{ad}\u{81} y\n", "a \u{9d} b\n", "IRMÃ\u{a0}DO\n"] {
+        let fixed = run("fix --all", text);
+        assert_eq!(fixed.text().replace('í', "Ã\u{ad}"), text);
+    }
+}
+
+#[test]
+fn escapes_in_data_are_read_on_request() {
+    let table = "id,title\n1,Caf&amp;eacute; Zo=C3=AB\n";
+    assert_eq!(run("fix --as csv", table).text(), table);
+    assert_eq!(
+        run("fix --as csv --also escaped", table).text(),
+        "id,title\n1,Café Zoë\n"
+    );
 }

@@ -49,3 +49,23 @@ fn no_translation_of_the_udhr_has_an_error() {
         "{summary}"
     );
 }
+
+#[test]
+#[ignore = "needs the public test files"]
+fn datasets_that_went_through_mac_roman_are_restored_and_nothing_is_made_up() {
+    for (name, words) in [
+        ("ahca_polls.csv", &["“yes"][..]),
+        (
+            "biopics.csv",
+            &["François", "Désirée", "Joffé", "João", "RodrÃ_guez"],
+        ),
+        ("show-data.csv", &["Chloë", "Vélez", "Rodríguez", "Cerón"]),
+        ("poll-of-pollsters-anonymous-answers-3.tsv", &["don’t"]),
+        ("StarWars.csv", &["Universe?\u{a0}"]),
+    ] {
+        let fixed = run("fix", read(&format!("dirty/{name}")));
+        for word in words {
+            assert!(fixed.text().contains(word), "{name} lacks {word}");
+        }
+    }
+}

@@ -134,7 +134,7 @@ fn no_color_leaves_only_emphasis() {
 
 #[test]
 fn check_at_a_terminal_explains_a_few_and_counts_the_rest() {
-    let folder = Folder::with(&[("a", "pass\u{200b}word\n".repeat(1000).as_bytes())]);
+    let folder = Folder::with(&[("a", "the p\u{430}ssword\n".repeat(1000).as_bytes())]);
     let mut session = Session::start(
         BINARY,
         &["check", folder.path("a").to_str().unwrap()],
@@ -143,9 +143,9 @@ fn check_at_a_terminal_explains_a_few_and_counts_the_rest() {
     assert_eq!(session.finish().exit_code(), 1);
     let screen = session.screen().contents();
     for part in [
-        " 1 │ pass‹ZWSP›word",
-        "   │     ^^^^^^ e2 80 8b",
-        "--also invisible",
+        " 1 │ the pаssword",
+        "   │      ^ d0 b0",
+        "--also lookalike",
         "1,000 warnings in 1 file",
         "995 not shown",
     ] {

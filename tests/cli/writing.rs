@@ -136,7 +136,7 @@ fn a_closed_pipe_ends_quietly_even_on_endless_input() {
         "check -e utf-8",
     ] {
         let run = Folder::with(&[]).shell(&format!(
-            "yes $'y\\xe2\\x80\\x8b' | mojiscope {command} | head -c 1; exit ${{PIPESTATUS[1]}}"
+            "yes $'p\\xd0\\xb0yment' | mojiscope {command} | head -c 1; exit ${{PIPESTATUS[1]}}"
         ));
         assert!(
             run.status <= 1 && !run.err.contains("mojiscope"),

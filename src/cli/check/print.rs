@@ -279,6 +279,19 @@ pub fn advice(
                 ("help", command(given + &also)),
             ]
         }
+        (Cause::ProbableMojibake { chain, .. }, _) => {
+            vec![("help", command(format!("{given} --undo {}", chain.flag())))]
+        }
+        (Cause::Unknown(best), _) => {
+            let note = "`mojiscope detect` shows the nearest readings, and -e applies one";
+            vec![
+                ("note", Line::plain(note)),
+                (
+                    "help",
+                    command(format!(" -e {}", Assumption::Utf8Or(*best))),
+                ),
+            ]
+        }
         (Cause::Bound(encoding, _), _) => {
             let flags = format!(" --as text -e {}", Assumption::Utf8Or(*encoding));
             let command = Line::new(

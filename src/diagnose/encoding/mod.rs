@@ -3,19 +3,20 @@
 //! Regions are found before encodings are ranked: first the UTF-16 and UTF-32 stretches, then, in what is left, the
 //! rows and fields that are not UTF-8.
 
+pub mod disguised;
+mod legacy;
 mod pages;
 mod pieces;
-mod ranking;
 pub mod wide;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use pages::{Hints, Known, LegacyPage};
-pub use pieces::SURE_CONTINUATIONS;
-pub use ranking::{Ranking, Reading, SURE_LEAD};
+pub use legacy::{Hints, LegacyPage};
+pub use pages::Known;
 
 use crate::decode::Encoding;
+use crate::diagnose::decision::Answer;
 use crate::kernel::{self, Depth, Sweep};
 use crate::text::{is_noisy, line_around};
 
@@ -44,6 +45,10 @@ pub enum Basis {
 impl Region {
     pub fn is_binary(&self) -> bool {
         matches!(self.basis, Basis::Binary)
+    }
+
+    pub fn is_in_doubt(&self) -> bool {
+        matches!(&self.basis, Basis::Ranked(page) if page.answer() != Answer::Sure)
     }
 
     pub fn new(bytes: Range<usize>, encoding: Encoding, basis: Basis) -> Self {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::decode::utf8;
 use crate::format::FieldEnds;
 use crate::kernel::Marks;
-use crate::text::{count_where, first_non_ascii, is_noise, line_around};
+use crate::text::{count_where, first_non_ascii, is_noise, line_around, without_bom};
 
 /// A line that is valid UTF-8 with this many continuation bytes is UTF-8, whatever else it could be.
 pub const SURE_CONTINUATIONS: usize = 12;
@@ -37,8 +37,10 @@ pub fn of_invalid_lines(bytes: &[u8], malformed: &Marks) -> Vec<Piece> {
     let mut at = 0;
     let mut leads = Leads::of(bytes, malformed);
     while let Some(fault) = malformed.from(at).next() {
-        let line = line_around(bytes, fault);
+        let mut line = line_around(bytes, fault);
         at = line.end;
+        // A byte order mark is UTF-8, whatever follows it.
+        line.start = line.end - without_bom(&bytes[line.clone()]).len();
         cut_line(bytes, line, &mut leads, &mut pieces);
     }
     pieces
@@ -51,7 +53,8 @@ pub fn with_valid_lines(bytes: &[u8], invalid: Vec<Piece>) -> Vec<Piece> {
     for next in invalid.into_iter().map(Some).chain([None]) {
         let end = next.as_ref().map_or(bytes.len(), |piece| piece.range.start);
         while let Some(distance) = first_non_ascii(&bytes[at.min(end)..end]) {
-            let range = line_around(bytes, at + distance);
+            let mut range = line_around(bytes, at + distance);
+            range.end = range.end.min(end);
             let continuations = range.len() - bytecount::num_chars(&bytes[range.clone()]);
             let shape = if continuations >= SURE_CONTINUATIONS {
                 Shape::SurelyUtf8

@@ -70,7 +70,7 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
             expect == Expect::StartOfSource && start == 0 && wide_bom(bytes).is_some();
         // Two units amid narrow text are stray NULs.
         let is_scrap = end - start < 3 * encoding.unit()
-            && end < bytes.len()
+            && (end < bytes.len() || !encoding.decode(&bytes[start..]).is_ascii())
             && wide_bom(&bytes[start..]).is_none()
             && !matches!(expect, Expect::Continuing(_));
         if is_scrap || !is_announced && !is_text(&bytes[start..end], encoding) {
@@ -107,14 +107,22 @@ fn is_text(stretch: &[u8], encoding: Encoding) -> bool {
         .map(|sequence| sequence.char())
         .collect();
     text.dedup_by(|next, kept| next == kept && *kept == Some('\0'));
+    text.pop_if(|last| *last == Some('\0'));
+    // Without a line ending of its own, it has little but its characters to speak for it.
+    let has_a_line = text.contains(&Some('\n'));
     let is_junk = |c: char| {
-        c.is_ascii() && is_noise(c as u8)
+        c.is_ascii() && (is_noise(c as u8) || !has_a_line && c.is_control() && c != '\t')
             || matches!(
                 category(c),
                 GeneralCategory::Unassigned | GeneralCategory::PrivateUse
             )
     };
-    text.iter().filter(|c| c.is_none_or(is_junk)).count() <= 2 + text.len() / 20
+    text.iter().filter(|c| c.is_none_or(is_junk)).count()
+        <= if has_a_line {
+            2 + text.len() / 20
+        } else {
+            usize::from(text.last() == Some(&None)) + text.len() / 200
+        }
 }
 
 /// What lies outside `stretches`.
@@ -273,6 +281,14 @@ fn narrow_cost(bytes: &[u8]) -> Bits {
     if bytes.is_empty() {
         return 0.0;
     }
+    // A rule of one sign is also a run of one wide character. It is no evidence for that.
+    let is_in_a_rule =
+        |at: usize| at >= 2 && bytes[at].is_ascii_graphic() && bytes[at - 2..at] == [bytes[at]; 2];
+    let bytes: Vec<u8> = (0..bytes.len())
+        .filter(|&at| !is_in_a_rule(at))
+        .map(|at| bytes[at])
+        .collect();
+    let bytes = &bytes[..];
     if utf8::valid_but_for_its_end(
         &bytes[bytes
             .iter()

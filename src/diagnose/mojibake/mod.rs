@@ -1,161 +1,127 @@
 //! Valid text that went through a wrong decoding: which one, and what the text was.
 //!
-//! Changing correct text is the worst fault that this program can have. So a line is repaired only when the model
-//! is sure of it alone, or when other lines establish the chain; a doubtful case is only a reading to offer.
+//! Changing correct text is the worst fault that this program can have. Misread UTF-8 has a shape, so each place is
+//! judged by itself, with the rest of the text as a witness. Misread legacy text has none, so its places are pooled.
 
-mod chain;
-mod gate;
-mod judge;
-mod page;
-mod search;
-mod shape;
-mod support;
-mod undo;
+mod legacy;
+mod places;
+mod quoted;
+mod utf8;
 
 use std::ops::Range;
 
-pub use chain::{Chain, Step};
-use judge::Judge;
-pub use judge::Undoing;
-pub use search::Account;
-use search::Extent;
-pub use support::Support;
+use super::decision::{Answer, Features};
+use super::search::{self, Account, Chain, Sample, Undone};
+use crate::decode::Encoding;
+use crate::format::{FieldEnds, Format};
+use crate::kernel::Sweep;
+use places::Place;
 
-use crate::decode::utf8;
-use crate::format::FieldEnds;
-use crate::kernel::{self, Depth, Sweep};
-use crate::text::{first_non_ascii, line_around};
-
-/// A line that may be mojibake.
-#[derive(Clone, Debug)]
-struct Line<'a> {
-    start: usize,
-    text: &'a str,
-    /// The kernel saw a sign of Western mojibake in it.
-    is_marked: bool,
+/// What a place was before a chain.
+pub struct Undoing<'a> {
+    pub start: usize,
+    pub garbled: &'a str,
+    /// The same as `garbled` if nothing of it can be brought back.
+    pub repaired: String,
+    pub chain: Chain,
+    pub lossy: bool,
+    pub answer: Answer,
 }
 
-impl<'a> Line<'a> {
-    /// Its non-ASCII parts, each with the character that ends it.
-    fn parts<F: FnMut(char) -> bool>(
-        &self,
-        ends_part: F,
-    ) -> impl Iterator<Item = Line<'a>> + use<'a, F> {
-        let whole = self.text;
-        let start = self.start;
-        let part = move |text: &'a str| Line {
-            start: start + (text.as_ptr().addr() - whole.as_ptr().addr()),
-            text,
-            is_marked: true,
-        };
-        whole
-            .split_inclusive(ends_part)
-            .filter(|text| !text.is_ascii())
-            .map(part)
+impl<'a> Undoing<'a> {
+    fn new(place: Place<'a>, chain: Chain, undone: Undone, answer: Answer) -> Self {
+        Self {
+            start: place.start,
+            garbled: place.text,
+            chain,
+            lossy: undone.lost > 0,
+            repaired: undone.text,
+            answer,
+        }
     }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.garbled.len()
+    }
+}
+
+/// The chains that a text establishes, for the other blocks of its source.
+#[derive(Clone, Debug, Default)]
+pub struct Established {
+    /// Those that start with UTF-8, each with how many places surely went through it.
+    utf8: Vec<(Chain, usize)>,
+    legacy: Vec<legacy::Settled>,
+}
+
+impl Established {
+    /// Takes in a chain that was found with a source's encoding.
+    pub fn add(&mut self, chain: Chain) {
+        if chain.starts_as_utf8() {
+            self.utf8.push((chain, utf8::ENOUGH_VOTES));
+        }
+        // After a legacy step, a place has no shape by which it would be suspected.
+        if chain
+            .last()
+            .is_some_and(|(written, _)| written != Encoding::UTF_8)
+        {
+            self.legacy.push(legacy::Settled::beyond_doubt(chain));
+        }
+    }
+}
+
+/// A text to judge.
+pub struct Subject<'a> {
+    pub text: &'a [u8],
+    pub sweep: &'a Sweep,
+    pub format: Format,
+    pub field_ends: FieldEnds,
+    /// It is all of a source or its head, and so is searched for misread legacy text that shows no sign.
+    pub is_evidence: bool,
+}
+
+/// Is shown each decision, with the places that it would change and what they would become.
+pub type Observer<'o> = &'o mut dyn FnMut(&Features, &[(&str, &str)]);
+
+/// The mojibake in a text, in order, and the chains that it establishes. `known` is what its source has established.
+pub fn find<'a>(
+    subject: &Subject<'a>,
+    known: &Established,
+    observe: Observer,
+) -> (Vec<Undoing<'a>>, Established) {
+    let (mut undoings, utf8) = utf8::find(subject, &known.utf8, observe);
+    let legacy = legacy::find(subject, &known.legacy, &mut undoings, observe);
+    quoted::spare(&mut undoings, subject);
+    (undoings, Established { utf8, legacy })
+}
+
+/// What `chain` makes of each field in `range` of `text` that it fits, however doubtful that is.
+pub fn undo_wherever_it_fits(
+    text: &[u8],
+    range: Range<usize>,
+    ends: FieldEnds,
+    chain: Chain,
+) -> impl Iterator<Item = Undoing<'_>> {
+    places::fields(text, range, ends).filter_map(move |place| {
+        let undone = chain.undo(place.text)?;
+        (undone.left_over == 0 || chain.is_western())
+            .then(|| Undoing::new(place, chain, undone, Answer::Sure))
+    })
 }
 
 /// Every way to read `text` as mojibake, the likeliest first, doubtful ones included.
 pub fn accounts(text: &str) -> Vec<Account> {
     let text = search::scored_part(text);
-    let mut all = search::accounts(text, Extent::Part);
-    all.extend(search::legacy_accounts(text).0);
+    let mut all = search::accounts(text);
+    for misreading in search::misreadings(&Sample::of([text.as_bytes()])) {
+        let prior = misreading.readings[0].prior;
+        let account = |undone: Undone| Account {
+            chain: misreading.chain,
+            saving: misreading.gain() + prior,
+            undone,
+            prior,
+        };
+        all.extend(misreading.chain.undo(text).map(account));
+    }
     all.sort_by(|a, b| b.gain().total_cmp(&a.gain()));
     all
-}
-
-/// What `chain` makes of each line in `range` of `text` that it fits, however doubtful that is.
-pub fn undo_wherever_it_fits(
-    text: &[u8],
-    range: Range<usize>,
-    chain: Chain,
-) -> impl Iterator<Item = Undoing<'_>> {
-    valid_lines(text, range).filter_map(move |line| {
-        let undone = chain.undo(line.text)?;
-        (undone.left_over == 0 || chain.is_western()).then(|| Undoing::new(&line, chain, undone))
-    })
-}
-
-/// The mojibake in `text`. Both closures are called only if some line may have any.
-pub fn find<'a, 's>(
-    text: &'a [u8],
-    sweep: &'a Sweep,
-    field_ends: impl Fn() -> FieldEnds,
-    support: impl Fn() -> Option<&'s Support>,
-) -> Vec<Undoing<'a>> {
-    let mut lines = gated_lines(text, sweep).peekable();
-    if lines.peek().is_none() {
-        return Vec::new();
-    }
-    Judge::new(text, sweep, field_ends()).run(lines, support).0
-}
-
-/// The chains that `text` establishes.
-pub fn support_in(text: &[u8], field_ends: FieldEnds) -> Support {
-    let sweep = kernel::sweep(text, Depth::Suspects);
-    Judge::new(text, &sweep, field_ends)
-        .run(gated_lines(text, &sweep), || None)
-        .1
-}
-
-/// The well-formed non-ASCII lines in `range`.
-fn valid_lines(text: &[u8], range: Range<usize>) -> impl Iterator<Item = Line<'_>> {
-    let text = &text[..range.end];
-    let mut done = range.start.min(range.end);
-    let lines = std::iter::from_fn(move || {
-        let line = line_around(&text[done..], first_non_ascii(&text[done..])?);
-        let line = done + line.start..done + line.end;
-        done = line.end;
-        Some(line)
-    });
-    lines.filter_map(|line| {
-        Some(Line {
-            start: line.start,
-            text: utf8::as_text(&text[line])?,
-            is_marked: true,
-        })
-    })
-}
-
-/// The lines that the kernel marked or the gate lets through, in order.
-fn gated_lines<'a>(text: &'a [u8], sweep: &'a Sweep) -> impl Iterator<Item = Line<'a>> {
-    let mut marks = sweep.garbled.iter().peekable();
-    let mut openers = sweep.line_openers.iter().peekable();
-    let mut faults = sweep.malformed.iter().peekable();
-    let mut done = 0;
-    std::iter::from_fn(move || {
-        loop {
-            while marks.next_if(|&mark| mark < done).is_some() {}
-            let next_mark = marks.peek().copied().unwrap_or(usize::MAX);
-            let at = match openers.next_if(|&opener| opener < next_mark) {
-                Some(opener)
-                    if opener < done || gate::pages_from_opener(&text[opener..]).is_empty() =>
-                {
-                    continue;
-                }
-                Some(opener) => opener,
-                None => *marks.peek()?,
-            };
-            // A malformed sequence ends what is judged, so that it does not hide the rest of its line.
-            while let Some(fault) = faults.next_if(|&fault| fault <= at) {
-                done = done.max(fault + utf8::first(&text[fault..]).0);
-            }
-            let Some(within) = at.checked_sub(done) else {
-                continue;
-            };
-            let line = line_around(
-                &text[done..faults.peek().copied().unwrap_or(text.len())],
-                within,
-            );
-            let range = done + line.start..done + line.end;
-            done = range.end.max(at + 1);
-            if let Some(valid) = utf8::as_text(&text[range.clone()]) {
-                return Some(Line {
-                    start: range.start,
-                    text: valid,
-                    is_marked: next_mark < range.end,
-                });
-            }
-        }
-    })
 }

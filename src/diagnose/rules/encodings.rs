@@ -38,9 +38,8 @@ pub fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
             Some(cause) => faults.push(Fault::new(range, cause, None)),
             None if matches!(region.basis, Basis::Expected) => {}
             None => faults.push(Fault {
-                range,
-                cause: Cause::WrongEncoding(region.encoding),
                 repair: Some(Repair::Transcode),
+                ..Fault::new(range, Cause::WrongEncoding(region.encoding), None)
             }),
         }
     }
@@ -58,7 +57,7 @@ fn telling_part(decoded: &Decoded, region: &Region) -> Option<Range<usize>> {
         non_ascii_extent(&decoded.text()[region.text.clone()]),
         &region.basis,
     ) {
-        (Some(extent), _) if !region.encoding.is_wide() => {
+        (Some(extent), _) if region.encoding.keeps_ascii() => {
             Some(region.text.start + extent.start..region.text.start + extent.end)
         }
         (_, Basis::Structure) => Some(region.text.clone()),

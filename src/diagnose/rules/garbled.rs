@@ -3,36 +3,96 @@
 use std::ops::Range;
 
 use crate::diagnose::cause::{Cause, Loss};
+use crate::diagnose::decision::Answer;
 use crate::diagnose::decoded::Decoded;
+use crate::diagnose::encoding::{Basis, Region};
 use crate::diagnose::fault::Fault;
-use crate::diagnose::mojibake::{self, Undoing};
+use crate::diagnose::mojibake::{self, Established, Subject, Undoing};
 use crate::diagnose::plain::Plain;
 use crate::diagnose::verdict::{Stage, Verdict};
-use crate::format::FieldEnds;
+use crate::format::{Escapes, FieldEnds};
 use crate::text::non_ascii_extent;
+
+/// The mojibake that is spelt in entities or percent escapes.
+pub fn find_escaped(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
+    let text = decoded.text();
+    let mut faults = Vec::new();
+    if !verdict.format.holds_data() && !verdict.format.is_markup() {
+        return faults;
+    }
+    let escaped_at = |at: usize, escapes: Escapes| {
+        escapes
+            .syntax()
+            .read_char(&text[at..])
+            .filter(|(c, _)| !c.is_ascii())
+    };
+    for (escapes, introducer) in [(Escapes::Percent, b'%'), (Escapes::Entities, b'&')] {
+        // A lead byte read as Latin-1, and then another escape.
+        let starts_mojibake = |at: usize| {
+            text[at] == introducer
+                && matches!(escaped_at(at, escapes), Some(('Â'..='ô', length)) if escaped_at(at + length, escapes).is_some())
+        };
+        if decoded.spellings(verdict).iter().any(starts_mojibake) {
+            let plain = Plain::new(text, &decoded.sweep, escapes);
+            let is_escaped = |fault: &Fault| {
+                escapes == Escapes::Entities && text[fault.range.clone()].contains(&introducer)
+                    || text[fault.range.clone()].is_ascii()
+            };
+            faults.extend(
+                find(&plain, decoded, verdict)
+                    .into_iter()
+                    .filter(is_escaped),
+            );
+        }
+    }
+    faults
+}
 
 /// The mojibake in `plain`, as faults in the text of `decoded`.
 pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
     let text = plain.text();
-    let field_ends = || verdict.structure().field_ends();
+    if plain.sweep().is_ascii {
+        return Vec::new();
+    }
+    let structure = verdict.structure();
+    let field_ends = structure.field_ends();
     let mut faults = Vec::new();
     if decoded.stage == Stage::Source {
         for (offsets, chain) in &verdict.policy.undo {
             let range =
                 plain.range_of(decoded.place_of(offsets.start)..decoded.place_of(offsets.end));
-            for undoing in mojibake::undo_wherever_it_fits(text, range, *chain) {
-                report(&undoing, field_ends(), &mut faults);
+            for undoing in mojibake::undo_wherever_it_fits(text, range, field_ends, *chain) {
+                report(&undoing, field_ends, &mut faults);
             }
         }
         faults.sort_by_key(|fault| fault.range.start);
     }
     let chosen: Vec<Range<usize>> = faults.iter().map(|fault| fault.range.clone()).collect();
-    let support = || (!decoded.block.is_whole()).then(|| verdict.support());
-    for undoing in mojibake::find(text, plain.sweep(), field_ends, support) {
+    let is_whole = decoded.block.is_whole();
+    let mut known = if is_whole {
+        Established::default()
+    } else {
+        verdict.established().clone()
+    };
+    let page_chain = |region: &Region| match &region.basis {
+        Basis::Ranked(page) if page.encoding() == page.best().encoding => page.best().chain,
+        _ => None,
+    };
+    if let Some(chain) = decoded.regions.iter().find_map(page_chain) {
+        known.add(chain);
+    }
+    let subject = Subject {
+        text,
+        sweep: plain.sweep(),
+        format: structure.format,
+        field_ends,
+        is_evidence: is_whole,
+    };
+    for undoing in mojibake::find(&subject, &known, &mut |_, _| {}).0 {
         let next = chosen.partition_point(|range| range.end <= undoing.start);
         let end = undoing.start + undoing.garbled.len();
         if chosen.get(next).is_none_or(|range| range.start >= end) {
-            report(&undoing, field_ends(), &mut faults);
+            report(&undoing, field_ends, &mut faults);
         }
     }
     faults
@@ -48,17 +108,54 @@ fn report(undoing: &Undoing, field_ends: FieldEnds, faults: &mut Vec<Fault>) {
         ref repaired,
         chain,
         lossy,
+        answer,
     } = *undoing;
     if garbled == repaired {
         let extent = non_ascii_extent(garbled.as_bytes()).unwrap_or(0..0);
         let range = start + extent.start..start + extent.end;
         return faults.push(Fault::new(range, Cause::Lost(Loss::Misread), None));
     }
+    if answer == Answer::Probable {
+        let (prefix, suffix) = unchanged_ends(garbled, repaired);
+        let words = &repaired[repaired[..prefix]
+            .rfind(|c: char| !c.is_alphanumeric())
+            .map_or(0, |gap| repaired.ceil_char_boundary(gap + 1))..];
+        let likely: String = words
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .take(32)
+            .collect();
+        let cause = Cause::ProbableMojibake {
+            chain,
+            likely: likely.trim_end().into(),
+        };
+        return faults.push(Fault::new(
+            start + prefix..start + garbled.len() - suffix,
+            cause,
+            None,
+        ));
+    }
     // A pipe can be the second byte of a character. Then the two sides have different fields, and are taken whole.
-    let count = |text: &str| text.bytes().filter(|&byte| field_ends.has(byte)).count();
-    let has_same_fields = count(garbled) == count(repaired);
-    let ends_field = |c: char| has_same_fields && field_ends.has(c);
-    for (before, after) in garbled.split(ends_field).zip(repaired.split(ends_field)) {
+    let count = |text: &str| {
+        text.bytes()
+            .filter(|byte| byte.is_ascii() && field_ends.has(*byte))
+            .count()
+    };
+    let ends = count(garbled);
+    let is_one_field = ends == 0 || ends != count(repaired);
+    let fields = |text| {
+        fields_of(
+            text,
+            if is_one_field {
+                FieldEnds::NONE
+            } else {
+                field_ends
+            },
+        )
+    };
+    for (before, after) in fields(garbled).zip(fields(repaired)) {
         if before != after {
             let (prefix, suffix) = unchanged_ends(before, after);
             let range = start + prefix..start + before.len() - suffix;
@@ -71,6 +168,16 @@ fn report(undoing: &Undoing, field_ends: FieldEnds, faults: &mut Vec<Fault>) {
         }
         start += before.len() + 1;
     }
+}
+
+fn fields_of(text: &str, ends: FieldEnds) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    text.as_bytes()
+        .split(move |&byte| ends.has(byte))
+        .map(move |field| {
+            start += field.len() + 1;
+            &text[start - field.len() - 1..start - 1]
+        })
 }
 
 /// How many bytes at each end a repair leaves alone.

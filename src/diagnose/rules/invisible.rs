@@ -6,6 +6,7 @@ use super::Suspect;
 use crate::decode::utf8;
 use crate::diagnose::cause::Cause;
 use crate::diagnose::fault::Fault;
+use crate::diagnose::search::Page;
 use crate::format::{Format, Zone};
 use crate::model::{self, Family};
 use crate::text::line_near;
@@ -31,13 +32,18 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
         '\u{1680}' | '\u{17b4}'..='\u{180f}' | '\u{1bca0}'..='\u{1d17a}' => {
             is_among_its_own(suspect)
         }
-        c if c.is_whitespace() => space_is_typography(suspect) && suspect.zone() != Zone::Syntax,
+        c if c.is_whitespace() => {
+            (space_is_typography(suspect)
+                || indents_a_drawing(suspect)
+                || ties_words_of_prose(suspect))
+                && suspect.zone() != Zone::Syntax
+        }
         '\u{ad}' => {
             suspect.previous().is_alphabetic()
                 && suspect.next().is_alphabetic()
                 && hyphenates_throughout(suspect)
         }
-        '\u{200b}' | '\u{2060}' => sides(suspect).into_iter().any(is_written_without_spaces),
+        '\u{200b}' | '\u{2060}' => neighbours(suspect).any(is_written_without_spaces),
         '\u{200c}' | '\u{200d}' | '\u{34f}' => sides(suspect).into_iter().any(is_shaped_by_joiners),
         '\u{202d}' | '\u{202e}' => {
             is_right_to_left(suspect.next()) || is_right_to_left(suspect.previous())
@@ -59,15 +65,35 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
     let replacement = match suspect.c {
         // A separator or an escape means something, even if not to a reader.
         '\0' | '\x0b' | '\x1b'..='\x1f' => None,
+        _ if may_be_a_misread_byte(suspect) => None,
         c if c.is_whitespace() => Some(" "),
         _ => Some(""),
     };
     (!is_called_for).then(|| suspect.fault(Cause::Invisible(suspect.c), replacement))
 }
 
+/// A C1 control is nearly always that, and a soft hyphen or a no-break space is if it completes a misread lead byte.
+pub fn may_be_a_misread_byte(suspect: Suspect) -> bool {
+    let byte = |c: char| Page::WESTERN.origin(c).map(|(byte, _)| byte);
+    let mut before = suspect
+        .before()
+        .take(3)
+        .map_while(byte)
+        .skip_while(|&byte| utf8::is_continuation(byte));
+    let needs_more = |lead: u8| {
+        lead < 0xe0 || !suspect.next().is_ascii() || byte(suspect.previous()) != Some(lead)
+    };
+    match suspect.c {
+        '\u{85}' | '\u{a0}' | '\u{ad}' => before
+            .next()
+            .is_some_and(|lead| (0xc2..=0xf4).contains(&lead) && needs_more(lead)),
+        c => matches!(c, '\u{80}'..='\u{9f}'),
+    }
+}
+
 /// Controls, spaces other than the plain one, what Unicode says to show as nothing, and the specials that are no text.
 fn is_invisible(c: char) -> bool {
-    let is_special = matches!(c, '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}');
+    let is_special = matches!(c, '\u{fff9}'..='\u{fffc}' | '\u{fffe}' | '\u{ffff}');
     !matches!(c, ' ' | '\t' | '\n' | '\r')
         && (c.is_control() || c.is_whitespace() || is_ignorable(c) || is_special)
 }
@@ -121,14 +147,28 @@ fn control_is_called_for(suspect: Suspect) -> bool {
     let line = || &text[line_near(text, at, NEARBY)];
     match suspect.c {
         '\x0c' => true,
+        // The end of a file, under DOS.
+        '\x1a' => suspect
+            .after()
+            .take(NEARBY)
+            .all(|c| matches!(c, '\x1a' | '\r' | '\n')),
+        // Bold, reverse and underline in a chat, switched on and off again.
+        '\x02' | '\x16' | '\x1f' if is_a_switch(suspect) => true,
         // A terminal's colour codes, character set switches and titles.
         '\x1b' => matches!(
             suspect.next(),
             '[' | ']' | '(' | ')' | '\\' | '=' | '>' | '7' | '8' | 'M'
         ),
         '\x07' | '\x0e' | '\x0f' => line().contains(&0x1b),
-        // The overstrike of a formatted manual page.
-        '\x08' => suspect.previous() == suspect.next() || suspect.previous() == '_',
+        // Bold, underlines and accents, as a typewriter strikes them over a letter.
+        '\x08' => {
+            let other = |c: &char| *c != '\x08';
+            let struck = [
+                suspect.before().take(NEARBY).find(other),
+                suspect.after().take(NEARBY).find(other),
+            ];
+            struck[0] == struck[1] || struck.iter().flatten().any(|c| "_,'`\"^~/+".contains(*c))
+        }
         // The output of `find -print0`.
         '\0' => {
             suspect.verdict.format == Format::Text
@@ -150,6 +190,39 @@ fn control_is_called_for(suspect: Suspect) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether it is one of a pair that marks up the words between them.
+fn is_a_switch(suspect: Suspect) -> bool {
+    let is_within_a_word = suspect.previous().is_lowercase() && suspect.next().is_lowercase();
+    let line = &suspect.text[line_near(suspect.text, suspect.at, NEARBY)];
+    !is_within_a_word && bytecount::count(line, suspect.c as u8) >= 2
+}
+
+/// In a document, a translation or a comment, a no-break space between two words does what it was made for.
+fn ties_words_of_prose(suspect: Suspect) -> bool {
+    let line = suspect.text[line_near(suspect.text, suspect.at, NEARBY)].trim_ascii_start();
+    let is_prose = match suspect.verdict.format {
+        Format::Document | Format::Html | Format::Gettext | Format::Tex => true,
+        Format::Code => line.starts_with(b"//") || line.starts_with(b"* "),
+        Format::Python | Format::Shell | Format::Config => line.starts_with(b"# "),
+        _ => false,
+    };
+    is_prose
+        && suspect.c == '\u{a0}'
+        && !suspect.previous().is_whitespace()
+        && !suspect.next().is_whitespace()
+}
+
+/// As in the output of `tree`.
+fn indents_a_drawing(suspect: Suspect) -> bool {
+    matches!(
+        suspect
+            .before()
+            .take(NEARBY)
+            .find(|&c| c == '\n' || !c.is_whitespace()),
+        Some('\u{2500}'..='\u{257f}')
+    )
 }
 
 /// No-break and thin spaces belong beside French punctuation, in numbers and units, and after short words.
@@ -199,7 +272,7 @@ fn space_is_typography(suspect: Suspect) -> bool {
         || matches!(next, '{' | '%')
         || suspect
             .before()
-            .take(6)
+            .take(32)
             .take_while(char::is_ascii_graphic)
             .any(|c| c == '%');
     let is_punctuation = !next.is_ascii() && !next.is_alphanumeric() && !is_hidden(next);
@@ -260,7 +333,7 @@ fn joins_emoji(suspect: Suspect) -> bool {
 fn selects_a_variant(suspect: Suspect) -> bool {
     let previous = suspect.previous();
     if previous.is_ascii() {
-        suspect.next() == '\u{20e3}'
+        suspect.next() == '\u{20e3}' || suspect.c == '\u{fe0f}' && "#*".contains(previous)
     } else {
         !is_hidden(previous)
     }

@@ -52,6 +52,7 @@ pub fn separator(suspect: Suspect) -> Fault {
     let escape = format!("\\u{:04x}", u32::from(suspect.c));
     let replacement = match suspect.verdict.structure().format {
         Format::Json | Format::Properties => Some(escape.as_str()),
+        _ if super::invisible::may_be_a_misread_byte(suspect) => None,
         Format::Text | Format::Document if suspect.zone() != Zone::Data => {
             Some(suspect.verdict.usual_ending().unwrap_or(Ending::Lf).text())
         }

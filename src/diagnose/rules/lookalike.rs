@@ -1,13 +1,16 @@
-//! A letter of another script inside a word, and typographic quotes or dashes used as syntax.
+//! A letter of another script inside a word, the forms that PDFs have for letters, and typography used as syntax.
 
 use icu_properties::props::Script;
 
 use super::Suspect;
+use crate::decode::utf8;
 use crate::diagnose::cause::Cause;
 use crate::diagnose::fault::Fault;
 use crate::format::{Format, Zone};
+use crate::model;
 use crate::text::line_near;
 use crate::unicode::lookalike::twin;
+use crate::unicode::normalize::Form;
 use crate::unicode::properties::script;
 
 const LONGEST_WORD: usize = 40;
@@ -19,8 +22,30 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
         '\u{380}'..='\u{47f}' => mixed_word(suspect),
         '“' | '”' | '‘' | '’' => quote(suspect),
         '–' | '—' => dash(suspect),
+        'ﬀ'..='ﬆ' | '\u{2f00}'..='\u{2fd5}' => presentation_form(suspect),
+        '\u{ff01}'..='\u{ff5e}'
+            if !suspect.c.is_alphanumeric()
+                && is_in_strict_syntax(suspect)
+                && suspect.next().is_ascii() =>
+        {
+            Some(suspect.fault(Cause::Typography(suspect.c), Some(&plain_form(suspect.c))))
+        }
         _ => None,
     }
+}
+
+fn plain_form(c: char) -> String {
+    Form::Nfkc.apply(&c.to_string()).into()
+}
+
+/// A ligature or a radical within a word. By itself, or in a program's tests, it is there on purpose.
+fn presentation_form(suspect: Suspect) -> Option<Fault> {
+    let plain = plain_form(suspect.c);
+    let family = model::family(plain.chars().next()?);
+    let is_kin = |c: char| model::family(c) == family && Form::Nfkc.change(c).is_none();
+    let is_code = matches!(suspect.verdict.format, Format::Code | Format::Python);
+    (!is_code && (is_kin(suspect.previous()) || is_kin(suspect.next())))
+        .then(|| suspect.fault(Cause::PresentationForm(suspect.c), Some(&plain)))
 }
 
 /// A word in two scripts, in which every letter of one has a twin in the other.
@@ -63,10 +88,27 @@ fn mixed_word(suspect: Suspect) -> Option<Fault> {
     };
     let latin = count(Script::Latin);
     let foreign = count(other);
+    // A Latin name with an ending, as in `LaTeXа` and `PCом`, is how these languages write.
+    let name = word.iter().take_while(|c| c.is_ascii()).count();
+    let has_an_ending = name == latin && name > 1 && word[name..].iter().all(|c| c.is_lowercase());
+    let is_among_its_own = || {
+        suspect
+            .before()
+            .take(LONGEST_WORD)
+            .chain(suspect.after().take(LONGEST_WORD))
+            .filter(|&c| script(c) == other)
+            .count()
+            > foreign + 2
+    };
     let (target, repaired) = match (unified(Script::Latin), unified(other)) {
+        _ if has_an_ending
+            && (latin >= foreign || word[..2].iter().all(char::is_ascii_uppercase))
+            && is_among_its_own() =>
+        {
+            return None;
+        }
         _ if latin == 0 || foreign == 0 || word.len() < 3 => return None,
         (Some(repaired), None) if latin >= foreign => (Script::Latin, Some(repaired)),
-        // An acronym with an ending, as in `PCом`, is how these languages write.
         (None, Some(repaired))
             if foreign > latin && !word[..2].iter().all(char::is_ascii_uppercase) =>
         {
@@ -137,8 +179,31 @@ fn quote(suspect: Suspect) -> Option<Fault> {
         .take(NEARBY)
         .take_while(|&c| !closes(c) && c != '\n')
         .collect();
-    let closer = crate::decode::utf8::char_at(suspect.text, suspect.end() + inside.len())
-        .filter(|&c| closes(c))?;
+    let closer =
+        utf8::char_at(suspect.text, suspect.end() + inside.len()).filter(|&c| closes(c))?;
+    // A message goes on after what it quotes; a literal is followed by syntax.
+    let after = utf8::char_at(
+        suspect.text,
+        suspect.end() + inside.len() + closer.len_utf8(),
+    );
+    let goes_on = |c: char| !c.is_ascii() || c.is_alphanumeric();
+    let rest = utf8::chars_from(
+        suspect.text,
+        suspect.end() + inside.len() + closer.len_utf8(),
+    );
+    let next_word = rest
+        .take(LONGEST_WORD)
+        .take_while(|&c| c != '\n')
+        .skip_while(|&c| c == ' ')
+        .take_while(|&c| c != ' ')
+        .collect::<String>();
+    let is_message = after.is_some_and(goes_on)
+        || next_word.starts_with(char::is_alphabetic)
+            && !next_word.contains('=')
+            && suspect.previous() == '=';
+    if is_message && !is_in_strict_syntax(suspect) {
+        return None;
+    }
     let straight = if is_double { '"' } else { '\'' };
     let range = suspect.at..suspect.end() + inside.len() + closer.len_utf8();
     Some(Fault::new(

@@ -3,9 +3,12 @@
 use super::Suspect;
 use crate::diagnose::cause::{Cause, Loss};
 use crate::diagnose::fault::Fault;
+use crate::model::{self, Bits};
 
 /// Fewer NULs in a row are stray controls or separators.
 const NUL_RUN: usize = 4;
+/// What an apostrophe must save.
+const CLEAR: Bits = 12.0;
 
 pub fn judge(suspect: Suspect) -> Option<Fault> {
     let rest = &suspect.text[suspect.at..];
@@ -23,10 +26,30 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
             Loss::Nuls,
             Some(crate::text::leading_nuls(rest)).filter(|&run| run >= NUL_RUN)?,
         ),
+        'â' if was_an_apostrophe(suspect) => (Loss::Misread, suspect.c.len_utf8()),
         'â' | 'Ã' | 'Â' | 'ð' => (Loss::QuestionMarks, garbled_remains(suspect)),
         _ => return None,
     };
     (length > 0).then(|| Fault::new(suspect.at..suspect.at + length, Cause::Lost(loss), None))
+}
+
+/// `Itâs` is `It’s` read as Latin-1, with the two controls after the `â` then removed. French has `mât` and `dégât`.
+fn was_an_apostrophe(suspect: Suspect) -> bool {
+    const CONTEXT: usize = 32;
+    let after = &suspect.text[suspect.end()..suspect.text.len().min(suspect.end() + CONTEXT)];
+    let ending = after
+        .split(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())
+        .next()
+        .unwrap_or_default();
+    let is_contraction = ["s", "t", "d", "m", "re", "ve", "ll"]
+        .iter()
+        .any(|known| known.as_bytes() == ending);
+    let before = &suspect.text[suspect.at.saturating_sub(CONTEXT)..suspect.at];
+    let cost = |c: &str| model::cost(&[before, c.as_bytes(), after].concat());
+    is_contraction
+        && suspect.previous().is_ascii_alphabetic()
+        && before.is_ascii()
+        && cost("’") + CLEAR < cost("â")
 }
 
 /// The length of a misread character that lost bytes to `?`. French and Portuguese put real question marks after

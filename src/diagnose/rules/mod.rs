@@ -2,20 +2,26 @@
 
 mod accident;
 mod encodings;
+mod escaped;
 mod garbled;
+mod habits;
 mod invisible;
 mod line_ending;
 mod lookalike;
 mod lost;
+mod mention;
 mod normalization;
+mod question_marks;
 mod suspect;
 
 pub(super) use accident::find as accidents;
 pub(super) use encodings::find as on_encodings;
-pub(super) use garbled::find as mojibake;
+pub(super) use garbled::{find as mojibake, find_escaped as escaped_mojibake};
+use std::collections::HashMap;
+
 use suspect::{Context, Suspect};
 
-use super::cause::Cause;
+use super::cause::{Cause, Loss};
 use super::code::Code;
 use super::decoded::Decoded;
 use super::fault::Fault;
@@ -23,6 +29,32 @@ use super::plain::Plain;
 use super::verdict::Verdict;
 use crate::decode::utf8;
 use crate::edit::ChangeSet;
+
+/// A character that has been a fault this often in a block is no mere mention.
+const MOST_LOOKED_AT: usize = 32;
+
+/// What the rules find where ASCII stands for other characters.
+pub(super) fn on_spellings(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
+    let text = decoded.text();
+    let mut faults = Vec::new();
+    if !verdict.format.holds_data() {
+        return faults;
+    }
+    if verdict.policy.codes.has(Code::Escaped) {
+        for at in decoded.spellings(verdict).iter() {
+            if faults
+                .last()
+                .is_none_or(|last: &Fault| last.range.end <= at)
+            {
+                faults.extend(escaped::judge(text, at, verdict.structure().format));
+            }
+        }
+    }
+    if verdict.policy.codes.has(Code::LostData) {
+        faults.extend(question_marks::find(text, decoded.spellings(verdict)));
+    }
+    faults
+}
 
 /// What the rules find in `draft`, which is the text of `decoded` after the changes `undone`.
 pub(super) fn on_text(
@@ -36,6 +68,7 @@ pub(super) fn on_text(
     let mut mixing = normalization::Mixing::new(text, decoded.block.is_whole(), verdict);
     let mut faults = Vec::new();
     let mut judged_to = 0;
+    let mut counts = HashMap::new();
     let mut marks = draft.sweep().suspects.from(0);
     while let Some(at) = marks.next() {
         if at < judged_to {
@@ -55,6 +88,20 @@ pub(super) fn on_text(
             _ => judge(suspect, &mut mixing),
         };
         if let Some(fault) = fault {
+            let is_odd_character = matches!(
+                fault.cause,
+                Cause::Invisible(_)
+                    | Cause::Separator(_)
+                    | Cause::Lost(Loss::Replacement)
+                    | Cause::Bom { at_start: false }
+                    | Cause::PresentationForm(_)
+                    | Cause::Normalization { .. }
+            );
+            let count = counts.entry(c).or_insert(0);
+            if is_odd_character && *count < MOST_LOOKED_AT && mention::is_mentioned(suspect) {
+                continue;
+            }
+            *count += 1;
             judged_to = fault.range.end;
             if fault.range.len() > 64 {
                 marks = draft.sweep().suspects.from(judged_to);
@@ -62,6 +109,7 @@ pub(super) fn on_text(
             faults.push(fault);
         }
     }
+    habits::settle(&mut faults, text, verdict.structure().has_state());
     if verdict.policy.codes.has(Code::Normalization) && !draft.sweep().is_ascii {
         faults.extend(mixing.composed_after_a_decomposed_start());
     }

@@ -17,20 +17,20 @@ impl Conversion {
         let target = self.to.encoding;
         let mut texts = self.marks(decoded);
         // Escaped text is ASCII, which is as true to any narrow label as it was.
-        if self.escape.is_none() || target.is_wide() {
+        if self.escape.is_none() || !target.keeps_ascii() {
             texts.extend(self.labels(decoded, verdict)?);
         }
         let encode = |text: &str| target.encode(text).unwrap_or_default();
         let mut edits = Vec::new();
         for region in &decoded.regions {
             if region.is_binary() {
-                let (range, bytes) = binary_edit(decoded, region, target.is_wide());
+                let (range, bytes) = binary_edit(decoded, region, !target.keeps_ascii());
                 edits.push((
                     range,
-                    if target.is_wide() {
-                        encode(&String::from_utf8_lossy(&bytes))
-                    } else {
+                    if target.keeps_ascii() {
                         bytes
+                    } else {
+                        encode(&String::from_utf8_lossy(&bytes))
                     },
                 ));
             } else if region.encoding != target && self.escape.is_none() && self.unescape.is_none()
@@ -71,7 +71,7 @@ impl Conversion {
             let old = 0..decoded.text().len() - without_bom(decoded.text()).len();
             let target = self.to.encoding;
             let suits = target.is_wide()
-                || target == Encoding::UTF_8 && !decoded.regions[0].encoding.is_wide();
+                || target == Encoding::UTF_8 && decoded.regions[0].encoding.keeps_ascii();
             let wants_one = self
                 .bom
                 .map_or(self.to.has_bom || !old.is_empty() && suits, |bom| {

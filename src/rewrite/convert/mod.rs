@@ -173,7 +173,7 @@ impl Conversion {
             ..*self
         };
         let keeps_lengths =
-            !self.to.encoding.is_wide() && self.escape.is_none() && self.unescape.is_none();
+            self.to.encoding.keeps_ascii() && self.escape.is_none() && self.unescape.is_none();
         let work = |turn: &Turn| {
             let converted = conversion.block(turn.decode(), turn.verdict);
             if keeps_lengths {

@@ -161,7 +161,7 @@ fn explain(
                     .with(" for it; e tries other encodings.", Tone::Faint),
             ];
         }
-        Cause::WrongEncoding(_) | Cause::Undecided(..) | Cause::Bound(..) => {
+        Cause::WrongEncoding(_) | Cause::Undecided(..) | Cause::Unknown(_) | Cause::Bound(..) => {
             let bytes = inspector
                 .reader()
                 .pages
@@ -198,8 +198,11 @@ fn explain(
         Some(Repair::Transcode) => Some(Line::plain("write it as UTF-8")),
         _ => preview(diagnosis, fault).map(|repair| report::repair(&repair)),
     };
-    let undecided = matches!(fault.cause, Cause::Undecided(..))
-        .then(|| note("Press e to choose between them."));
+    let undecided = matches!(
+        fault.cause,
+        Cause::Undecided(..) | Cause::Unknown(_) | Cause::ProbableMojibake { .. }
+    )
+    .then(|| note("Press e to see the readings and choose one."));
     lines
         .into_iter()
         .chain(repair.map(|repair| {

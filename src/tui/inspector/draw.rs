@@ -113,7 +113,8 @@ fn header(inspector: &Inspector, width: usize) -> Line {
         .unwrap_or_default();
     let index = document.index();
     let encodings = match (&reader.verdict.obstacle, reader.verdict.policy.assumption) {
-        (Some(Cause::Unsupported(name)), _) => format!("{name}, shown as UTF-8"),
+        (Some(Cause::Undecided(best, ..)), _) => format!("{best}?, shown as UTF-8"),
+        (Some(Cause::MisreadWide(wide)), _) => format!("misread {wide}"),
         (Some(_), _) => "binary, shown as UTF-8".into(),
         (_, Assumption::Exactly(encoding)) => format!("{encoding} (chosen)"),
         _ => Some(report::encodings(&index.regions.shares()))

@@ -4,7 +4,7 @@
 //! In prose, `{c3 a9=bytes é}` shows `c3 a9`, and a test holds that against the fact.
 
 use crate::decode::{Encoding, Sequence, sequences};
-use crate::diagnose::mojibake::Step;
+use crate::diagnose::search::Step;
 use crate::layout::{Line, Tone};
 use crate::unicode::escape::{hex, parse_hex};
 use crate::unicode::normalize::Form;

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 
 use super::panes::{self, MISREADINGS, Pane};
 use crate::decode::{Encoding, Sequence, sequences, text_of};
-use crate::diagnose::mojibake::{Chain, Step};
+use crate::diagnose::search::{Chain, Step};
 use crate::edit::ChangeSet;
 use crate::layout::hex::cells;
 use crate::layout::{Emphasis, Glyph, Line, Tone};

@@ -2,7 +2,7 @@
 
 use super::{Bench, steps};
 use crate::decode::{Encoding, Malformed, Value, text_of, utf8};
-use crate::diagnose::mojibake::Step;
+use crate::diagnose::search::Step;
 use crate::layout::{Emphasis, Glyph, Line, Tone, card, excerpt};
 use crate::scan::Stats;
 use crate::unicode::grapheme;

@@ -6,10 +6,12 @@ use crossterm::event::Event;
 
 use super::{Outcome, Panel};
 use crate::decode::Encoding;
-use crate::diagnose::encoding::{Basis, Ranking};
-use crate::diagnose::mojibake::{self, Chain};
-use crate::diagnose::{Assumption, Policy};
+use crate::diagnose::encoding::Basis;
+use crate::diagnose::mojibake;
+use crate::diagnose::search::Chain;
+use crate::diagnose::{Assumption, Cause, Fault, Policy};
 use crate::layout::{Emphasis, Line, Tone, report};
+use crate::model;
 use crate::rewrite::Plan;
 use crate::text::{first_non_ascii, line_near};
 use crate::tui::canvas::{Canvas, header_body_footer, inset};
@@ -63,7 +65,7 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
     } else {
         "the file"
     };
-    let mut accounts = mojibake::accounts(&String::from_utf8_lossy(&text[span]));
+    let mut accounts = mojibake::accounts(&String::from_utf8_lossy(&text[span.clone()]));
     accounts.retain(|account| account.saving > -12.0);
     let mut rows = Vec::from_iter((!accounts.is_empty()).then(|| {
         (
@@ -72,12 +74,30 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
         )
     }));
     for account in accounts.iter().take(MOST_CHAINS) {
-        let verdict = if account.gain() > 0.0 {
-            Line::new("likely    ", Tone::Good)
-        } else {
-            Line::new("doubtful  ", Tone::Warning)
-        };
-        let shown = report::preview(account.undone.text.as_bytes(), Encoding::UTF_8);
+        // What the diagnosis makes of this chain here, as `check` would say it.
+        let is_about =
+            |fault: &&Fault| fault.range.start < span.end && span.start < fault.range.end;
+        let said = block
+            .diagnosis()
+            .explained()
+            .iter()
+            .filter(is_about)
+            .find_map(|fault| match fault.cause {
+                Cause::Mojibake { chain, .. } if chain == account.chain => {
+                    Some(Line::new("sure      ", Tone::Good))
+                }
+                Cause::ProbableMojibake { chain, .. } if chain == account.chain => {
+                    Some(Line::new("probable  ", Tone::Warning))
+                }
+                _ => None,
+            });
+        let verdict = said.unwrap_or(Line::new("doubtful  ", Tone::Faint));
+        let undone = &account.undone.text;
+        let first_change = first_non_ascii(undone.as_bytes()).unwrap_or(0);
+        let word = undone[..first_change]
+            .rfind(|c: char| !c.is_alphanumeric())
+            .map_or(0, |gap| gap + 1);
+        let shown = report::preview(&undone.as_bytes()[word..], Encoding::UTF_8);
         rows.push((
             Line::new(account.chain.to_string(), Tone::Strong)
                 .with("  ", Tone::Plain)
@@ -123,36 +143,41 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
             Some(Choice::Read(Assumption::Detect)),
         ));
     }
-    let evidence = if let (Basis::Ranked(page), None) = (&region.basis, &selection) {
-        &page.sample[..page.sample.len().min(SAMPLE)]
-    } else {
-        sample
+    // The chances are those that `detect` gives. The other encodings follow by how well they read these bytes.
+    let chances = match &region.basis {
+        Basis::Ranked(page) => page.chances().into_iter().take(4).collect(),
+        _ => vec![(region.encoding, 1.0)],
     };
-    let ranking = Ranking::all(evidence, region.encoding);
-    let ranked = ranking
-        .readings()
+    for &(encoding, chance) in &chances {
+        rows.push((report::reading(encoding, chance, sample), choice(encoding)));
+    }
+    let mut others: Vec<(Encoding, Vec<u8>)> = Encoding::all()
+        .map(|encoding| (encoding, encoding.decode(sample)))
+        .collect();
+    let mut shown: Vec<Vec<u8>> = chances
         .iter()
-        .map(|reading| (reading.encoding, ranking.confidence(reading)));
-    let rest = Encoding::all().filter(|&encoding| {
-        ranking
-            .readings()
-            .iter()
-            .all(|reading| reading.encoding != encoding)
-    });
-    rows.extend(ranked.map(|(encoding, confidence)| {
-        (
-            report::reading(encoding, confidence, sample),
-            choice(encoding),
-        )
-    }));
-    rows.extend(rest.map(|encoding| {
-        (
-            Line::new(encoding.name(), Tone::Strong)
-                .padded(21)
-                .with("the same here as one above", Tone::Faint),
-            choice(encoding),
-        )
-    }));
+        .map(|(encoding, _)| encoding.decode(sample))
+        .collect();
+    others.retain(|(encoding, _)| chances.iter().all(|(listed, _)| listed != encoding));
+    others
+        .sort_by_cached_key(|(_, text)| (str::from_utf8(text).is_err(), model::cost(text) as u32));
+    let mut alike = Vec::new();
+    for (encoding, text) in others {
+        let name = Line::new(encoding.name(), Tone::Strong).padded(21);
+        if shown.contains(&text) {
+            alike.push((
+                name.with("the same here as one above", Tone::Faint),
+                choice(encoding),
+            ));
+        } else {
+            rows.push((
+                name.with(report::preview(sample, encoding), Tone::Plain),
+                choice(encoding),
+            ));
+            shown.push(text);
+        }
+    }
+    rows.extend(alike);
     Box::new(Readings {
         rows,
         selected: 0,

@@ -84,7 +84,7 @@ impl Highlights {
         let tone = match fault {
             Some((_, cause))
                 if cause.code() == Code::WrongEncoding
-                    && matches!(cause, Cause::WrongEncoding(wide) if wide.is_wide()) =>
+                    && matches!(cause, Cause::WrongEncoding(encoding) if !encoding.keeps_ascii()) =>
             {
                 tone
             }

@@ -1,15 +1,17 @@
-//! Which pages could have made a line out of UTF-8. The model is slow, so few lines may get past here.
+//! Which pages could have made a field out of UTF-8. The model is slow, so few fields may get past here.
 //!
-//! From the line's first non-ASCII character, a UTF-8 validity automaton runs for all single-byte pages at once, one
+//! From the field's first non-ASCII character, a UTF-8 validity automaton runs for all single-byte pages at once, one
 //! bit each, and stops when all have failed. Correct text fails within a character or two.
 
 use std::sync::LazyLock;
 
+use super::mishap::PASSED_THROUGH;
 use super::page::{Page, SINGLE_BYTE_PAGES};
 use crate::decode::utf8;
+use crate::format::FieldEnds;
 use crate::text::first_non_ascii;
 
-/// A line that holds for this many characters is worth a full look, however it goes on.
+/// A field that holds for this many characters is worth a full look, however it goes on.
 const ENOUGH: usize = 24;
 /// Every character that a single-byte page has lies below this, but for Mac's ligatures and logo.
 const TABLE_SIZE: usize = 0x2700;
@@ -17,9 +19,9 @@ const TABLE_SIZE: usize = 0x2700;
 /// For one character, the pages in which it is each kind of UTF-8 byte.
 #[derive(Clone, Copy, Default)]
 struct Roles {
-    continuation: u32,
+    continuation: u64,
     /// The leads that announce one, two and three more bytes.
-    leads: [u32; 3],
+    leads: [u64; 3],
 }
 
 struct Table {
@@ -27,7 +29,7 @@ struct Table {
     index: Vec<u16>,
     roles: Vec<Roles>,
     /// The pages whose `a0` is a no-break space, which tools turn into a plain one.
-    with_no_break_space: u32,
+    with_no_break_space: u64,
 }
 
 fn slot(c: char) -> usize {
@@ -72,6 +74,16 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 pub struct Pages(u64);
 
 impl Pages {
+    pub const WESTERN: Self = Self(1);
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn shared_with(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -85,33 +97,35 @@ impl Pages {
     }
 }
 
-/// The pages under which the line that `text` starts, or goes on, may be misread UTF-8.
+/// The pages under which the field that `text` starts, or goes on, may be misread UTF-8.
 pub fn pages(text: &[u8]) -> Pages {
-    first_non_ascii(text).map_or(Pages(0), |start| pages_from_opener(&text[start..]))
+    first_non_ascii(text).map_or(Pages(0), |start| {
+        pages_from_opener(&text[start..], FieldEnds::NONE)
+    })
 }
 
 /// As [`pages`], for a text that starts with a non-ASCII character.
 #[inline]
-pub fn pages_from_opener(text: &[u8]) -> Pages {
+pub fn pages_from_opener(text: &[u8], ends: FieldEnds) -> Pages {
     match utf8::char_at(text, 0) {
         None => Pages(0),
         Some(
             first @ ('\u{3400}'..='\u{f8f0}' | '\u{f900}'..='\u{faff}' | '\u{ff61}'..='\u{ff9f}'),
-        ) => multi_byte_pages(text, first),
-        Some(_) => Pages(single_byte_pages(text).into()),
+        ) => multi_byte_pages(text, first, ends),
+        Some(_) => Pages(single_byte_pages(text, ends)),
     }
 }
 
 #[inline]
-fn single_byte_pages(text: &[u8]) -> u32 {
+fn single_byte_pages(text: &[u8], ends: FieldEnds) -> u64 {
     let table = &*TABLE;
     // The pages in which a character is complete here, and in which one still needs one, two or three bytes.
-    let mut whole = u32::MAX;
+    let mut whole = u64::MAX;
     let mut needing = [0; 3];
     let mut proven = 0;
     let mut at = 0;
     for _ in 0..ENOUGH {
-        let Some(c) = utf8::char_at(text, at).filter(|&c| c != '\n' && c != '\r') else {
+        let Some(c) = utf8::char_at(text, at).filter(|&c| !ends.has(c)) else {
             return whole & proven;
         };
         let roles = table
@@ -121,7 +135,8 @@ fn single_byte_pages(text: &[u8]) -> u32 {
         // A space or a question mark may stand for a byte, but only beside characters that hold without that guess.
         let stands_in = match c {
             ' ' => table.with_no_break_space,
-            '?' | '\u{fffd}' => u32::MAX,
+            '?' | '\u{fffd}' => u64::MAX,
+            c if c == PASSED_THROUGH.1 => Pages::WESTERN.0,
             _ => 0,
         };
         let continues = roles.continuation | stands_in;
@@ -139,7 +154,7 @@ fn single_byte_pages(text: &[u8]) -> u32 {
             0 if c.is_ascii() => {
                 at += text[at..]
                     .iter()
-                    .take_while(|&&byte| byte.is_ascii() && byte != b'\n' && byte != b'\r')
+                    .take_while(|&&byte| byte.is_ascii() && !ends.has(byte))
                     .count()
             }
             _ => {}
@@ -149,7 +164,7 @@ fn single_byte_pages(text: &[u8]) -> u32 {
 }
 
 #[inline]
-fn multi_byte_pages(text: &[u8], first: char) -> Pages {
+fn multi_byte_pages(text: &[u8], first: char, ends: FieldEnds) -> Pages {
     let opens = |page: Page| {
         matches!(
             page.origin(first),
@@ -158,18 +173,18 @@ fn multi_byte_pages(text: &[u8], first: char) -> Pages {
     };
     let mut set = 0;
     for page in Page::MULTI_BYTE {
-        set |= u64::from(opens(page) && holds(page, text)) << page.index();
+        set |= u64::from(opens(page) && holds(page, text, ends)) << page.index();
     }
     Pages(set)
 }
 
 /// Whether `text` is UTF-8 in `page`'s bytes, up to the first sign of a lost byte.
-fn holds(page: Page, text: &[u8]) -> bool {
+fn holds(page: Page, text: &[u8], ends: FieldEnds) -> bool {
     let mut needed = 0;
     let mut continuations = 0;
     for c in utf8::chars_from(text, 0)
         .take(4 * ENOUGH)
-        .take_while(|&c| c != '\n' && c != '\r')
+        .take_while(|&c| !ends.has(c))
     {
         if matches!(c, '?' | '\u{fffd}' | '・') && needed > 0 {
             return continuations >= 3;

@@ -3,27 +3,27 @@
 //! A block is judged from itself and this verdict alone, so a file, a pipe and any number of threads give the same
 //! answer. Most sources never need the costly parts, which are worked out on first use.
 
-use std::io::Read;
+mod surveying;
+
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::cause::Cause;
-use super::encoding::{self, Basis, Hints, Known, LegacyPage, Region, wide};
-use super::mojibake::{self, Support};
+use super::decision::Answer;
+use super::encoding::{self, Basis, Hints, Known, Region, disguised, wide};
+use super::mojibake::{self, Established, Subject};
 use super::obstacle::obstacle;
 use super::policy::{Assumption, Policy};
-use super::survey::{Doubt, Lookout, Survey};
+use super::survey::Doubt;
 use crate::decode::{Encoding, utf8};
 use crate::format::{Format, Label, State, Structure, masked, sniff};
 use crate::kernel::{self, Depth, Sweep};
-use crate::source::{Block, Store, fill};
+use crate::source::{Block, Store};
 use crate::text::{Ending, Endings, Forms};
+use surveying::Legacy;
 
 /// How much of the start shows the format, and whether the source is wide text or no text.
 const OPENING: usize = 16 << 10;
-/// A source is searched for its first doubtful byte in steps of this size, which overlap by that.
-const STEP: usize = 256 << 10;
-const OVERLAP: usize = 8 << 10;
 
 pub struct Verdict {
     pub policy: Policy,
@@ -33,6 +33,8 @@ pub struct Verdict {
     pub wide: Option<(usize, Encoding)>,
     /// Why the source cannot be read as text.
     pub obstacle: Option<Cause>,
+    /// UTF-7 or EBCDIC, if the source is found to be in one of those.
+    disguise: Option<Encoding>,
     head: Arc<Block>,
     /// Where the survey reads on. A stream's is [taken](Self::survey_from) by whoever reads the stream.
     store: Option<Store>,
@@ -56,17 +58,6 @@ pub enum Stage {
     Repaired,
 }
 
-/// What the survey has settled.
-#[derive(Default)]
-struct Legacy {
-    pages: Vec<Arc<LegacyPage>>,
-    /// The pages that no repair acts on.
-    undecided: Vec<Arc<LegacyPage>>,
-    covers: u64,
-    ran_out_at: Option<u64>,
-    is_ascii: bool,
-}
-
 struct HeadText {
     transcoded: Option<Vec<u8>>,
     /// The first encoding in it other than UTF-8.
@@ -83,7 +74,7 @@ struct Lazy {
     line_end: OnceLock<u8>,
     ending: OnceLock<Option<Ending>>,
     forms: OnceLock<Forms>,
-    support: OnceLock<Support>,
+    established: OnceLock<Established>,
     hindrance: OnceLock<Option<Box<str>>>,
 }
 
@@ -95,10 +86,26 @@ impl Verdict {
                 Encoding::from_bom(opening).filter(|marked| marked.unit() == unmarked.unit());
             policy.assumption = Assumption::Exactly(marked.unwrap_or(unmarked));
         }
-        let mut format = policy.format.unwrap_or_else(|| sniff(opening));
-        let (wide, obstacle) = match policy.assumption {
-            Assumption::Exactly(encoding) => (encoding.is_wide().then_some((0, encoding)), None),
+        let format = policy.format.unwrap_or_else(|| sniff(opening));
+        let mut disguise = None;
+        let (wide, obstacle) = match (policy.assumption, disguised::ebcdic(opening)) {
+            (Assumption::Exactly(encoding), _) => {
+                (encoding.is_wide().then_some((0, encoding)), None)
+            }
+            (_, Some((best, Some(rival)))) => (
+                None,
+                Some(Cause::Undecided(
+                    best,
+                    rival,
+                    opening[..opening.len().min(240)].into(),
+                )),
+            ),
+            (_, Some((page, None))) => {
+                disguise = Some(page);
+                (None, None)
+            }
             _ => {
+                disguise = disguised::is_utf7(head.bytes()).then_some(Encoding::UTF_7);
                 let is_whole = head.is_last && head.bytes().len() <= OPENING;
                 wide_or_obstacle(
                     &masked(opening, &format.binary_spans(opening, false)),
@@ -106,19 +113,33 @@ impl Verdict {
                 )
             }
         };
-        if let (None, Some((start @ ..4, encoding))) = (policy.format, wide) {
-            format = sniff(&encoding.decode(&opening[start..]));
-        }
-        Self {
+        let mut verdict = Self {
             policy,
             format,
             wide,
             obstacle,
-            head,
+            disguise,
+            head: Arc::clone(&head),
             store: None,
             habits: None,
             lazy: Lazy::default(),
+        };
+        if let (None, Some((start, encoding))) =
+            (verdict.policy.format, verdict.opening_without_ascii())
+        {
+            verdict.format = sniff(&encoding.decode(&opening[start..]));
         }
+        verdict
+    }
+
+    /// Where the source's text starts and what it is in, if its syntax cannot be read without decoding it.
+    fn opening_without_ascii(&self) -> Option<(usize, Encoding)> {
+        let narrow = self
+            .sole_encoding()
+            .filter(|encoding| !encoding.keeps_ascii());
+        self.wide
+            .filter(|&(start, _)| start < 4)
+            .or(narrow.map(|encoding| (0, encoding)))
     }
 
     /// This verdict, free to read on in the `store` that its head is from.
@@ -140,107 +161,6 @@ impl Verdict {
         &self.head
     }
 
-    // The survey.
-
-    /// What would start a survey past the head, unless none is needed or it has been taken.
-    pub fn lookout(&self) -> Option<Lookout> {
-        let is_settled = self.is_settled_by_its_head() || self.is_surveyed();
-        (!is_settled).then(|| Lookout(self.doubt()))
-    }
-
-    fn is_settled_by_its_head(&self) -> bool {
-        let is_given = matches!(self.policy.assumption, Assumption::Exactly(_));
-        is_given || self.head.is_last || self.obstacle.is_some() || self.wide.is_some()
-    }
-
-    fn doubt(&self) -> Doubt {
-        if self.hints().declared.is_some() && self.head.bytes().is_ascii() {
-            Doubt::NonAscii
-        } else {
-            Doubt::Malformed
-        }
-    }
-
-    /// Takes the survey, which starts at the offset `start`, where `source` stands.
-    pub fn survey_from(&self, start: u64, source: impl Read) {
-        self.lazy.legacy.get_or_init(|| self.survey(start, source));
-    }
-
-    fn survey(&self, start: u64, source: impl Read) -> Legacy {
-        let before = &self.head.bytes()[..start.min(self.head.end()) as usize];
-        let clean = &before[..utf8::start_of(before, before.len().saturating_sub(1))];
-        let survey = Survey::take(clean, start, source, self.format);
-        let pages = encoding::pages_in(&survey.lines, self.hints());
-        Legacy {
-            undecided: pages
-                .iter()
-                .filter(|page| page.rival().is_some())
-                .cloned()
-                .collect(),
-            pages,
-            covers: survey.covers,
-            ran_out_at: survey.ran_out_at,
-            is_ascii: survey.lines.is_empty(),
-        }
-    }
-
-    /// Takes the survey of all that `source` gives.
-    pub fn survey_from_start(&self, source: impl Read) {
-        self.lazy
-            .legacy
-            .get_or_init(|| self.seek_and_survey(source));
-    }
-
-    fn seek_and_survey(&self, mut source: impl Read) -> Legacy {
-        let lookout = Lookout(self.doubt());
-        let mut window = vec![0; STEP + OVERLAP];
-        let mut kept = 0;
-        for offset in (0..).step_by(STEP) {
-            let length = kept + fill(&mut source, &mut window[kept..]).0;
-            let is_last = length < window.len();
-            if let Some(index) = lookout.start_in(&window[..length], offset == 0, is_last) {
-                return self.survey(offset + index as u64, window[index..length].chain(source));
-            }
-            if is_last {
-                break;
-            }
-            window.copy_within(STEP.., 0);
-            kept = OVERLAP;
-        }
-        Legacy {
-            is_ascii: true,
-            ..Legacy::default()
-        }
-    }
-
-    fn legacy(&self) -> &Legacy {
-        match (self.lazy.legacy.get(), &self.store) {
-            (Some(legacy), _) => legacy,
-            (None, Some(store)) if !self.is_settled_by_its_head() => self
-                .lazy
-                .legacy
-                .get_or_init(|| self.seek_and_survey(store.reader(0))),
-            _ => self
-                .lazy
-                .legacy_in_head
-                .get_or_init(|| self.survey(0, self.head.bytes())),
-        }
-    }
-
-    pub fn is_surveyed(&self) -> bool {
-        self.lazy.legacy.get().is_some()
-    }
-
-    /// The offset at which the source ended, if the survey could have used more of it.
-    pub fn ran_out_at(&self) -> Option<u64> {
-        self.lazy.legacy.get()?.ran_out_at
-    }
-
-    /// The source's legacy encodings.
-    pub fn pages(&self) -> &[Arc<LegacyPage>] {
-        &self.legacy().pages
-    }
-
     // Encodings.
 
     fn hints(&self) -> Hints {
@@ -255,15 +175,19 @@ impl Verdict {
         }
     }
 
-    /// The encoding of all of a block at `stage`, if the user has named it.
-    pub(super) fn given(&self, stage: Stage) -> Option<Encoding> {
+    /// The encoding of all of the source, if the user has named it or it is one that cannot be mixed.
+    pub fn sole_encoding(&self) -> Option<Encoding> {
         match self.policy.assumption {
-            Assumption::Exactly(_) if stage == Stage::Repaired && self.hindrance().is_none() => {
-                Some(Encoding::UTF_8)
-            }
             Assumption::Exactly(encoding) => Some(encoding),
-            _ => None,
+            _ => self.disguise,
         }
+    }
+
+    /// What that makes the encoding of a block at `stage`.
+    pub(super) fn given(&self, stage: Stage) -> Option<Encoding> {
+        let sole = self.sole_encoding()?;
+        let is_transcoded = stage == Stage::Repaired && self.hindrance().is_none();
+        Some(if is_transcoded { Encoding::UTF_8 } else { sole })
     }
 
     /// The ranges of `block` that its format says are binary data.
@@ -292,7 +216,14 @@ impl Verdict {
         sweep: &Sweep,
         stage: Stage,
     ) -> Vec<Region> {
-        let all_of = |encoding| vec![Region::new(0..bytes.len(), encoding, Basis::Expected)];
+        let all_of = |encoding| {
+            let basis = if self.disguise == Some(encoding) {
+                Basis::Structure
+            } else {
+                Basis::Expected
+            };
+            vec![Region::new(0..bytes.len(), encoding, basis)]
+        };
         if let Some(encoding) = self.given(stage) {
             return all_of(encoding);
         }
@@ -349,6 +280,7 @@ impl Verdict {
                 return Some(reason.into());
             }
             if self.policy.assumption != Assumption::Detect
+                || self.disguise.is_some()
                 || self.wide.is_some()
                 || self.labels().is_empty()
             {
@@ -375,14 +307,15 @@ impl Verdict {
             return None;
         }
         if let Basis::Ranked(page) = &region.basis
-            && let Some(rival) = page.rival()
+            && page.answer() != Answer::Sure
         {
-            let telling = page.telling_part();
-            return Some(Cause::Undecided(
-                region.encoding,
-                rival,
-                telling[..telling.len().min(96)].into(),
-            ));
+            let rival = page.chances().get(1).copied();
+            return Some(match rival {
+                Some((rival, _)) if !page.is_unknown() => {
+                    Cause::Undecided(region.encoding, rival, page.telling_words().into())
+                }
+                _ => Cause::Unknown(region.encoding),
+            });
         }
         Some(Cause::Bound(region.encoding, self.hindrance()?.into()))
     }
@@ -420,10 +353,14 @@ impl Verdict {
             .unwrap_or(self.head.bytes())
     }
 
+    fn hides_ascii(&self) -> bool {
+        self.wide.is_some() || self.opening_without_ascii().is_some()
+    }
+
     /// The head with its ASCII as ASCII, which for most sources takes no decoding.
     fn syntax(&self) -> &[u8] {
         let opening = &self.head.bytes()[..self.head.bytes().len().min(OPENING)];
-        if self.wide.is_none() && utf8::valid_but_for_its_end(opening) {
+        if !self.hides_ascii() && utf8::valid_but_for_its_end(opening) {
             self.head.bytes()
         } else {
             self.text()
@@ -440,12 +377,14 @@ impl Verdict {
 
     /// The labels in the head.
     pub fn labels(&self) -> &[Label] {
-        self.lazy.labels.get_or_init(|| match self.wide {
-            Some((start @ ..4, encoding)) => {
-                self.labels_in(&encoding.decode(&self.head.bytes()[start..]), &self.head)
-            }
-            _ => self.labels_in(self.head.bytes(), &self.head),
-        })
+        self.lazy
+            .labels
+            .get_or_init(|| match self.opening_without_ascii() {
+                Some((start, encoding)) => {
+                    self.labels_in(&encoding.decode(&self.head.bytes()[start..]), &self.head)
+                }
+                _ => self.labels_in(self.head.bytes(), &self.head),
+            })
     }
 
     pub fn structure(&self) -> &Structure {
@@ -463,7 +402,7 @@ impl Verdict {
     /// The byte that ends a line: LF, or CR in a source that uses only CR.
     pub fn line_end(&self) -> u8 {
         *self.lazy.line_end.get_or_init(|| {
-            let text = if self.wide.is_some() {
+            let text = if self.hides_ascii() {
                 self.text()
             } else {
                 self.head.bytes()
@@ -503,9 +442,21 @@ impl Verdict {
     }
 
     /// The chains of mojibake that the head establishes.
-    pub(super) fn support(&self) -> &Support {
-        let find = |plain: &[u8]| mojibake::support_in(plain, self.structure().field_ends());
-        self.lazy.support.get_or_init(|| self.with_plain_head(find))
+    pub(super) fn established(&self) -> &Established {
+        let find = |text: &[u8]| {
+            let sweep = &kernel::sweep(text, Depth::Suspects);
+            let subject = Subject {
+                text,
+                sweep,
+                format: self.structure().format,
+                field_ends: self.structure().field_ends(),
+                is_evidence: true,
+            };
+            mojibake::find(&subject, &Established::default(), &mut |_, _| {}).1
+        };
+        self.lazy
+            .established
+            .get_or_init(|| self.with_plain_head(find))
     }
 
     fn with_plain_head<T>(&self, read: impl FnOnce(&[u8]) -> T) -> T {

@@ -1,0 +1,139 @@
+//! Cuts a text into the places that may each have a history of their own.
+
+use std::ops::Range;
+
+use super::Subject;
+use crate::decode::utf8;
+use crate::diagnose::search::gate::{self, Pages};
+use crate::format::{FieldEnds, Format};
+use crate::text::first_non_ascii;
+
+/// A well-formed field or run of fields that is not ASCII.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'a> {
+    pub start: usize,
+    pub text: &'a str,
+}
+
+impl Place<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+/// The field that holds `at`, from `floor` on. A malformed sequence ends it too, so that it hides nothing else.
+pub fn field_around(text: &[u8], floor: usize, at: usize, ends: FieldEnds) -> Option<Place<'_>> {
+    let is_end = |&byte: &u8| ends.has(byte);
+    let start = text[floor..at]
+        .iter()
+        .rposition(is_end)
+        .map_or(floor, |end| floor + end + 1);
+    let end = text[at..]
+        .iter()
+        .position(is_end)
+        .map_or(text.len(), |length| at + length);
+    if let Some(text) = utf8::as_text(&text[start..end]) {
+        return (end > at).then_some(Place { start, text });
+    }
+    let before = text[start..at]
+        .utf8_chunks()
+        .last()
+        .filter(|last| last.invalid().is_empty());
+    let start = at - before.map_or(0, |last| last.valid().len());
+    let valid = text[start..end].utf8_chunks().next()?.valid();
+    (start + valid.len() > at).then_some(Place { start, text: valid })
+}
+
+/// The non-ASCII fields in `range`.
+pub fn fields(
+    text: &[u8],
+    range: Range<usize>,
+    ends: FieldEnds,
+) -> impl Iterator<Item = Place<'_>> {
+    let text = &text[..range.end];
+    let mut done = range.start.min(range.end);
+    std::iter::from_fn(move || {
+        loop {
+            let at = done + first_non_ascii(&text[done..])?;
+            let field = field_around(text, done, at, ends);
+            done = field.map_or(at + 1, |field| field.end());
+            if field.is_some() {
+                return field;
+            }
+        }
+    })
+}
+
+/// Up to about `count` non-ASCII fields from all over a text, in order.
+pub fn spread<'a>(subject: &Subject<'a>, count: usize) -> Vec<Place<'a>> {
+    let openers = &subject.sweep.field_openers;
+    let mut fields: Vec<Place> = Vec::new();
+    // An odd step does not keep to one column of a table that has two.
+    for at in openers.iter().step_by((openers.count() / count) | 1) {
+        let floor = fields.last().map_or(0, Place::end);
+        if at >= floor {
+            fields.extend(field_around(subject.text, floor, at, subject.field_ends));
+        }
+    }
+    fields
+}
+
+/// The places that may be misread UTF-8, in order: the kernel saw a sign of Western mojibake in them, or the gate lets
+/// them through. Outside a table, neighbours on a line that one page can have made are one place.
+pub fn suspects<'a>(subject: &Subject<'a>) -> Vec<Place<'a>> {
+    let Subject {
+        text,
+        sweep,
+        field_ends,
+        ..
+    } = *subject;
+    let is_table = matches!(subject.format, Format::Csv | Format::Tsv);
+    let mut marks = sweep.garbled.iter().peekable();
+    let mut openers = sweep.field_openers.iter().peekable();
+    let mut suspects: Vec<Place> = Vec::new();
+    let mut last_pages = Pages::default();
+    let mut done = 0;
+    loop {
+        while marks.next_if(|&mark| mark < done).is_some() {}
+        let next_mark = marks.peek().copied().unwrap_or(usize::MAX);
+        let (at, mut pages) = match openers.next_if(|&opener| opener <= next_mark) {
+            Some(opener) if opener < done => continue,
+            Some(opener) => (opener, gate::pages_from_opener(&text[opener..], field_ends)),
+            None if next_mark == usize::MAX => return suspects,
+            None => (next_mark, Pages::WESTERN),
+        };
+        if pages.is_empty() {
+            continue;
+        }
+        let field = field_around(text, done, at, field_ends);
+        done = field.map_or(at + 1, |field| field.end());
+        let Some(field) = field else { continue };
+        if next_mark < done {
+            pages = pages.with(Pages::WESTERN);
+        }
+        let shared = pages.shared_with(last_pages);
+        let is_neighbour = |last: &Place| {
+            text[last.end()..field.start]
+                .iter()
+                .all(|&byte| byte.is_ascii() && !b"\r\n".contains(&byte))
+        };
+        match suspects.last_mut() {
+            Some(last)
+                if !is_table
+                    && !shared.is_empty()
+                    && last.text.len() < LONGEST_RUN
+                    && is_neighbour(last) =>
+            {
+                last.text = utf8::as_text(&text[last.start..done]).unwrap_or(last.text);
+                last_pages = shared;
+            }
+            _ => {
+                suspects.push(field);
+                last_pages = pages;
+            }
+        }
+    }
+}
+
+/// A run of fields is evidence enough at this length.
+const LONGEST_RUN: usize = 400;

@@ -1,0 +1,49 @@
+//! A character that a text uses throughout is one finding, with a count, or none.
+
+use std::collections::HashMap;
+
+use crate::decode::utf8;
+use crate::diagnose::cause::{Cause, Reach};
+use crate::diagnose::fault::Fault;
+
+/// A character that is a fault this often in one block is a habit.
+const HABIT: usize = 10;
+
+#[derive(Default)]
+struct Uses {
+    all: usize,
+    within_words: usize,
+}
+
+fn character(fault: &Fault) -> Option<char> {
+    match fault.cause {
+        Cause::Invisible(c) | Cause::Separator(c) => Some(c),
+        _ => None,
+    }
+}
+
+/// `is_data` says that the text is a table or JSON, whose fields have no markup.
+pub fn settle(faults: &mut Vec<Fault>, text: &[u8], is_data: bool) {
+    let mut uses: HashMap<char, Uses> = HashMap::new();
+    for fault in faults.iter() {
+        let Some(c) = character(fault) else { continue };
+        let before = utf8::chars_before(text, fault.range.start).next();
+        let after = utf8::char_at(text, fault.range.end);
+        let uses = uses.entry(c).or_default();
+        uses.all += 1;
+        uses.within_words += usize::from(
+            [before, after]
+                .iter()
+                .all(|side| side.is_some_and(char::is_lowercase)),
+        );
+    }
+    faults.retain_mut(|fault| {
+        let habit = character(fault).filter(|c| uses[c].all >= HABIT);
+        let Some(c) = habit else { return true };
+        fault.reach = Reach::Everywhere;
+        // Within words a control stands for a lost hyphen or ligature. Between them it is some program's markup.
+        let is_markup =
+            !is_data && c.is_ascii() && c != '\0' && 8 * uses[&c].within_words < uses[&c].all;
+        !is_markup
+    });
+}

@@ -1,0 +1,41 @@
+//! The ASCII patterns that may spell another character, or stand for a lost one. Each may match too much.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::Marks;
+use super::window::{STRIPE, Stripes, Window};
+
+/// The first byte of each escape, such as `&rsquo;`, `\xe2`, `%C3`, `=C3`, `u00e9`, `<U+`, `_x00` and `+AO0`, and each
+/// question mark before a letter or another. It is a pass of its own, since source code needs none of it. In JSON,
+/// `\u` is the format's own, and is not marked.
+pub fn spellings(bytes: &[u8], is_json: bool) -> Marks {
+    dispatch!(Level::new(), simd => pass(simd, bytes, is_json))
+}
+
+#[inline(always)]
+fn pass<S: Simd>(simd: S, bytes: &[u8], is_json: bool) -> Marks {
+    let mut stripes = Stripes::new(bytes);
+    let mut words = vec![0; stripes.count() * STRIPE];
+    for (number, words) in words.chunks_exact_mut(STRIPE).enumerate() {
+        let stripe = stripes.get(number);
+        for (chunk, word) in words.iter_mut().enumerate().take(stripe.chunks) {
+            let window = stripe.window(simd, chunk);
+            *word = find(window);
+            if is_json && *word != 0 {
+                *word &= !(window.is(-1, b'\\') & !window.is(-2, b'\\')).to_bitmask();
+            }
+        }
+    }
+    Marks::new(words)
+}
+
+#[inline(always)]
+fn find<S: Simd>(w: Window<S>) -> u64 {
+    let entity_or_loss = (w.is(0, b'&') | w.is(0, b'?')) & (w.at(1).simd_ge(b'?') | w.is(1, b'#'));
+    let bytes_in_hex = (w.is(0, b'%') | w.is(0, b'=')) & w.at(0).simd_eq(w.at(3));
+    let hex_after_x = (w.is(0, b'\\') | w.is(0, b'_')) & w.is(1, b'x');
+    let code_point = w.is(0, b'u') & w.within(1, b'0', b'9') | w.is(0, b'<') & w.is(2, b'+');
+    let base64 = w.is(0, b'+') & w.within(1, b'A', b'Z');
+    (entity_or_loss | bytes_in_hex | hex_after_x | code_point | base64).to_bitmask()
+}
