@@ -75,8 +75,13 @@ struct Candidate {
 impl Dialect {
     /// The dialect of the text that starts with `head`, if that is a table.
     pub fn sniff(head: &[u8], line_end: u8) -> Option<Self> {
+        let opening = &head[..head.len().min(OPENING)];
+        let separators: Vec<u8> = SEPARATORS
+            .into_iter()
+            .filter(|&separator| may_part_fields(opening, separator))
+            .collect();
         let convincing =
-            candidates(head, &SEPARATORS, line_end).filter(|found| found.is_convincing);
+            candidates(head, &separators, line_end).filter(|found| found.is_convincing);
         Some(convincing.max_by_key(|found| found.rank)?.dialect)
     }
 
@@ -209,6 +214,22 @@ impl Dialect {
         let separators = bytecount::count(field, self.separator);
         breaks > 0 && separators >= (self.width - 1) * (breaks - 1).max(1)
     }
+}
+
+/// Whether `separator` stands twice as only a table has it. This spares most code and prose the parsing.
+fn may_part_fields(opening: &[u8], separator: u8) -> bool {
+    let is_telling = |&at: &usize| {
+        let neighbour = if separator == b'\t' {
+            opening[..at].last()
+        } else {
+            opening.get(at + 1)
+        };
+        neighbour.is_some_and(|byte| !byte.is_ascii_whitespace())
+    };
+    memchr::memchr_iter(separator, opening)
+        .filter(is_telling)
+        .nth(1)
+        .is_some()
 }
 
 fn candidates<'a>(
