@@ -299,3 +299,23 @@ fn a_character_that_is_only_mentioned_is_no_finding() {
         ["2:4 lost-data"]
     );
 }
+
+#[test]
+fn a_lost_apostrophe_is_told_from_a_real_letter() {
+    assert_eq!(
+        findings("", "It works, but itâs not the same\n"),
+        ["1:17 lost-data"]
+    );
+    assert_eq!(
+        findings("", "Murâd\nLe mât est tombé, quel dégât\n"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_no_break_space_in_markup_is_a_fault_only_within_a_tag() {
+    assert_eq!(
+        findings("--as html", "<span\u{a0}id=x>Dragonfly\u{a0}BSD</span>\n"),
+        ["1:6 invisible"]
+    );
+}

@@ -203,13 +203,16 @@ fn is_a_switch(suspect: Suspect) -> bool {
 fn ties_words_of_prose(suspect: Suspect) -> bool {
     let line = suspect.text[line_near(suspect.text, suspect.at, NEARBY)].trim_ascii_start();
     let is_prose = match suspect.verdict.format {
-        Format::Document | Format::Html | Format::Gettext | Format::Tex => true,
+        Format::Document | Format::Gettext | Format::Tex => true,
+        Format::Html | Format::Xml => {
+            suspect.before().take(NEARBY).find(|c| "<>".contains(*c)) != Some('<')
+        }
         Format::Code => line.starts_with(b"//") || line.starts_with(b"* "),
         Format::Python | Format::Shell | Format::Config => line.starts_with(b"# "),
         _ => false,
     };
     is_prose
-        && suspect.c == '\u{a0}'
+        && matches!(suspect.c, '\u{a0}' | '\u{202f}')
         && !suspect.previous().is_whitespace()
         && !suspect.next().is_whitespace()
 }

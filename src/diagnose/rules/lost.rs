@@ -3,7 +3,7 @@
 use super::Suspect;
 use crate::diagnose::cause::{Cause, Loss};
 use crate::diagnose::fault::Fault;
-use crate::model::{self, Bits};
+use crate::model::{Bits, Languages, Score};
 
 /// Fewer NULs in a row are stray controls or separators.
 const NUL_RUN: usize = 4;
@@ -33,7 +33,8 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
     (length > 0).then(|| Fault::new(suspect.at..suspect.at + length, Cause::Lost(loss), None))
 }
 
-/// `Itâs` is `It’s` read as Latin-1, with the two controls after the `â` then removed. French has `mât` and `dégât`.
+/// `Itâs` is `It’s` read as Latin-1, with the two controls after the `â` then removed. Other languages end words so
+/// too, so the sentence must be English.
 fn was_an_apostrophe(suspect: Suspect) -> bool {
     const CONTEXT: usize = 32;
     let after = &suspect.text[suspect.end()..suspect.text.len().min(suspect.end() + CONTEXT)];
@@ -45,11 +46,17 @@ fn was_an_apostrophe(suspect: Suspect) -> bool {
         .iter()
         .any(|known| known.as_bytes() == ending);
     let before = &suspect.text[suspect.at.saturating_sub(CONTEXT)..suspect.at];
-    let cost = |c: &str| model::cost(&[before, c.as_bytes(), after].concat());
-    is_contraction
-        && suspect.previous().is_ascii_alphabetic()
-        && before.is_ascii()
-        && cost("’") + CLEAR < cost("â")
+    let goes_on = matches!(after[ending.len()..], [b' ', b'a'..=b'z', ..]);
+    let score = |c: &str| Score::of(&[before, c.as_bytes(), after].concat()).best(Languages::ALL);
+    if !is_contraction
+        || !goes_on
+        || !suspect.previous().is_ascii_alphabetic()
+        || !before.is_ascii()
+    {
+        return false;
+    }
+    let (cost, language) = score("’");
+    language.name() == "English" && cost + CLEAR < score("â").0
 }
 
 /// The length of a misread character that lost bytes to `?`. French and Portuguese put real question marks after
