@@ -9,6 +9,7 @@ use crate::model::Bits;
 const DECLARED: Bits = 14.0;
 /// The share of labels that are true, where nothing speaks against them.
 const TRUE_LABELS: f32 = 0.97;
+const OVERRULES_A_LABEL: f32 = 0.95;
 /// The model's bits overstate its knowledge, so among the runners-up they count for less.
 const TRUST_IN_A_BIT: f32 = 0.6;
 
@@ -65,6 +66,10 @@ impl LegacyPage {
             features,
             given: hints.given,
         };
+        // Against a label, nearly sure is not enough.
+        if is_declared == Some(false) && page.chance < OVERRULES_A_LABEL {
+            page.chance = page.chance.min(0.5);
+        }
         if let Some(declared) = declared.filter(|_| page.answer() != Answer::Sure) {
             page.fall_back_on(declared);
         }
