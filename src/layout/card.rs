@@ -78,7 +78,7 @@ fn diagram_parts(sequence: &Sequence, is_tight: bool) -> [Line; 3] {
         let role = match unit.role {
             Role::Continuation if is_tight => "cont.".into(),
             Role::Single if sequence.encoding.is_wide() => "one unit".into(),
-            Role::Single if unit.value < 0x80 => "ASCII".into(),
+            Role::Single if unit.value < 0x80 && !sequence.encoding.is_ebcdic() => "ASCII".into(),
             role => role.name().replace('-', " "),
         };
         let (marker, payload) = unit.split();
@@ -101,11 +101,16 @@ fn diagram_parts(sequence: &Sequence, is_tight: bool) -> [Line; 3] {
     let code = sequence.char().map(u32::from).or(sequence
         .malformation()
         .and_then(|malformation| malformation.spells));
+    let means = if sequence.encoding == Encoding::UTF_7 {
+        "base64"
+    } else {
+        "table"
+    };
     let arrow = Line::new("→ ", Tone::Faint);
     let result = match code {
         None => Line::default(),
         Some(code) if !sequence.encoding.is_unicode() => arrow.with(
-            format!("{} by the table of {}", notation(code), sequence.encoding),
+            format!("{} by the {means} of {}", notation(code), sequence.encoding),
             Tone::Plain,
         ),
         Some(code) if units.len() == 1 => arrow.with(notation(code), Tone::Strong),

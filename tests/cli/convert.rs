@@ -226,7 +226,11 @@ fn it_agrees_with_iconv_but_for_the_listed_differences() {
         .lines()
         .filter(|name| !["x-user-defined", "ISO-8859-8-I"].contains(name))
     {
-        let theirs = [("x-mac-cyrillic", "MAC-CYRILLIC"), ("IBM737", "CP737")];
+        let theirs = [
+            ("x-mac-cyrillic", "MAC-CYRILLIC"),
+            ("IBM737", "CP737"),
+            ("IBM01140", "IBM1140"),
+        ];
         let theirs = theirs
             .iter()
             .find(|(ours, _)| *ours == name)
