@@ -278,3 +278,10 @@ fn escapes_in_data_are_read_on_request() {
         "id,title\n1,Café Zoë\n"
     );
 }
+
+#[test]
+fn no_other_page_makes_up_a_letter_for_a_dropped_soft_hyphen() {
+    for garbled in ["JarnÃ dny a krÃ¡snÃ© lÃ©to\n", "PrvnÃ den ve Å¡kole\n"] {
+        assert!(!run("fix", garbled).text().contains('à'), "{garbled}");
+    }
+}

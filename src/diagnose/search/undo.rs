@@ -260,11 +260,11 @@ impl<'a> Undoer<'a> {
         let &(first, end) = guesses.first()?;
         let ends_in_space = self.bytes[end - 1] == b' ';
         let cost = |c: char| {
-            self.cost_with(c, "", end).min(if ends_in_space {
+            if self.ends_word((c, end)) {
                 self.cost_with(c, " ", end) + COLLAPSE_PRIOR
             } else {
-                Bits::INFINITY
-            })
+                self.cost_with(c, "", end)
+            }
         };
         let mut costs: Vec<(Bits, Option<char>)> =
             guesses.iter().map(|&(c, _)| (cost(c), Some(c))).collect();
@@ -274,11 +274,7 @@ impl<'a> Undoer<'a> {
                 .any(|&byte| self.text.contains(char::from(byte)))
                 || self.text.contains("Ã  ")
         };
-        if ends_in_space
-            && self.page == Page::WESTERN
-            && end - at == first.len_utf8()
-            && !keeps_such_bytes()
-        {
+        if ends_in_space && end - at == first.len_utf8() && !keeps_such_bytes() {
             let prior = DROP_PRIOR
                 + if self.bytes.get(end) == Some(&b' ') {
                     TWO_SPACES
@@ -306,17 +302,20 @@ impl<'a> Undoer<'a> {
         model::cost(format!("{before}{c}{gap}{after}").as_bytes())
     }
 
-    fn take_guess(&mut self, (c, end): Guess) {
-        // Where white space was collapsed, one space stands for the last byte and for a real space after it.
+    /// Where white space was collapsed, one space stands for the last byte and for a real space after it.
+    fn ends_word(&self, (c, end): Guess) -> bool {
         let may_end_word = self.bytes[end - 1] == b' '
             && c.is_alphabetic()
             && self
                 .bytes
                 .get(end)
                 .is_some_and(|next| next.is_ascii_alphanumeric() || *next >= 0xc3);
-        let ends_word =
-            may_end_word && self.cost_with(c, " ", end) < self.cost_with(c, "", end) + DROP_PRIOR;
-        self.undone.text.push(c);
+        may_end_word && self.cost_with(c, " ", end) < self.cost_with(c, "", end) + DROP_PRIOR
+    }
+
+    fn take_guess(&mut self, guess: Guess) {
+        let ends_word = self.ends_word(guess);
+        self.undone.text.push(guess.0);
         if ends_word {
             self.undone.text.push(' ');
         }
@@ -394,6 +393,7 @@ mod tests {
     fn no_letter_is_made_up_for_a_lost_byte() {
         for (garbled, kept) in [
             ("krÃ¡snÃ© jarnÃ dny", "krásné jarnÃ dny"),
+            ("JarnÃ dny a krÃ¡snÃ© lÃ©to", "JarnÃ dny a krásné léto"),
             ("UniÃ³n y GarcÃa", "Unión y GarcÃa"),
             ("â€œhelloâ€ and", "“helloâ€ and"),
             ("Ð´Ð½Ñ Ð·Ð°", "днÑ за"),
