@@ -21,7 +21,7 @@ pub use bulk::{PLACEHOLDER, text_of};
 pub use charset::Charset;
 pub use encoding::{ByteOrder, Encoding, Scheme, UnknownEncoding};
 pub use sequence::{LONGEST_SEQUENCE, Malformation, Malformed, Role, Sequence, Value};
-pub use sequences::{Sequences, sequences};
+pub use sequences::{Sequences, sequences, stands_alone};
 
 #[cfg(test)]
 mod tests;

@@ -80,6 +80,12 @@ impl Iterator for Sequences<'_> {
     }
 }
 
+/// Whether `byte` is never the second, third or fourth of a character, in any multi-byte encoding.
+#[inline]
+pub fn stands_alone(byte: u8) -> bool {
+    byte < 0x30
+}
+
 /// A place from which decoding can start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Boundary {
@@ -128,10 +134,9 @@ impl Encoding {
                 let ends_pair = unit >= 2 && wide::first_utf16(&bytes[unit - 2..], order).0 == 4;
                 Some(if ends_pair { unit - 2 } else { unit })
             }
-            // No byte below `30` is ever the second, third or fourth of a character.
             Scheme::MultiByte(_) => (0..=at)
                 .rev()
-                .find(|&index| bytes.get(index).is_some_and(|&byte| byte < 0x30)),
+                .find(|&index| bytes.get(index).is_some_and(|&byte| stands_alone(byte))),
             Scheme::Iso2022Jp => (0..=at)
                 .rev()
                 .find(|&index| legacy::shift_at(&bytes[index..]).is_some()),

@@ -5,7 +5,7 @@
 use std::io::Read;
 
 use super::encoding::wide::{self, Expect};
-use crate::decode::utf8;
+use crate::decode::{stands_alone, utf8};
 use crate::format::{Format, masked};
 use crate::kernel::{self, Depth, HighBytes};
 use crate::source::fill;
@@ -102,7 +102,7 @@ impl Survey {
             survey.is_in_binary = spans.last().is_some_and(|last| last.end == length);
             let chunk = masked(&buffer[..length], &spans);
             // The rest of a word that was cut may start within a character.
-            let is_gap = |byte: &u8| *byte < 0x30;
+            let is_gap = |byte: &u8| stands_alone(*byte);
             let rest_of_word = chunk
                 .iter()
                 .take_while(|byte| is_within_a_word && !is_gap(byte))
@@ -198,9 +198,11 @@ impl Survey {
         {
             late.meet(chunk[found]);
             at = found + 1;
-            // No multi-byte encoding uses a byte below `30` within a character.
             let floor = found.saturating_sub(2 * CONTEXT);
-            let Some(gap) = chunk[floor..found].iter().rposition(|&byte| byte < 0x30) else {
+            let Some(gap) = chunk[floor..found]
+                .iter()
+                .rposition(|&byte| stands_alone(byte))
+            else {
                 continue;
             };
             let words = &chunk

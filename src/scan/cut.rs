@@ -160,7 +160,9 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -> 
         .or_else(|| after(0x1b).next().map(|at| at - 1))
         .or_else(|| {
             (BEHIND + 1..BEHIND + onward.len())
-                .filter(|&at| window[at - 1] < 0x30 && window[at - 1] != b'\r')
+                .filter(|&at| {
+                    crate::decode::stands_alone(window[at - 1]) && window[at - 1] != b'\r'
+                })
                 .find(starts_grapheme)
         })
         .or_else(|| in_unbroken_text(window, given, verdict))

@@ -72,8 +72,7 @@ pub fn non_ascii_extent(bytes: &[u8]) -> Option<Range<usize>> {
 pub fn condense(bytes: &[u8], context: usize, limit: usize, out: &mut Vec<u8>) {
     let full = out.len() + limit;
     let mut kept = 0;
-    // No multi-byte encoding uses a byte below `30` within a character.
-    let is_gap = |byte: &u8| *byte < 0x30;
+    let is_gap = |byte: &u8| crate::decode::stands_alone(*byte);
     while out.len() < full
         && let Some(distance) = first_non_ascii(&bytes[kept..])
     {
