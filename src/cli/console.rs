@@ -22,9 +22,21 @@ pub struct Console {
     pub progress: Progress,
 }
 
+fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name == "dumb")
+}
+
 fn wants_colour(choice: ColorChoice, by_default: anstream::ColorChoice) -> bool {
-    choice == ColorChoice::Always
-        || choice == ColorChoice::Auto && by_default != anstream::ColorChoice::Never
+    match choice {
+        ColorChoice::Always => true,
+        ColorChoice::Never => false,
+        // Where `CI` is set, anstream colours even a terminal that says it cannot show colour.
+        ColorChoice::Auto if is_dumb() => {
+            std::env::var_os("CLICOLOR_FORCE").is_some_and(|value| !value.is_empty())
+                && by_default != anstream::ColorChoice::Never
+        }
+        ColorChoice::Auto => by_default != anstream::ColorChoice::Never,
+    }
 }
 
 /// Standard output without the standard library's line buffering, which would search every write for line feeds.
@@ -53,7 +65,7 @@ impl Console {
 
     /// Whether the output is a terminal that can move its cursor.
     pub fn has_screen(&self) -> bool {
-        self.is_terminal && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+        self.is_terminal && !is_dumb()
     }
 
     /// The width to fit text to.

@@ -170,7 +170,8 @@ fn ctrl_z_stops_all_of_a_pipeline() {
 
 #[test]
 fn a_dumb_terminal_gets_a_dump() {
-    let mut session = Session::start("env", &["TERM=dumb", BINARY, "--text", "é"], SIZE);
+    let command = ["TERM=dumb", "CI=1", BINARY, "--text", "é"];
+    let mut session = Session::start("env", &command, SIZE);
     assert!(session.finish().success());
     assert!(!session.written.contains(&0x1b) && session.screen().contents().contains("c3"));
 }
