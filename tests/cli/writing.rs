@@ -114,7 +114,7 @@ fn a_file_that_changes_meanwhile_is_left_alone() {
     // Opening the FIFO holds `fix` up between its first look at the file and its reading of it.
     let folder = Folder::with(&[("a", GARBLED)]);
     let script = "mkfifo rejects; mojiscope fix --in-place a --rejects rejects &
-        while ls -l /proc/$!/fd > /dev/null && ! ls -l /proc/$!/fd | grep -q \"$PWD\"; do sleep 0.01; done
+        while kill -0 $! && ! ls -l /proc/$!/fd 2> /dev/null | grep -q \"$PWD\"; do sleep 0.01; done
         echo more >> a; timeout 30 cat rejects; wait $!";
     let run = folder.shell(script);
     assert!(
