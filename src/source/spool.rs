@@ -19,7 +19,7 @@ pub struct Spool {
 }
 
 impl Spool {
-    fn new() -> io::Result<Arc<Self>> {
+    pub fn new() -> io::Result<Arc<Self>> {
         let limit = LIMIT.min(fs4::available_space(env::temp_dir()).unwrap_or(u64::MAX) / 2);
         Ok(Arc::new(Self {
             file: tempfile::tempfile()?,
@@ -61,7 +61,12 @@ impl Spool {
         Ok(())
     }
 
-    fn keep(&self, bytes: &[u8]) -> io::Result<()> {
+    pub fn as_store(self: &Arc<Self>) -> Store {
+        Store(Arc::clone(self) as _)
+    }
+
+    /// Adds `bytes` at its end.
+    pub fn keep(&self, bytes: &[u8]) -> io::Result<()> {
         if self.size() + bytes.len() as u64 > self.limit {
             return Err(io::Error::other(format!(
                 "stopped at the spool limit of {} MiB; save the input to a file, or set TMPDIR to a larger disk",

@@ -68,6 +68,11 @@ impl Store {
         Self(Arc::new(source))
     }
 
+    /// Whether the two share one source.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Fills `buffer` from `offset`, and gives the count, which is short only at the end.
     pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let (count, result) = fill(&mut self.reader(offset), buffer);

@@ -1,7 +1,11 @@
 //! The one way to say how some bytes change: repairs, conversions, escapes that are read, and undo.
 
+mod edited;
+
 use std::io::{self, Write};
 use std::ops::Range;
+
+pub use edited::{Edited, Reversal};
 
 /// Replacements in a run of bytes, in order and with no overlap. It maps places both ways, and can be inverted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
