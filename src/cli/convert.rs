@@ -7,12 +7,13 @@ use anyhow::{Context, Result, bail};
 
 use super::Status;
 use super::console::Console;
-use super::destination::{Backup, Destination, file_named};
+use super::destination::{self, file_named, name_of};
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::decode::{Charset, Encoding};
 use crate::diagnose::{Assumption, Cause, Policy};
 use crate::layout::{Line, Tone};
+use crate::rewrite::output::Backup;
 use crate::rewrite::{Bom, Conversion, Invalid, Refusal, Stopped};
 use crate::text::Ending;
 use crate::unicode::escape::Syntax;
@@ -113,7 +114,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     };
     let origin = arguments.reading.origin(arguments.path.as_ref())?;
     let assumption = arguments.from.unwrap_or(arguments.reading.assumption());
-    let mut destination = Destination::open(file_named(&arguments.output), &origin)?;
+    let mut destination = destination::open(file_named(&arguments.output), &origin)?;
     let policy = Policy {
         assumption,
         ..arguments.reading.policy()
@@ -123,7 +124,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         .start_reading()
         .with_context(|| origin.name())?;
     if let Some(destination) = &destination {
-        destination.check_replaceable(&scan)?;
+        destination::check_replaceable(destination, &scan)?;
     }
     let out: &mut (dyn Write + Send) = match &mut destination {
         Some(destination) => &mut destination.writer,
@@ -139,7 +140,13 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         }
     };
     let backup = match destination {
-        Some(destination) => destination.finish()?.commit(Backup::Keep)?,
+        Some(destination) => {
+            let name = name_of(destination.path());
+            destination
+                .finish()
+                .and_then(|file| file.commit(Backup::Keep))
+                .context(name)?
+        }
         None => None,
     };
     let is_unterminated = matches!(origin, Origin::Text(_) | Origin::Hex(_))

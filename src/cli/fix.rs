@@ -7,14 +7,14 @@ use anyhow::{Context, Result, bail};
 use super::Status;
 use super::check::{advice, heading};
 use super::console::{Console, is_closed_pipe};
-use super::destination::{Backup, Destination, file_named, name_of};
+use super::destination::{self, file_named, name_of};
 use super::inputs::Origin;
 use super::options::InputOptions;
 use crate::diagnose::search::Chain;
 use crate::diagnose::{Cause, Code, Codes};
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone, excerpt};
-use crate::rewrite::output::{is_same_file, is_standard_output};
+use crate::rewrite::output::{Backup, Destination, is_same_file, is_standard_output};
 use crate::rewrite::{ChangedLine, Invalid, Mode, Outcome, Plan};
 
 /// Apply the repairs that `check` proposes, and write UTF-8
@@ -97,11 +97,11 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
         _ if arguments.in_place => bail!("{}: --in-place needs a regular file", origin.name()),
         _ => file_named(&arguments.output),
     };
-    let mut destination = Destination::open(path, origin)?;
+    let mut destination = destination::open(path, origin)?;
     let mut rejects = None;
     if arguments.rejects.is_some() {
         let rejects_path = file_named(&arguments.rejects);
-        rejects = Destination::open(rejects_path, origin)?;
+        rejects = destination::open(rejects_path, origin)?;
         if is_same_place(path, rejects_path)
             || rejects.as_ref().is_some_and(Destination::replaces_input)
         {
@@ -113,7 +113,7 @@ fn fix(origin: &Origin, arguments: &Arguments, console: &mut Console) -> Result<
         .start_fix(&plan)
         .with_context(|| origin.name())?;
     if let Some(destination) = &destination {
-        destination.check_replaceable(&job.scan)?;
+        destination::check_replaceable(destination, &job.scan)?;
     }
     let outcome = if arguments.diff {
         let mut heading = Some(Line::new(format!("--- {}", origin.name()), Tone::Strong));
@@ -161,18 +161,22 @@ fn commit(
     let is_unchanged = !outcome.is_changed && outcome.rejected_records == 0;
     let output = match destination {
         Some(destination) if destination.replaces_input() && is_unchanged => None,
-        other => other.map(Destination::finish).transpose()?,
+        Some(destination) => {
+            let name = name_of(destination.path());
+            Some((destination.finish().context(name.clone())?, name))
+        }
+        None => None,
     };
     let mut notes = Vec::new();
     let set_aside = format!("{} set aside", count(outcome.rejected_records, "record"));
     if let Some(rejects) = rejects {
-        let name = name_of(rejects.path);
-        let rejects = rejects.finish()?;
+        let name = name_of(rejects.path());
+        let rejects = rejects.finish().context(name.clone())?;
         if outcome.rejected_records == 0 && rejects.replaces_contents() {
             notes.push(format!("{set_aside}, so {name} keeps what it held"));
         } else {
             notes.push(format!("{set_aside} in {name}"));
-            if let Some(earlier) = rejects.commit_only_copy()? {
+            if let Some(earlier) = rejects.commit_only_copy().context(name)? {
                 notes.push(format!("what it held is now {}", name_of(&earlier)));
             }
         }
@@ -184,8 +188,8 @@ fn commit(
     } else {
         Backup::Keep
     };
-    if let Some(output) = output
-        && let Some(original) = output.commit(backup)?
+    if let Some((output, name)) = output
+        && let Some(original) = output.commit(backup).context(name)?
     {
         notes.push(format!("the original is {}", name_of(&original)));
     }

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod access;
+mod destination;
 mod identity;
 mod packing;
 
@@ -10,6 +11,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub use destination::{Backup, Destination};
 pub use identity::{Stamp, is_same_file, is_standard_output, other_links};
 use identity::{folder_of, follow_links};
 pub use packing::Packing;
