@@ -83,6 +83,64 @@ impl FromStr for Query {
     type Err = String;
 
     fn from_str(query: &str) -> Result<Self, String> {
+        Self::new(query, Case::Exact)
+    }
+}
+
+/// Whether a capital and its small letter are different.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Case {
+    Exact,
+    Either,
+}
+
+impl Case {
+    /// As pagers have it: case matters once `query` has a capital. The letter of an escape, as in `\S`, is none.
+    pub fn smart(query: &str) -> Self {
+        let before = [' '].into_iter().chain(query.chars());
+        let has_capital = query
+            .chars()
+            .zip(before)
+            .any(|(c, before)| c.is_uppercase() && before != '\\');
+        if has_capital {
+            Self::Exact
+        } else {
+            Self::Either
+        }
+    }
+}
+
+impl Query {
+    /// A regular expression, in the syntax of the `regex` crate. `^` and `$` are the ends of a line.
+    pub fn regular(expression: &str, case: Case) -> Result<Self, String> {
+        let built = RegexBuilder::new(expression)
+            .case_insensitive(case == Case::Either)
+            .multi_line(true)
+            .crlf(true)
+            .build();
+        let pattern = built.map_err(|error| {
+            let report = error.to_string();
+            let cause = report
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            format!("that is no regular expression: {cause}")
+        })?;
+        Ok(Self {
+            pattern,
+            anchor: None,
+            kind: Kind::CodePoints,
+            reach: LONGEST_QUERY,
+        })
+    }
+
+    /// Whether it is text, and not bytes, code points or a pattern.
+    pub fn is_text(&self) -> bool {
+        self.kind == Kind::Text
+    }
+
+    pub fn new(query: &str, case: Case) -> Result<Self, String> {
         let (pattern, kind) = if let Some(hex) = query.strip_prefix("hex:") {
             (
                 parse_hex(hex)?
@@ -121,12 +179,17 @@ impl FromStr for Query {
         if pattern.is_empty() || query.len() > LONGEST_QUERY {
             return Err(format!("a query has from 1 to {LONGEST_QUERY} bytes"));
         }
+        let has_case = query.to_lowercase() != query.to_uppercase();
+        let ignores_case = case == Case::Either && kind == Kind::Text && has_case;
         let pattern = RegexBuilder::new(&pattern)
+            .case_insensitive(ignores_case)
             .build()
             .map_err(|_| format!("`{query}` matches no character"))?;
         Ok(Self {
             pattern,
-            anchor: (kind == Kind::Text).then(|| anchor(query)).flatten(),
+            anchor: (kind == Kind::Text && !ignores_case)
+                .then(|| anchor(query))
+                .flatten(),
             kind,
             reach: 4 * query.len(),
         })
@@ -225,7 +288,9 @@ impl Query {
                 return None;
             }
             let found = self.pattern_at(haystack, from)?;
-            if self.kind != Kind::Text || !ends_inside_a_letter(haystack, found.end) {
+            let is_part_of_a_letter =
+                self.kind == Kind::Text && ends_inside_a_letter(haystack, found.end);
+            if !is_part_of_a_letter && !found.is_empty() {
                 return Some(found);
             }
             from = found.start + 1;
