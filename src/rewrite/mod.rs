@@ -14,4 +14,4 @@ mod unescape;
 pub use convert::{Bom, Conversion, Refusal, Stopped};
 pub use plan::{Invalid, Plan};
 pub use repair::{Mode, Outcome, repair};
-pub use rounds::{ChangedLine, repair_text};
+pub use rounds::{ChangedLine, Repaired, finish_repairing, policy_for_output, repair_text};

@@ -69,7 +69,7 @@ impl Invalid {
 }
 
 /// Which repairs to make. The default makes only those that are always right.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     pub(crate) codes: Codes,
     pub(crate) invalid: Invalid,

@@ -22,6 +22,8 @@ pub enum Mode<'a> {
     Write(&'a mut (dyn Write + Send)),
     /// Sound records go to the first, and those that still have an error to the second.
     Sort(&'a mut (dyn Write + Send), &'a mut (dyn Write + Send)),
+    /// Each block of the source is given with what it becomes.
+    Blocks(&'a mut (dyn FnMut(&Block, &[u8]) -> io::Result<()> + Send)),
     /// Each changed line is shown, and nothing is written.
     Preview(&'a mut (dyn FnMut(ChangedLine) -> io::Result<()> + Send)),
 }
@@ -159,6 +161,7 @@ fn run(scan: Scan, plan: &Plan, mut mode: Mode, mut collector: Collector) -> io:
                 Mode::Sort(sound, damaged) => {
                     sorter.sort(done.output(), &finally, &done.records, [*sound, *damaged])?
                 }
+                Mode::Blocks(take) => take(done.source(), &finally.apply(done.output()))?,
                 Mode::Preview(show) => {
                     let placer = Placer::new(&first.decoded, &verdict, position);
                     done.repaired.show_changes(

@@ -10,7 +10,7 @@ use super::patch::Patch;
 use super::{Invalid, Plan};
 use crate::decode::Encoding;
 use crate::diagnose::{
-    Assumption, Cause, Code, Cursor, Decoded, Diagnosis, Policy, Severity, Verdict,
+    Assumption, Cause, Code, Codes, Cursor, Decoded, Diagnosis, Policy, Severity, Stage, Verdict,
 };
 use crate::edit::ChangeSet;
 use crate::format::Format;
@@ -118,6 +118,26 @@ impl Repaired {
 
     pub fn is_changed(&self) -> bool {
         !self.rounds.is_empty()
+    }
+
+    /// The index in the output of what the byte at `offset` becomes.
+    pub fn output_index(&self, first: &Diagnosis, offset: u64) -> usize {
+        let start = first.decoded.block.offset;
+        let mut index = offset.saturating_sub(start) as usize;
+        let mut before = first;
+        for (changes, after) in &self.rounds {
+            let at = before.decoded.place_of(start + index as u64);
+            index = changes.map(at..at).start;
+            before = after;
+        }
+        index
+    }
+
+    /// The offset that the output's byte at `index` came from.
+    pub fn source_offset(&self, first: &Diagnosis, index: usize) -> u64 {
+        let last = &self.last(first).decoded;
+        let at = last.place_of(last.block.offset + index as u64);
+        Tracer::new(first, &self.rounds).source_of(at).start
     }
 
     /// The places in the output's text where something was lost that its diagnosis does not show.
@@ -230,7 +250,7 @@ impl Repaired {
 }
 
 /// How `fix` would read a source's output.
-fn policy_for_output(verdict: &Verdict) -> Policy {
+pub fn policy_for_output(verdict: &Verdict) -> Policy {
     let mut policy = Policy {
         undo: Vec::new(),
         ..verdict.policy.clone()
@@ -272,6 +292,29 @@ impl<'a> Tracer<'a> {
         }
         self.cursors[0].offsets(range)
     }
+}
+
+/// What later rounds make of a `line` of the source that has had its first.
+pub fn finish_repairing(line: Vec<u8>, verdict: &Verdict, codes: Codes) -> Vec<u8> {
+    // It is neither the start of the source nor its end.
+    let block = Arc::new(Block {
+        offset: 1,
+        is_last: false,
+        ..Block::whole(line)
+    });
+    let first = Diagnosis::new(
+        Decoded::with_spans(&block, verdict, &[], Stage::Repaired),
+        verdict,
+    );
+    let repaired = Repaired::new(
+        &first,
+        verdict,
+        &Plan {
+            codes,
+            ..Plan::default()
+        },
+    );
+    repaired.last(&first).decoded.text().into()
 }
 
 /// `text` with its mojibake undone, unless it has none.
