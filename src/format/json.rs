@@ -3,6 +3,7 @@
 //! The reading is lenient, since the text may be damaged. A string never goes on past a line's end.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
@@ -174,6 +175,41 @@ impl State {
             },
             _ => {}
         }
+    }
+
+    /// The values at the top level of `text`, which follows this state and has no more than one line.
+    pub fn members(mut self, text: &[u8]) -> Vec<(Segment, Range<usize>)> {
+        let mut members = Vec::new();
+        let mut start = (!self.levels.is_empty()).then_some(0);
+        let mut passed = 0;
+        kernel::for_each_of(text, *b",:[]}", |at| {
+            self.pass(&text[passed..at]);
+            passed = at;
+            match (text[at], &self.levels[..]) {
+                _ if self.is_in_string() => {}
+                (b'[', []) | (b':', [_]) => start = Some(at + 1),
+                (sign @ (b',' | b']' | b'}'), [level]) => {
+                    members.extend(start.take().map(|start| (self.member(&[]), start..at)));
+                    if sign == b',' && matches!(level, Level::Array { .. }) {
+                        start = Some(at + 1);
+                    }
+                }
+                _ => {}
+            }
+        });
+        if start.is_some() || members.is_empty() {
+            members.push((self.member(&[]), start.unwrap_or(0)..text.len()));
+        }
+        members
+    }
+
+    /// The first step of the [path](Self::path). A lone value counts as the first of an array.
+    pub fn member(&self, ahead: &[u8]) -> Segment {
+        self.path(ahead)
+            .0
+            .into_iter()
+            .next()
+            .unwrap_or(Segment::Index(0))
     }
 
     /// The path of the value here, or of the one whose key is here. `ahead` is the text that follows.

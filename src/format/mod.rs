@@ -4,6 +4,7 @@
 //! knows a separator or a quote. Everything here reads leniently, since the text may be damaged.
 
 mod binary;
+mod cells;
 mod code;
 mod escapes;
 mod gettext;
@@ -25,6 +26,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use binary::binary_format;
+pub use cells::{Cell, Column};
 pub use escapes::Escapes;
 pub use json::{JsonPath, Segment};
 pub use label::{Label, Vocabulary};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::json::{self, JsonPath};
 use super::table::{self, Dialect};
-use super::{Format, code};
+use super::{Cell, Column, Format, code};
 use crate::source::Block;
 use crate::text::{Ending, Endings, without_bom};
 
@@ -128,6 +128,11 @@ impl Structure {
         matches!(self.shape, Shape::Table(_))
     }
 
+    /// Whether its records can be shown as rows of [cells](Walker::cells).
+    pub fn has_columns(&self) -> bool {
+        matches!(self.shape, Shape::Table(_) | Shape::JsonLines)
+    }
+
     pub fn field_ends(&self) -> FieldEnds {
         match &self.shape {
             Shape::Table(dialect) => FieldEnds::of(&[b'\r', b'\n', b'"', dialect.separator]),
@@ -230,6 +235,47 @@ impl Walker<'_> {
                 let path = self.state.json.path(&self.text[self.at..]);
                 let is_in_a_value = !path.0.is_empty() || self.state.json.is_in_string();
                 is_in_a_value.then_some(Field::Value(path))
+            }
+        }
+    }
+
+    /// The column at `at`, and whether a record has ended since the last place that was asked about.
+    pub fn column(&mut self, at: usize) -> (Column, bool) {
+        let from = self.at.min(at);
+        let record = self.state.table.record;
+        self.go_to(at);
+        if self.structure.is_table() {
+            return (
+                Column::Index(self.state.table.column),
+                self.state.table.record != record,
+            );
+        }
+        let member = self.state.json.member(&self.text[self.at..]);
+        (
+            member.into(),
+            memchr::memchr(b'\n', &self.text[from..at]).is_some(),
+        )
+    }
+
+    /// The cells of `record`, which is the text from `at` on and may go on into the next block.
+    pub fn cells(&mut self, at: usize, record: &[u8]) -> Vec<Cell> {
+        self.go_to(at);
+        // A byte order mark is no part of the first cell.
+        let skipped = self.at - at;
+        let own = &record[skipped.min(record.len())..];
+        let shifted = |range: Range<usize>| range.start + skipped..range.end + skipped;
+        match &self.structure.shape {
+            Shape::Table(dialect) => {
+                let fields = self.state.table.fields(own, dialect).into_iter();
+                fields
+                    .map(|(column, field)| Cell::of_field(column, shifted(field), record))
+                    .collect()
+            }
+            _ => {
+                let members = self.state.json.clone().members(own).into_iter();
+                members
+                    .map(|(segment, member)| Cell::of_member(segment, shifted(member), record))
+                    .collect()
             }
         }
     }

@@ -6,6 +6,8 @@ mod dialect;
 
 pub use dialect::{Dialect, Quoting};
 
+use std::ops::Range;
+
 use crate::kernel;
 
 /// Over a shorter way, looking for whole records to leap is no quicker than reading each byte.
@@ -79,6 +81,24 @@ impl State {
             _ if is_escape => Place::BareEscape,
             _ => Place::Bare,
         };
+    }
+
+    /// The fields of `text`, which follows this state and has no more than one record, each with its column.
+    pub fn fields(mut self, text: &[u8], dialect: &Dialect) -> Vec<(usize, Range<usize>)> {
+        let mut fields = Vec::new();
+        let mut start = 0;
+        for (at, &byte) in text.iter().enumerate() {
+            let column = self.column;
+            self.step(byte, dialect);
+            if self.place == Place::FieldStart {
+                fields.push((column, start..at));
+                start = at + 1;
+            }
+        }
+        if !self.is_at_record_start() {
+            fields.push((self.column, start..text.len()));
+        }
+        fields
     }
 
     /// Moves past `text`, whose quoting has been [settled](Dialect::settle), and calls `visit` with each record's end.
