@@ -81,6 +81,15 @@ impl Diagnosis {
         self.malformed.count()
     }
 
+    pub fn malformed_count_before(&self, end: usize) -> usize {
+        self.malformed.count_before(end)
+    }
+
+    /// The places of the plain malformed sequences.
+    pub fn malformed_places(&self) -> impl Iterator<Item = usize> {
+        self.malformed.iter()
+    }
+
     /// Every fault, in order.
     pub fn faults(&self) -> impl Iterator<Item = Fault> {
         self.faults_from(0)

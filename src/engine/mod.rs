@@ -14,9 +14,10 @@ use crate::decode::Encoding;
 use crate::diagnose::{Cause, Code, Codes, Policy, Verdict};
 use crate::rewrite::{self, Mode, Outcome, Plan};
 use crate::scan::{
-    Checked, Collector, Detail, Finding, Flow, Part, Pass, RegionMap, Scan, Span, Turn, Watcher,
+    Checked, Collector, Counts, Detail, Finding, Flow, Part, Pass, RegionMap, Scan, Share, Span,
+    Turn, Watcher,
 };
-use crate::source::Input;
+use crate::source::{Compression, Input};
 
 /// A source and how to read it. Each job reads it once, on all cores, in memory that does not grow with it.
 ///
@@ -129,6 +130,37 @@ impl<'a> Engine<'a> {
         Ok(Check(self.scan_for(codes)?.with_work(&Checked::new)))
     }
 
+    /// Counts the findings and names the encodings, in one pass.
+    pub(crate) fn overview(self) -> io::Result<Overview> {
+        let codes = self.policy.codes;
+        let scan = self.scan_for(codes)?;
+        let verdict = Arc::clone(&scan.verdict);
+        let mut collector = Collector::new(Detail::COUNTS_ONLY).without_patterns();
+        let mut regions = RegionMap::default();
+        for cause in causes_of_source(&verdict, scan.compression) {
+            collector.note(cause, 0, &verdict);
+        }
+        if verdict.obstacle.is_none() {
+            let work = |turn: &Turn| {
+                let checked = Checked::new(turn);
+                (
+                    RegionMap::parts(turn.block, &checked.diagnosis.decoded.regions),
+                    checked,
+                )
+            };
+            scan.run(work, |(parts, checked)| {
+                regions.add(parts);
+                regions.forget_spans();
+                collector.push(&checked, &verdict, &mut |_| Ok(ControlFlow::Continue(())))
+            })?;
+        }
+        Ok(Overview {
+            counts: collector.counts,
+            shares: regions.shares(),
+            obstacle: verdict.obstacle.clone(),
+        })
+    }
+
     pub(crate) fn start_detection(self) -> io::Result<Detecting<'a>> {
         fn parts(turn: &Turn) -> Vec<Part> {
             RegionMap::parts(turn.block, &turn.regions())
@@ -142,6 +174,21 @@ impl<'a> Engine<'a> {
             plan,
         })
     }
+}
+
+/// A source in brief.
+pub(crate) struct Overview {
+    pub counts: Counts,
+    pub shares: Vec<Share>,
+    pub obstacle: Option<Cause>,
+}
+
+/// The findings that are about all of a source. If it is not text, it has no others.
+pub(crate) fn causes_of_source(verdict: &Verdict, compression: Option<Compression>) -> Vec<Cause> {
+    let mut causes = Vec::from_iter(compression.map(Cause::Compressed));
+    causes.extend(verdict.obstacle.clone());
+    causes.sort_by_key(Cause::code);
+    causes
 }
 
 /// A check whose verdict is known.

@@ -21,6 +21,19 @@ impl Marks {
             .sum()
     }
 
+    pub fn count_before(&self, end: usize) -> usize {
+        let whole = self
+            .words
+            .iter()
+            .take(end / 64)
+            .map(|word| word.count_ones());
+        let part = self
+            .words
+            .get(end / 64)
+            .map(|word| (word & ((1 << (end % 64)) - 1)).count_ones());
+        whole.chain(part).sum::<u32>() as usize
+    }
+
     pub fn remove(&mut self, positions: std::ops::Range<usize>) {
         for position in positions.start..positions.end.min(64 * self.words.len()) {
             self.words[position / 64] &= !(1 << (position % 64));

@@ -231,6 +231,10 @@ impl Counts {
         self.by_severity[severity as usize]
     }
 
+    pub fn total(&self) -> u64 {
+        self.by_severity.iter().sum()
+    }
+
     /// Errors and warnings.
     pub fn problems(&self) -> u64 {
         self.at(Severity::Error) + self.at(Severity::Warning)

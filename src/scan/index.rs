@@ -1,52 +1,79 @@
 //! The sparse index that a background scan leaves for the inspector. Its size is bounded whatever the source's.
 
-use super::merge::Merger;
-use super::regions::Part;
-use super::{Checked, Counts, Position, RegionMap, Turn};
-use crate::decode::Encoding;
-use crate::diagnose::{Code, Codes, Severity};
-use crate::format::State;
+use std::collections::BTreeMap;
 
-/// When there are this many buckets, each two become one.
+use super::damage::findings_by_column;
+use super::merge::{Merger, Strand};
+use super::regions::Part;
+use super::{Checked, Counts, Direction, Position, RegionMap};
+use crate::decode::Encoding;
+use crate::diagnose::{Code, Codes, Severity, Verdict};
+use crate::format::{Column, State};
+
+/// When there are this many buckets, each two become one. So it is with the milestones.
 const MOST_BUCKETS: usize = 1 << 15;
+const MOST_MILESTONES: usize = 256;
+/// Findings are counted in this many columns.
+const MOST_COLUMNS: usize = 1024;
 
 /// What is needed to go on from the start of a block.
 #[derive(Clone, Debug, Default)]
 pub struct Checkpoint {
     pub position: Position,
     pub state: State,
+    /// How many findings start before it.
+    pub findings: u64,
     merger: Merger,
+    /// The number of the latest finding of each strand.
+    latest: Vec<(Strand, u64)>,
+}
+
+/// An explained fault, as a member of its finding.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    pub at: usize,
+    pub code: Code,
+    /// The number of its finding, from 1.
+    pub finding: u64,
+    pub is_first: bool,
 }
 
 impl Checkpoint {
-    /// Moves past a block, and gives the places in its text of the explained faults that start a finding.
-    pub fn pass(
-        &mut self,
-        Checked {
-            diagnosis,
-            extent,
-            exit,
-        }: &Checked,
-    ) -> Vec<(usize, Code, Severity)> {
+    /// Moves past a block, and gives its explained faults.
+    pub fn pass(&mut self, checked: &Checked) -> Vec<Member> {
+        let diagnosis = &checked.diagnosis;
         let text = diagnosis.decoded.text();
-        let faults = diagnosis
+        let mut malformed = diagnosis.malformed_places().peekable();
+        let mut malformed_passed = 0;
+        let mut members = Vec::new();
+        for fault in diagnosis
             .explained()
             .iter()
-            .filter(|fault| fault.cause.is_finding());
-        let new = faults.filter(|fault| !self.merger.meet(text, fault, drop).1);
-        let starts = new
-            .map(|fault| {
-                (
-                    fault.range.start,
-                    fault.cause.code(),
-                    fault.cause.severity(),
-                )
-            })
-            .collect();
+            .filter(|fault| fault.cause.is_finding())
+        {
+            while malformed.next_if(|&at| at <= fault.range.start).is_some() {
+                malformed_passed += 1;
+                self.findings += 1;
+            }
+            let (strand, continues) = self.merger.meet(text, fault, drop);
+            if !continues {
+                self.findings += 1;
+                self.latest.retain(|(other, _)| *other != strand);
+                self.latest.push((strand, self.findings));
+            }
+            let latest = self.latest.iter().find(|(other, _)| *other == strand);
+            members.push(Member {
+                at: fault.range.start,
+                code: fault.cause.code(),
+                finding: latest.map_or(self.findings, |(_, number)| *number),
+                is_first: !continues,
+            });
+        }
+        self.findings += (diagnosis.malformed_count() - malformed_passed) as u64;
         self.merger.end_block(text, drop);
-        self.position.advance(*extent);
-        self.state = exit.clone();
-        starts
+        self.position.advance(checked.extent);
+        self.state = checked.exit.clone();
+        members
     }
 }
 
@@ -70,94 +97,150 @@ impl Summary {
             has_repair: self.has_repair || other.has_repair,
         }
     }
+
+    pub fn may_have_faults(self) -> bool {
+        self.worst.is_some() || self.has_other_encoding
+    }
 }
 
+/// All that a scan has counted so far.
 #[derive(Clone, Debug, Default)]
-pub struct Index {
+pub struct Tally {
     pub counts: Counts,
     pub regions: RegionMap,
+    pub by_column: BTreeMap<Column, u64>,
+    /// How many findings have a repair, and how many faults.
+    pub repairable_findings: u64,
+    pub repairable_faults: u64,
     /// The offset that the scan has reached.
     pub scanned: u64,
+    pub blocks: u64,
     pub is_complete: bool,
-    blocks: u64,
+    /// The checkpoint after the last block scanned.
+    pub running: Checkpoint,
+}
+
+/// The part of [`Index::add`] that a worker can do.
+pub struct Prepared {
+    parts: Vec<Part>,
+    by_column: BTreeMap<Column, u64>,
+}
+
+impl Prepared {
+    pub fn new(checked: &Checked, verdict: &Verdict) -> Self {
+        let decoded = &checked.diagnosis.decoded;
+        Self {
+            parts: RegionMap::parts(&decoded.block, &decoded.regions),
+            by_column: findings_by_column(&checked.diagnosis, verdict),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Index {
+    pub tally: Tally,
     /// Each bucket covers two to this power blocks.
     span: u32,
     buckets: Vec<(Checkpoint, Summary)>,
-    running: Checkpoint,
+    /// Earlier tallies, from which a scan can go on after a change. One is kept for every two to this power blocks.
+    milestones: Vec<Tally>,
+    milestone_span: u32,
 }
 
 impl Index {
-    /// The part of [`Self::add`] that a worker can do.
-    pub fn prepare(turn: &Turn) -> (Checked, Vec<Part>) {
-        let checked = Checked::new(turn);
-        let parts = RegionMap::parts(turn.block, &checked.diagnosis.decoded.regions);
-        (checked, parts)
-    }
-
-    pub fn add(&mut self, (checked, parts): (Checked, Vec<Part>)) {
-        if self.blocks >> self.span == MOST_BUCKETS as u64 {
-            self.buckets = self
-                .buckets
-                .chunks(2)
-                .map(|pair| (pair[0].0.clone(), pair[0].1.merge(pair[1].1)))
-                .collect();
-            self.span += 1;
-        }
-        if (self.blocks >> self.span) as usize == self.buckets.len() {
-            self.buckets
-                .push((self.running.clone(), Summary::default()));
-        }
-        let decoded = &checked.diagnosis.decoded;
-        let explained = checked.diagnosis.explained();
-        let malformed = checked.diagnosis.malformed_count();
-        let not_by_encoding = explained
-            .iter()
-            .filter(|fault| fault.cause.is_finding() && fault.cause.code() != Code::WrongEncoding);
+    pub fn add(&mut self, checked: &Checked, prepared: Prepared) {
+        let diagnosis = &checked.diagnosis;
+        let block = &diagnosis.decoded.block;
+        self.make_room(block.is_last);
+        let tally = &mut self.tally;
+        let malformed = diagnosis.malformed_count() as u64;
+        let mut regions = diagnosis.decoded.regions.iter();
         let mut summary = Summary {
-            starts: if malformed > 0 {
-                Code::Malformed.into()
-            } else {
-                Codes::NONE
-            },
-            worst: not_by_encoding
-                .map(|fault| fault.cause.severity())
-                .chain((malformed > 0).then_some(Severity::Error))
-                .max(),
-            has_repair: explained.iter().any(|fault| fault.repair.is_some()),
-            has_other_encoding: decoded
-                .regions
-                .iter()
-                .any(|region| region.encoding != Encoding::UTF_8),
+            has_other_encoding: regions.any(|region| region.encoding != Encoding::UTF_8),
+            ..Summary::default()
         };
-        self.counts
-            .add(Code::Malformed, Severity::Error, malformed as u64);
-        for (_, code, severity) in self.running.pass(&checked) {
-            self.counts.add(code, severity, 1);
-            summary.starts = summary.starts.with(code.into());
+        if malformed > 0 {
+            tally
+                .counts
+                .add(Code::Malformed, Severity::Error, malformed);
+            summary.starts = Code::Malformed.into();
+            summary.worst = Some(Severity::Error);
+        }
+        let faults = diagnosis
+            .explained()
+            .iter()
+            .filter(|fault| fault.cause.is_finding());
+        for (member, fault) in tally.running.pass(checked).into_iter().zip(faults) {
+            let severity = fault.cause.severity();
+            if member.is_first {
+                tally.counts.add(member.code, severity, 1);
+                summary.starts = summary.starts.with(member.code.into());
+            }
+            if member.code != Code::WrongEncoding {
+                summary.worst = summary.worst.max(Some(severity));
+            }
+            if fault.repair.is_some() {
+                summary.has_repair = true;
+                tally.repairable_faults += 1;
+                tally.repairable_findings += u64::from(member.is_first);
+            }
+        }
+        for (column, count) in prepared.by_column {
+            if tally.by_column.len() < MOST_COLUMNS || tally.by_column.contains_key(&column) {
+                *tally.by_column.entry(column).or_default() += count;
+            }
         }
         if let Some((_, known)) = self.buckets.last_mut() {
             *known = known.merge(summary);
         }
-        self.regions.add(parts);
-        self.blocks += 1;
-        self.scanned = decoded.block.end();
-        self.is_complete = decoded.block.is_last;
+        tally.regions.add(prepared.parts);
+        tally.regions.forget_spans();
+        tally.blocks += 1;
+        tally.scanned = block.end();
+        tally.is_complete = block.is_last;
+    }
+
+    /// Opens the next block's bucket, and sets its milestone. The last block always has one, since a file may grow.
+    fn make_room(&mut self, is_last: bool) {
+        let blocks = self.tally.blocks;
+        if blocks >> self.span == MOST_BUCKETS as u64 {
+            let joined =
+                |pair: &[(Checkpoint, Summary)]| (pair[0].0.clone(), pair[0].1.merge(pair[1].1));
+            self.buckets = self.buckets.chunks(2).map(joined).collect();
+            self.span += 1;
+        }
+        if (blocks >> self.span) as usize == self.buckets.len() {
+            self.buckets
+                .push((self.tally.running.clone(), Summary::default()));
+        }
+        if self.milestones.len() >= MOST_MILESTONES {
+            self.milestone_span += 1;
+            self.milestones
+                .retain(|tally| tally.blocks.trailing_zeros() >= self.milestone_span);
+        }
+        if is_last || blocks.trailing_zeros() >= self.milestone_span {
+            self.milestones.push(self.tally.clone());
+        }
+    }
+
+    /// Forgets block `number` and all after it, and perhaps some before it.
+    pub fn rewind(&mut self, number: u64) {
+        while self.tally.blocks > number {
+            self.tally = self.milestones.pop().unwrap_or_default();
+        }
+        self.buckets
+            .truncate(self.tally.blocks.div_ceil(1 << self.span) as usize);
     }
 
     /// How many blocks have been scanned.
     pub fn blocks(&self) -> u64 {
-        self.blocks
-    }
-
-    /// The checkpoint after the last block scanned.
-    pub fn running(&self) -> &Checkpoint {
-        &self.running
+        self.tally.blocks
     }
 
     /// The nearest checkpoint at or before block `number`, and the number of its block.
     pub fn checkpoint(&self, number: u64) -> Option<(u64, Checkpoint)> {
-        if number >= self.blocks {
-            return (number == self.blocks).then(|| (number, self.running.clone()));
+        if number >= self.blocks() {
+            return (number == self.blocks()).then(|| (number, self.tally.running.clone()));
         }
         let (checkpoint, _) = &self.buckets[(number >> self.span) as usize];
         Some((number >> self.span << self.span, checkpoint.clone()))
@@ -174,12 +257,35 @@ impl Index {
             .fold(Summary::default(), |all, (_, summary)| all.merge(*summary))
     }
 
+    /// The nearest scanned block from `number` on, itself included, whose bucket is wanted.
+    pub fn nearest(
+        &self,
+        number: u64,
+        direction: Direction,
+        is_wanted: impl Fn(Summary) -> bool,
+    ) -> Option<u64> {
+        let own = (number >> self.span) as usize;
+        let mut buckets = self.buckets.iter().enumerate();
+        let fits = |(_, (_, summary)): &(usize, &(Checkpoint, Summary))| is_wanted(*summary);
+        let found = match direction {
+            Direction::Forward => {
+                let (index, _) = buckets.by_ref().skip(own).find(fits)?;
+                number.max((index as u64) << self.span)
+            }
+            Direction::Backward => {
+                let (index, _) = buckets.take(own + 1).rfind(fits)?;
+                let last_of_bucket = ((index as u64 + 1) << self.span).min(self.blocks()) - 1;
+                number.min(last_of_bucket)
+            }
+        };
+        (found < self.blocks()).then_some(found)
+    }
+
     /// The first block of the last bucket that starts at or before `place`.
     pub fn block_before(&self, place: super::Place) -> u64 {
-        (self
+        let later = self
             .buckets
-            .partition_point(|(checkpoint, _)| checkpoint.position.place() <= place)
-            .saturating_sub(1) as u64)
-            << self.span
+            .partition_point(|(checkpoint, _)| checkpoint.position.place() <= place);
+        (later.saturating_sub(1) as u64) << self.span
     }
 }

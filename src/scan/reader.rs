@@ -110,6 +110,32 @@ impl Reader {
         Ok(())
     }
 
+    /// Reads `store` from now on, which is the same as the last one before the offset `changed_from`. A change past the
+    /// head keeps the verdict, so all that is known of the blocks before it stays true.
+    pub fn switch_to(
+        &mut self,
+        store: Store,
+        changed_from: u64,
+        policy: &Policy,
+    ) -> io::Result<()> {
+        self.pages = Pages::new(store.clone());
+        let is_read_alike = policy.undo == self.verdict.policy.undo;
+        if changed_from < HEAD as u64 || self.is_glimpse || !is_read_alike {
+            return self.reread(policy.clone());
+        }
+        let thorough = Arc::new(Verdict::clone(&self.thorough).reading_on(&store));
+        if Arc::ptr_eq(&self.verdict, &self.thorough) {
+            self.verdict = Arc::clone(&thorough);
+        }
+        self.thorough = thorough;
+        let first_changed = last_block(changed_from);
+        self.recent
+            .get_mut()
+            .retain(|kept| kept.number < first_changed);
+        self.index().rewind(first_changed);
+        Ok(())
+    }
+
     /// Takes note of a store that shrank or grew, and says whether what was read before may be out of date.
     pub fn refresh(&mut self) -> io::Result<bool> {
         let old_size = self.size();
@@ -136,6 +162,11 @@ impl Reader {
 
     pub fn size(&self) -> u64 {
         self.pages.size()
+    }
+
+    /// Whether the verdict rests on all that it can: the head, or all of a shorter source.
+    pub fn has_read_its_head(&self) -> bool {
+        !self.is_glimpse
     }
 
     pub fn last_block(&self) -> u64 {
@@ -198,14 +229,17 @@ impl Reader {
 
     /// The block that holds `offset`.
     pub fn block_holding(&self, offset: u64) -> Rc<Inspected> {
-        let holds = |inspected: &&Rc<Inspected>| {
+        let holds = |inspected: &Rc<Inspected>| {
             (inspected.decoded().block.offset..inspected.decoded().block.end()).contains(&offset)
         };
-        if let Some(kept) = self.recent.borrow().iter().find(holds)
-            && self.still_holds(kept)
+        let mut recent = self.recent.borrow_mut();
+        if let Some(index) = recent.iter().position(holds)
+            && self.still_holds(&recent[index])
         {
-            return Rc::clone(kept);
+            recent.swap(0, index);
+            return Rc::clone(&recent[0]);
         }
+        drop(recent);
         if self.is_glimpse && offset < GLIMPSE as u64 {
             let glimpse = Rc::new(Inspected {
                 number: u64::MAX,

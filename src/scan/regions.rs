@@ -137,6 +137,11 @@ impl RegionMap {
             .extend((self.spans.len() < MOST_SPANS).then_some(span));
     }
 
+    /// Keeps only the totals.
+    pub fn forget_spans(&mut self) {
+        self.spans = Vec::new();
+    }
+
     pub fn spans(&self) -> &[Span] {
         &self.spans
     }

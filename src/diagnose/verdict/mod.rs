@@ -25,6 +25,7 @@ use surveying::Legacy;
 /// How much of the start shows the format, and whether the source is wide text or no text.
 const OPENING: usize = 16 << 10;
 
+#[derive(Clone)]
 pub struct Verdict {
     pub policy: Policy,
     /// The format by its name or its start. Plain text may yet have the [structure](Self::structure) of a table.
@@ -40,7 +41,7 @@ pub struct Verdict {
     store: Option<Store>,
     /// The habits of all of the source, where a repair needs those and not just the head's.
     habits: Option<Habits>,
-    lazy: Lazy,
+    lazy: Arc<Lazy>,
 }
 
 /// How a text ends its lines and spells its accents.
@@ -122,7 +123,7 @@ impl Verdict {
             head: Arc::clone(&head),
             store: None,
             habits: None,
-            lazy: Lazy::default(),
+            lazy: Arc::default(),
         };
         if let (None, Some((start, encoding))) =
             (verdict.policy.format, verdict.opening_without_ascii())

@@ -117,20 +117,23 @@ fn header(inspector: &Inspector, width: usize) -> Line {
         (Some(Cause::MisreadWide(wide)), _) => format!("misread {wide}"),
         (Some(_), _) => "binary, shown as UTF-8".into(),
         (_, Assumption::Exactly(encoding)) => format!("{encoding} (chosen)"),
-        _ => Some(report::encodings(&index.regions.shares()))
+        _ => Some(report::encodings(&index.tally.regions.shares()))
             .filter(|all| !all.is_empty())
             .unwrap_or(here),
     };
-    let found = report::severities(&index.counts);
+    let found = report::severities(&index.tally.counts);
     let state = match () {
         () if store.failure().is_some() => Line::new("  cut short", Tone::Error),
         () if store.is_arriving() => Line::new("  arriving", Tone::Faint),
         () if document.is_scanning() => Line::new(
-            format!("  scanning {}%", percent(index.scanned, reader.size())),
+            format!(
+                "  scanning {}%",
+                percent(index.tally.scanned, reader.size())
+            ),
             Tone::Faint,
         ),
         () => Line::new(
-            if found.width() == 0 && index.is_complete {
+            if found.width() == 0 && index.tally.is_complete {
                 "clean"
             } else {
                 ""
@@ -167,7 +170,7 @@ fn status(inspector: &Inspector, highlights: &Highlights, width: usize) -> Line 
         .faults
         .iter()
         .any(|(offsets, _)| offsets.contains(&inspector.cursor));
-    let has_findings = inspector.document.index().counts.iter().next().is_some();
+    let has_findings = inspector.document.counts().iter().next().is_some();
     let next: &[_] = match () {
         () if inspector.anchor.is_some() => &[
             (Action::Copy, "copy"),

@@ -36,7 +36,7 @@ use crate::rewrite::Plan;
 use crate::rewrite::output::Stamp;
 use crate::scan::search::Query;
 use crate::scan::{Direction, Reader, Target};
-use crate::source::{Compression, Input, Pages, Store};
+use crate::source::{Compression, Input, Store};
 
 /// What the inspector opens.
 pub struct Subject {
@@ -128,7 +128,7 @@ impl Inspector {
             .format
             .or(subject.path.as_deref().and_then(Format::of_path));
         let mut inspector = Self {
-            document: Document::new(Reader::glimpse(Pages::new(subject.store.clone()), policy)?),
+            document: Document::open(subject.store.clone(), policy, subject.compression.clone())?,
             message: subject
                 .greeting
                 .map(|greeting| Line::new(greeting, Tone::Accent)),
@@ -313,7 +313,7 @@ impl Inspector {
             Lookup::Found(offset) => self.jump(offset),
             Lookup::Nothing
                 if matches!(pending, Pending::Finding(_))
-                    && self.document.index().counts.iter().next().is_none() =>
+                    && self.document.counts().iter().next().is_none() =>
             {
                 self.say("There are no findings. Press } for the next non-ASCII.")
             }
@@ -360,7 +360,7 @@ impl Inspector {
                 self.anchor = None;
                 self.views.forget();
                 self.document
-                    .reread(policy)
+                    .switch_to(self.subject.store.clone(), 0, &policy)
                     .unwrap_or_else(|error| self.complain(error));
             }
             Outcome::Say(message) => self.message = Some(message),
@@ -407,7 +407,7 @@ impl Screen for Inspector {
         let before = (self.reader().size(), Arc::as_ptr(&self.reader().verdict));
         self.document
             .tick()
-            .and_then(|()| self.pursue())
+            .and_then(|_| self.pursue())
             .unwrap_or_else(|error| self.complain(error));
         if before != (self.reader().size(), Arc::as_ptr(&self.reader().verdict)) {
             self.views.forget();

@@ -22,7 +22,7 @@ pub fn stretch(size: u64, rows: u16, row: u16) -> Range<u64> {
 
 pub fn draw(canvas: &mut Canvas, area: Rect, document: &Document, on_screen: &Range<u64>) {
     let size = document.reader.size();
-    let scanned = document.index().scanned;
+    let scanned = document.index().tally.scanned;
     for (row, cell) in (0..).zip(area.rows()) {
         let offsets = stretch(size, area.height, row);
         let is_shown = offsets.start < on_screen.end

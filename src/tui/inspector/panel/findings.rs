@@ -36,8 +36,7 @@ pub fn open(cursor: u64) -> Box<dyn Panel> {
 /// No filter, then each code that occurs; each with its count.
 fn filters(document: &Document) -> Vec<(Option<Code>, u64)> {
     let by_code: Vec<_> = document
-        .index()
-        .counts
+        .counts()
         .iter()
         .map(|(code, count)| (Some(code), count))
         .collect();

@@ -111,6 +111,7 @@ pub fn open(document: &Document, cursor: u64, selection: Option<Range<u64>>) -> 
     // A legacy choice for one region of a mixed file must leave its UTF-8 alone.
     let has_utf8 = document
         .index()
+        .tally
         .regions
         .shares()
         .iter()
