@@ -1,4 +1,4 @@
-//! What a piece of text is, and the one palette that shows it.
+//! What a piece of text is, and how a command shows it. The screens have a palette of their own.
 //!
 //! Only the terminal's own sixteen colours are used, and never a background, so dark and light themes both work.
 //! No meaning rests on colour alone: joins, brackets and words say the same.
@@ -45,15 +45,8 @@ impl Tone {
             Self::Low | Self::Hidden => colour(AnsiColor::Magenta),
             Self::Warning => colour(AnsiColor::Yellow).bold(),
             Self::Error => colour(AnsiColor::Red).bold(),
-            Self::Payload(unit) => colour(
-                [
-                    AnsiColor::Magenta,
-                    AnsiColor::Cyan,
-                    AnsiColor::Green,
-                    AnsiColor::Yellow,
-                ][usize::from(unit % 4)],
-            )
-            .bold(),
+            Self::Payload(unit) if unit % 2 == 0 => colour(AnsiColor::Green).bold(),
+            Self::Payload(_) => colour(AnsiColor::Cyan).bold(),
         }
     }
 

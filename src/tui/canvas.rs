@@ -1,11 +1,12 @@
 //! One frame. Text reaches it only as a [`Line`], which is safe to show, and is placed a grapheme at a time.
 
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect, Size};
 use ratatui::style::{Color, Modifier, Style};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use super::palette::Palette;
 use crate::layout::{Emphasis, Glyph, Line, Tone};
 
 pub struct Canvas {
@@ -13,15 +14,17 @@ pub struct Canvas {
     pub buffer: Buffer,
     /// Where the terminal's own cursor shows, as in a prompt.
     pub caret: Option<Position>,
-    has_colour: bool,
+    palette: Palette,
 }
 
 impl Canvas {
-    pub fn new(size: Size, has_colour: bool) -> Self {
+    pub fn new(size: Size, palette: Palette) -> Self {
+        let mut blank = Cell::EMPTY;
+        blank.set_style(palette.ground());
         Self {
-            buffer: Buffer::empty(Rect::from((Position::ORIGIN, size))),
+            buffer: Buffer::filled(Rect::from((Position::ORIGIN, size)), blank),
             caret: None,
-            has_colour,
+            palette,
         }
     }
 
@@ -29,48 +32,32 @@ impl Canvas {
         self.buffer.area
     }
 
-    fn style(&self, tone: Tone, emphasis: Emphasis) -> Style {
-        let own = tone.style();
-        let has = |effect| own.get_effects().contains(effect);
-        let modifiers = [
-            (
-                has(anstyle::Effects::BOLD) || emphasis == Emphasis::Cursor,
-                Modifier::BOLD,
-            ),
-            (
-                has(anstyle::Effects::DIMMED) && emphasis == Emphasis::None,
-                Modifier::DIM,
-            ),
-            (
-                matches!(emphasis, Emphasis::Cursor | Emphasis::Selected),
-                Modifier::REVERSED,
-            ),
-            (emphasis == Emphasis::Underline, Modifier::UNDERLINED),
-        ];
-        let style = modifiers
-            .into_iter()
-            .filter(|(is_set, _)| *is_set)
-            .fold(Style::new(), |style, (_, modifier)| {
-                style.add_modifier(modifier)
-            });
-        if !self.has_colour {
-            return style;
-        }
-        match own.get_fg_color() {
-            Some(anstyle::Color::Ansi(colour)) => style.fg(Color::Indexed(colour as u8)),
-            _ => style,
-        }
-    }
-
-    /// Puts one safe grapheme at `at`, if it ends before `limit`.
+    /// Puts one safe grapheme at `at`, if it ends before `limit`. No half of a wide glyph is left beside it.
     fn put(&mut self, at: Position, limit: u16, symbol: &str, width: u16, style: Style) {
-        if at.x.saturating_add(width) > limit.min(self.area().width) || at.y >= self.area().height {
+        let area = self.area();
+        if at.x.saturating_add(width) > limit.min(area.width) || at.y >= area.height || width == 0 {
             return;
         }
-        for x in at.x..at.x + width {
-            self.buffer[(x, at.y)].reset();
-            self.buffer[(x, at.y)]
-                .set_symbol(if x == at.x { symbol } else { "" })
+        let row = &mut self.buffer.content[usize::from(at.y) * usize::from(area.width)..]
+            [..area.width.into()];
+        let own = usize::from(at.x)..usize::from(at.x + width);
+        let is_covered = |cell: &Cell| cell.symbol().is_empty();
+        let start = row[..=own.start]
+            .iter()
+            .rposition(|cell| !is_covered(cell))
+            .unwrap_or(own.start);
+        let end = own.end
+            + row[own.end..]
+                .iter()
+                .take_while(|cell| is_covered(cell))
+                .count();
+        for x in (start..own.start).chain(own.end..end) {
+            row[x].set_symbol(" ");
+        }
+        for x in own.clone() {
+            row[x].reset();
+            row[x]
+                .set_symbol(if x == own.start { symbol } else { "" })
                 .set_style(style);
         }
     }
@@ -81,13 +68,13 @@ impl Canvas {
             u16::MAX,
             glyph.as_str(),
             glyph.width.into(),
-            self.style(tone, emphasis),
+            self.palette.style(tone, emphasis),
         );
     }
 
     /// Puts printable ASCII, which needs no [`Line`]. Any other byte shows as a question mark.
     pub fn ascii(&mut self, at: Position, text: &[u8], tone: Tone, emphasis: Emphasis) {
-        let style = self.style(tone, emphasis);
+        let style = self.palette.style(tone, emphasis);
         for (x, &byte) in (at.x..=u16::MAX).zip(text) {
             let c = if matches!(byte, b' '..=b'~') {
                 char::from(byte)
@@ -109,22 +96,29 @@ impl Canvas {
         if area.is_empty() {
             return;
         }
-        let clipped =
-            (line.width() > area.width.into()).then(|| line.clone().clipped(area.width.into()));
-        let mut x = area.x;
-        for span in clipped.as_ref().unwrap_or(line).spans().iter() {
-            let style = self.style(span.tone, span.emphasis);
-            for cluster in span.text().graphemes(true) {
-                let width = cluster.width() as u16;
-                self.put(
-                    Position { x, y: area.y },
-                    area.right(),
-                    cluster,
-                    width,
-                    style,
-                );
-                x = x.saturating_add(width);
+        let is_cut = line.width() > area.width.into();
+        let limit = area.right() - u16::from(is_cut);
+        let mut at = area.as_position();
+        'spans: for span in line.spans() {
+            let style = self.palette.style(span.tone, span.emphasis);
+            let mut rest = span.text();
+            while let Some((cluster, width)) = first_cluster(rest) {
+                if at.x + width > limit {
+                    break 'spans;
+                }
+                self.put(at, limit, cluster, width, style);
+                at.x += width;
+                rest = &rest[cluster.len()..];
             }
+        }
+        if is_cut {
+            self.put(
+                at,
+                area.right(),
+                "…",
+                1,
+                self.palette.style(Tone::Faint, Emphasis::None),
+            );
         }
     }
 
@@ -134,17 +128,54 @@ impl Canvas {
             .for_each(|(row, line)| self.line(row, line));
     }
 
+    /// Fills `area` with a space or a box-drawing character.
+    pub fn fill(&mut self, area: Rect, symbol: &'static str) {
+        let tone = if symbol == " " {
+            Tone::Plain
+        } else {
+            Tone::Faint
+        };
+        let style = self.palette.style(tone, Emphasis::None);
+        for at in area.positions() {
+            self.put(at, u16::MAX, symbol, 1, style);
+        }
+    }
+
     /// A line across the first row of `area`, with a title in it.
     pub fn rule(&mut self, area: Rect, title: Line) {
-        let start = if title.width() == 0 {
-            title
-        } else {
-            Line::new("─ ", Tone::Faint)
-                .then(title)
-                .with(" ", Tone::Plain)
+        let row = top_rows(area, 1).0;
+        self.fill(row, "─");
+        if title.width() > 0 {
+            self.line(
+                inset(row),
+                &Line::plain(" ").then(title).with(" ", Tone::Plain),
+            );
+        }
+    }
+
+    /// Sets the cursor's row of data apart, once it is drawn.
+    pub fn band(&mut self, row: Rect) {
+        let Some((text, band)) = self.palette.band() else {
+            return;
         };
-        let rest = "─".repeat(usize::from(area.width).saturating_sub(start.width()));
-        self.line(area, &start.with(rest, Tone::Faint));
+        for at in row.intersection(self.area()).positions() {
+            let cell = &mut self.buffer[at];
+            cell.bg = band;
+            if cell.fg == Color::Reset {
+                cell.fg = text;
+            }
+        }
+    }
+
+    /// Sets the selected row of a list apart, once it is drawn. That shows without colour too.
+    pub fn select(&mut self, row: Rect) {
+        self.band(row);
+        if self.palette == Palette::Mono {
+            let reversed = Style::new()
+                .add_modifier(Modifier::REVERSED)
+                .remove_modifier(Modifier::DIM);
+            self.buffer.set_style(row, reversed);
+        }
     }
 
     /// The frame as text, a row to a line.
@@ -160,6 +191,33 @@ impl Canvas {
             .map(|area| row(area).trim_end().to_owned() + "\n")
             .collect()
     }
+}
+
+/// The first grapheme of a safe `text`, and its width. Most are ASCII, which takes no table.
+fn first_cluster(text: &str) -> Option<(&str, u16)> {
+    if matches!(text.as_bytes(), [0..0x80] | [0..0x80, 0..0x80, ..]) {
+        return Some((&text[..1], 1));
+    }
+    let cluster = text.graphemes(true).next()?;
+    Some((cluster, cluster.width() as u16))
+}
+
+/// One cell at `x` and `y`.
+pub fn cell_at(x: u16, y: u16) -> Rect {
+    Rect::new(x, y, 1, 1)
+}
+
+/// The first `count` columns of `area`, or as many as it has, and the rest.
+pub fn left_columns(area: Rect, count: u16) -> (Rect, Rect) {
+    let width = count.min(area.width);
+    (
+        Rect { width, ..area },
+        Rect {
+            x: area.x + width,
+            width: area.width - width,
+            ..area
+        },
+    )
 }
 
 /// `area` less a column on each side.

@@ -1,10 +1,10 @@
 //! A page of text that scrolls: help, or a sequence's full card.
 
 use crossterm::event::Event;
-use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, header_body_footer, inset};
-use super::keymap::{BROWSE, Browse, footer, key_name};
+use super::canvas::Canvas;
+use super::keymap::{BROWSE, Browse, key_name};
+use super::overlay;
 use super::{Request, Screen};
 use crate::layout::{Line, Tone};
 
@@ -27,20 +27,20 @@ impl Scroll {
         self.top = browse.apply(self.top, self.extent.0, self.extent.1);
     }
 
-    /// Draws a titled page over all of the canvas.
+    /// Draws a titled page over the screen.
     pub fn draw(
         &mut self,
         canvas: &mut Canvas,
         title: Line,
         content: impl FnOnce(usize) -> Vec<Line>,
     ) {
-        let [header, body, foot]: [Rect; 3] = header_body_footer(canvas.area());
-        let lines = content(inset(body).width.into());
+        let lines = content(overlay::room(canvas).width.into());
+        let body = overlay::frame(canvas, title, lines.len());
         let height = usize::from(body.height);
         self.extent = (lines.len().saturating_sub(height) + 1, height);
         self.top = self.top.min(self.extent.0 - 1);
-        canvas.rule(header, title);
-        canvas.lines(inset(body), &lines[self.top..]);
+
+        canvas.lines(body, &lines[self.top..]);
         let more = (self.top + height < lines.len()).then_some((Browse::Rows(1), "more"));
         let hints = BROWSE.hints(
             &more
@@ -48,7 +48,7 @@ impl Scroll {
                 .chain([(Browse::Back, "back")])
                 .collect::<Vec<_>>(),
         );
-        canvas.line(inset(foot), &footer(&hints, foot.width.into()));
+        overlay::hints(canvas, &hints);
     }
 }
 
@@ -110,6 +110,10 @@ impl Screen for Help {
             None => return (key_name(event)? == "?").then_some(Request::Close),
         }
         None
+    }
+
+    fn is_overlay(&self) -> bool {
+        true
     }
 
     fn draw(&mut self, canvas: &mut Canvas) {

@@ -61,16 +61,13 @@ fn write_row(cells: &[Cell], y: u16, out: &mut Vec<u8>) -> io::Result<()> {
         .rposition(|cell| *cell != Cell::EMPTY)
         .map_or(0, |last| last + 1);
     write!(out, "\x1b[{};1H\x1b[2K", y + 1)?;
-    let mut pen = (Color::Reset, Modifier::empty());
+    let mut pen = Pen::of(&Cell::EMPTY);
     for (x, cell) in cells[..used]
         .iter()
         .enumerate()
         .filter(|(_, cell)| !cell.symbol().is_empty())
     {
-        if pen != (cell.fg, cell.modifier) {
-            pen = (cell.fg, cell.modifier);
-            write_pen(pen, out);
-        }
+        pen.change_to(Pen::of(cell), out);
         out.extend(cell.symbol().bytes());
         // Box drawing and the middle dot are one cell wide wherever the rest of the screen holds together.
         if !cell.symbol().is_ascii()
@@ -92,23 +89,57 @@ fn write_row(cells: &[Cell], y: u16, out: &mut Vec<u8>) -> io::Result<()> {
     out.write_all(b"\x1b[0m")
 }
 
-/// The colours go out as the eight that every terminal has.
-fn write_pen((colour, modifier): (Color, Modifier), out: &mut Vec<u8>) {
-    out.extend(b"\x1b[0");
-    for (flag, code) in [
-        (Modifier::BOLD, b";1"),
-        (Modifier::DIM, b";2"),
-        (Modifier::UNDERLINED, b";4"),
-        (Modifier::REVERSED, b";7"),
-    ] {
-        out.extend(if modifier.contains(flag) {
-            &code[..]
-        } else {
-            &[]
-        });
+#[derive(Clone, Copy, PartialEq)]
+struct Pen {
+    text: Color,
+    ground: Color,
+    modifier: Modifier,
+}
+
+impl Pen {
+    fn of(cell: &Cell) -> Self {
+        Self {
+            text: cell.fg,
+            ground: cell.bg,
+            modifier: cell.modifier,
+        }
     }
-    if let Color::Indexed(index) = colour {
-        out.extend([b';', b'3', b'0' + index % 8]);
+
+    fn change_to(&mut self, next: Self, out: &mut Vec<u8>) {
+        if *self == next {
+            return;
+        }
+        out.extend(b"\x1b[");
+        if self.modifier != next.modifier {
+            *self = Self::of(&Cell::EMPTY);
+            out.extend(b"0;");
+            let codes = [
+                (Modifier::BOLD, b"1;"),
+                (Modifier::DIM, b"2;"),
+                (Modifier::UNDERLINED, b"4;"),
+                (Modifier::REVERSED, b"7;"),
+            ];
+            for (flag, code) in codes {
+                if next.modifier.contains(flag) {
+                    out.extend(code);
+                }
+            }
+        }
+        for (old, new, layer) in [
+            (self.text, next.text, b'3'),
+            (self.ground, next.ground, b'4'),
+        ] {
+            match new {
+                _ if old == new => {}
+                Color::Indexed(index) => {
+                    out.extend([layer, b'8', b';', b'5', b';']);
+                    out.extend(itoa::Buffer::new().format(index).bytes().chain(*b";"));
+                }
+                _ => out.extend([layer, b'9', b';']),
+            }
+        }
+        out.pop();
+        out.push(b'm');
+        *self = next;
     }
-    out.push(b'm');
 }

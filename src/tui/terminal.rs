@@ -1,8 +1,11 @@
 //! Takes the terminal over, and gives it back on every way out: quit, error, panic, signal and Ctrl-Z.
 
 use std::io;
+use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use crossterm::clipboard::CopyToClipboard;
@@ -16,24 +19,45 @@ use crossterm::terminal::{
 use crossterm::{cursor, execute, style::Print};
 use ratatui::layout::Size;
 
+use super::background::{self, Heard, Listener};
 use super::canvas::Canvas;
 use super::keymap::key_name;
 use super::painter::Painter;
+use super::palette::Palette;
 
 /// ECMA-48's bidirectional support mode. Reset, it stops a terminal from reordering right-to-left text.
 const KEEP_ORDER: &str = "\x1b[8l";
 const REORDER: &str = "\x1b[8h";
 
+/// A terminal that has not told its background by now is taken not to.
+const ANSWER_TIME: Duration = Duration::from_millis(150);
+/// How often the thread that reads keys looks whether another program wants them.
+const POLL: Duration = Duration::from_millis(100);
+
 pub enum Input {
     Event(Event),
+    Background([f32; 3]),
     Suspend,
-    /// Ctrl-C, the end of the terminal, or a signal that ends the program.
+    /// Ctrl-C.
+    Interrupt,
+    /// The end of the terminal, or a signal that ends the program.
     End(Option<i32>),
 }
 
 pub struct Terminal {
     painter: Painter,
     inputs: Receiver<Input>,
+    keyboard: Arc<Keyboard>,
+    /// `None` until the terminal has told its background.
+    pub palette: Option<Palette>,
+    opened: Instant,
+}
+
+/// Whoever holds the lock reads the keys.
+#[derive(Default)]
+struct Keyboard {
+    lock: Mutex<()>,
+    is_lent: AtomicBool,
 }
 
 fn take_over() -> io::Result<()> {
@@ -63,7 +87,7 @@ fn give_back() {
 }
 
 impl Terminal {
-    pub fn open() -> io::Result<Self> {
+    pub fn open(has_colour: bool) -> io::Result<Self> {
         let (sender, inputs) = mpsc::channel();
         #[cfg(unix)]
         forward_signals(sender.clone())?;
@@ -76,10 +100,54 @@ impl Terminal {
         let terminal = Self {
             painter: Painter::default(),
             inputs,
+            keyboard: Arc::default(),
+            palette: (!has_colour).then_some(Palette::Mono),
+            opened: Instant::now(),
         };
         take_over()?;
-        thread::spawn(move || forward_events(&sender));
+        // The Linux console would show the question as text, and Windows does not pass the answer on as keys.
+        let may_answer = cfg!(unix) && std::env::var_os("TERM").is_none_or(|name| name != "linux");
+        if has_colour && may_answer {
+            execute!(io::stdout(), Print(background::QUESTION))?;
+        }
+        let keyboard = Arc::clone(&terminal.keyboard);
+        thread::spawn(move || forward_events(&sender, &keyboard));
         Ok(terminal)
+    }
+
+    pub fn palette(&self) -> Palette {
+        let is_late = self.opened.elapsed() > ANSWER_TIME;
+        self.palette.unwrap_or(if is_late {
+            Palette::OnOwnGround
+        } else {
+            Palette::OnDark
+        })
+    }
+
+    /// Runs a program that has the terminal to itself.
+    pub fn lend_to(&mut self, mut command: Command) -> io::Result<io::Result<ExitStatus>> {
+        let keyboard = Arc::clone(&self.keyboard);
+        keyboard.is_lent.store(true, Ordering::Relaxed);
+        let keys = keyboard.lock.lock().unwrap_or_else(PoisonError::into_inner);
+        give_back();
+        let status = command.spawn().and_then(|mut child| {
+            loop {
+                if let Some(status) = child.try_wait()? {
+                    return Ok(status);
+                }
+                // Its Ctrl-Z and Ctrl-C reach all of the job. The first stops this program too, and the second is not for it.
+                match self.inputs.recv_timeout(Duration::from_millis(10)) {
+                    Ok(Input::Suspend) => stop()?,
+                    Ok(Input::End(signal)) if !is_from_a_key(signal) => die_of(signal)?,
+                    _ => {}
+                }
+            }
+        });
+        self.painter.forget();
+        take_over()?;
+        keyboard.is_lent.store(false, Ordering::Relaxed);
+        drop(keys);
+        Ok(status)
     }
 
     pub fn size(&self) -> io::Result<Size> {
@@ -113,8 +181,7 @@ impl Terminal {
 
     pub fn suspend(&mut self) -> io::Result<()> {
         give_back();
-        #[cfg(unix)]
-        signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+        stop()?;
         self.painter.forget();
         take_over()
     }
@@ -122,14 +189,33 @@ impl Terminal {
     /// After a signal, the program dies of that signal, so that its parent can tell.
     pub fn end(self, signal: Option<i32>) -> io::Result<()> {
         drop(self);
-        #[cfg(unix)]
-        signal
-            .map(signal_hook::low_level::emulate_default_handler)
-            .transpose()?;
-        #[cfg(not(unix))]
-        let _ = signal;
-        Ok(())
+        die_of(signal)
     }
+}
+
+fn stop() -> io::Result<()> {
+    #[cfg(unix)]
+    signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+    Ok(())
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn die_of(signal: Option<i32>) -> io::Result<()> {
+    #[cfg(unix)]
+    signal
+        .map(signal_hook::low_level::emulate_default_handler)
+        .transpose()?;
+    Ok(())
+}
+
+fn is_from_a_key(signal: Option<i32>) -> bool {
+    #[cfg(unix)]
+    return matches!(
+        signal,
+        Some(signal_hook::consts::SIGINT | signal_hook::consts::SIGQUIT)
+    );
+    #[cfg(not(unix))]
+    return signal.is_some();
 }
 
 impl Drop for Terminal {
@@ -157,25 +243,45 @@ fn with_alt_gr_as_typed(mut event: Event) -> Event {
     event
 }
 
-fn forward_events(sender: &Sender<Input>) {
-    loop {
-        let input = match event::read().map(with_alt_gr_as_typed) {
-            Ok(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved => continue,
-            Ok(event) => match key_name(&event).as_deref() {
-                Some("Ctrl-c") => Input::End(None),
-                Some("Ctrl-z") => {
-                    suspend_job();
-                    continue;
-                }
-                _ => Input::Event(event),
-            },
-            Err(_) => Input::End(None),
+impl Keyboard {
+    fn next_event(&self) -> io::Result<Event> {
+        loop {
+            if self.is_lent.load(Ordering::Relaxed) {
+                thread::sleep(Duration::from_millis(10));
+                continue;
+            }
+            let _keys = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
+            if event::poll(POLL)? {
+                return event::read().map(with_alt_gr_as_typed);
+            }
+        }
+    }
+}
+
+fn forward_events(sender: &Sender<Input>, keyboard: &Keyboard) {
+    let mut listener = Listener::default();
+    while let Ok(event) = keyboard.next_event() {
+        let input = match (listener.hear(&event), key_name(&event).as_deref()) {
+            (Heard::Part, _) => continue,
+            (Heard::Answer(colour), _) => Input::Background(colour),
+            (_, Some("Ctrl-c")) => Input::Interrupt,
+            (_, Some("Ctrl-z")) => {
+                suspend_job();
+                continue;
+            }
+            _ if event
+                .as_mouse_event()
+                .is_some_and(|mouse| mouse.kind == MouseEventKind::Moved) =>
+            {
+                continue;
+            }
+            _ => Input::Event(event),
         };
-        let is_last = matches!(input, Input::End(_));
-        if sender.send(input).is_err() || is_last {
+        if sender.send(input).is_err() {
             return;
         }
     }
+    let _ = sender.send(Input::End(None));
 }
 
 #[cfg(unix)]

@@ -77,7 +77,10 @@ impl Driver {
 
     fn send(&mut self, event: &Event) -> &mut Self {
         self.screen();
-        self.copied = self.stack.handle(event);
+        self.copied = match self.stack.handle(event) {
+            Some(Request::Copy(text)) => Some(text),
+            _ => None,
+        };
         self
     }
 
@@ -107,7 +110,7 @@ impl Driver {
             std::thread::yield_now();
         }
         self.stack
-            .draw(self.size, true)
+            .draw(self.size, Palette::OnDark)
             .map(|canvas| canvas.text())
             .unwrap_or_default()
     }
@@ -412,7 +415,7 @@ fn columns_stay_aligned_whatever_the_script() {
     for view in ["", "Tab"] {
         let mut driver = Driver::inspecting(text.as_bytes());
         driver.press(view).screen();
-        let canvas = driver.stack.draw(driver.size, true).unwrap();
+        let canvas = driver.stack.draw(driver.size, Palette::OnDark).unwrap();
         for row in canvas.buffer.content.chunks(80) {
             // Each glyph is followed by exactly the empty cells that it covers.
             let covered = |x: usize| {

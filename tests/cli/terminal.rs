@@ -116,6 +116,8 @@ fn no_byte_of_a_file_or_its_name_reaches_the_terminal() {
         session.wait_for(sign);
     }
     let written = String::from_utf8(session.written.clone()).unwrap();
+    // The program's own question for the terminal's background.
+    let written = written.replacen("\x1b]11;?\x1b\\", "", 1);
     assert!(!written.contains("\x1b]") && !written.contains(['\x07', '\u{9b}', '\u{202e}']));
 }
 
