@@ -366,3 +366,15 @@ fn a_repair_inside_another_is_made_in_the_same_run() {
         ("un café très noir".into(), 0)
     );
 }
+
+#[test]
+fn one_garbled_value_is_as_sure_however_often_it_is_repeated() {
+    let mut repaired = Vec::new();
+    fix(
+        "crÃ¨me brÃ»lÃ©e\n".repeat(60_000).as_bytes(),
+        &mut repaired,
+        &Options::default(),
+    )
+    .unwrap();
+    assert!(repaired == "crème brûlée\n".repeat(60_000).as_bytes());
+}

@@ -131,7 +131,9 @@ pub fn find<'a>(
         }
     }
 
-    let all_places = subject.sweep.field_openers.count();
+    // A text that is repeated votes once, so it counts once among the places too.
+    let repeats = open.len() - accounts.values().filter(|own| !own.is_empty()).count();
+    let all_places = subject.sweep.field_openers.count().saturating_sub(repeats);
     let mut witnesses = None;
     for (index, &place) in open.iter().enumerate() {
         let own = &accounts[place.text];
