@@ -87,6 +87,11 @@ impl Origin {
     }
 
     pub fn open(&self, is_raw: bool) -> Result<Input<'static>> {
+        self.open_unnamed(is_raw).with_context(|| self.name())
+    }
+
+    /// As [`Self::open`], with errors that do not name it.
+    pub fn open_unnamed(&self, is_raw: bool) -> io::Result<Input<'static>> {
         let input = match self {
             Self::Path(path) => Input::open(path),
             Self::Walked(path) => Input::snapshot(path),
@@ -94,9 +99,7 @@ impl Origin {
             Self::Text(text) => Ok(Input::from_bytes(text.as_encoded_bytes())),
             Self::Hex(bytes) => Ok(Input::from_bytes(&bytes[..])),
         };
-        input
-            .and_then(|input| if is_raw { Ok(input) } else { input.unpacked() })
-            .with_context(|| self.name())
+        input.and_then(|input| if is_raw { Ok(input) } else { input.unpacked() })
     }
 
     pub fn engine(&self, reading: &InputOptions, policy: Policy) -> Result<Engine<'static>> {

@@ -1,25 +1,25 @@
 //! The inspector and the lessons, which take over the terminal.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::console::Console;
 use super::inputs::Origin;
 use super::options::InputOptions;
+use super::walk::Walk;
 use super::{Status, dump};
-use crate::diagnose::Policy;
 use crate::layout::{Line, Tone};
-use crate::scan::{Reader, Target};
+use crate::scan::{Place, Reader, Target};
 use crate::tui::{self, Subject};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// The file to inspect; `-` reads standard input
+    /// The file to inspect, perhaps as FILE:LINE:COLUMN; a folder or several files open as a list; `-` reads standard input
     #[arg(value_name = "FILE")]
-    path: Option<PathBuf>,
+    paths: Vec<PathBuf>,
     /// Open at an offset, at LINE:COLUMN or at N%
     #[arg(long, value_name = "POSITION")]
     at: Option<Target>,
@@ -35,37 +35,126 @@ pub struct Learn {
     lesson: Option<usize>,
 }
 
-pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let origin = arguments.reading.origin(arguments.path.as_ref())?;
-    let policy = arguments.reading.policy();
-    if !console.has_screen() {
-        return dump_instead(arguments, &origin, policy, console);
-    }
-    let subject = if matches!(origin, Origin::Stdin)
-        && arguments.path.is_none()
-        && io::stdin().is_terminal()
+pub fn run(
+    Arguments {
+        mut paths,
+        mut at,
+        reading,
+    }: Arguments,
+    console: &mut Console,
+) -> Result<Status> {
+    if let [only] = &mut paths[..]
+        && let Some((path, place)) = without_place(only)
     {
-        Subject::sample()
-    } else if matches!(origin, Origin::Stdin) && io::stdin().is_terminal() {
+        *only = path;
+        at = at.or(Some(Target::Place(place)));
+    }
+    let is_list = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
+    if is_list {
+        if at.is_some() {
+            bail!("--at needs one file");
+        }
+        return list(&paths, &reading, console);
+    }
+    let path = paths.pop();
+    let origin = reading.origin(path.as_ref())?;
+    let policy = reading.policy();
+    if !console.has_screen() {
+        return dump_instead(path, at, reading, &origin, console);
+    }
+    let reads_terminal = matches!(origin, Origin::Stdin) && io::stdin().is_terminal();
+    if reads_terminal && path.is_some() {
         bail!(
             "standard input is the terminal, which the inspector needs for keys; pipe something in, or use --text"
         );
+    }
+    let name = origin.name();
+    let subject = if reads_terminal {
+        Subject::sample()
     } else {
-        let input = origin.open(arguments.reading.raw)?;
-        Subject::new(origin.name(), origin.path().map(PathBuf::from), input)
-            .with_context(|| origin.name())?
+        subject_of(origin, reading.raw)
     };
-    tui::inspect(subject, policy, arguments.at, console.has_colour)
-        .with_context(|| origin.name())?;
+    tui::inspect(subject, policy, at, console.has_colour).context(name)?;
+    Ok(Status::Fine)
+}
+
+/// The file and the place in `PATH:LINE:COLUMN` or `PATH:LINE`, unless a file has that very name.
+fn without_place(argument: &Path) -> Option<(PathBuf, Place)> {
+    if argument.exists() {
+        return None;
+    }
+    let mut name = argument.to_str()?.trim_end_matches(':');
+    let mut place = None;
+    for _ in 0..2 {
+        let (rest, number) = name.rsplit_once(':')?;
+        let line = number.parse().ok().filter(|&number| number > 0)?;
+        let column = place.map_or(1, |later: Place| later.line);
+        place = Some(Place { line, column });
+        name = rest;
+        if Path::new(name).exists() {
+            break;
+        }
+    }
+    Some((name.into(), place?))
+}
+
+fn subject_of(origin: Origin, is_raw: bool) -> Subject {
+    let path = origin.path().map(PathBuf::from);
+    // A file from a folder is opened like any other, so that it can be followed.
+    let origin = path.clone().map_or(origin, Origin::Path);
+    Subject::new(origin.name(), path, move || origin.open_unnamed(is_raw))
+}
+
+fn list(paths: &[PathBuf], reading: &InputOptions, console: &mut Console) -> Result<Status> {
+    if !console.has_screen() {
+        bail!("a folder or several files need a terminal; `mojiscope check` walks folders");
+    }
+    let origins = reading.origins(paths)?;
+    for origin in &origins {
+        let metadata = origin
+            .path()
+            .map(std::fs::metadata)
+            .transpose()
+            .with_context(|| origin.name())?;
+        if !metadata.is_some_and(|found| found.is_file() || found.is_dir()) {
+            bail!(
+                "{}: a stream can be read only once, so it must be opened alone",
+                origin.name()
+            );
+        }
+    }
+    let title = origins
+        .iter()
+        .map(Origin::name)
+        .collect::<Vec<_>>()
+        .join(" ");
+    let is_raw = reading.raw;
+    let subjects: tui::Subjects = Box::new(move |take| {
+        for origin in Walk::default().expand(origins) {
+            take(match origin {
+                Ok(origin) => subject_of(origin, is_raw),
+                Err(error) => {
+                    let cause = error.root_cause().to_string();
+                    Subject::new(error.to_string(), None, move || {
+                        Err(io::Error::other(cause.clone()))
+                    })
+                }
+            })?;
+        }
+        Ok(())
+    });
+    tui::browse(title, subjects, reading.policy(), console.has_colour)?;
     Ok(Status::Fine)
 }
 
 fn dump_instead(
-    Arguments { path, at, reading }: Arguments,
+    path: Option<PathBuf>,
+    at: Option<Target>,
+    reading: InputOptions,
     origin: &Origin,
-    policy: Policy,
     console: &mut Console,
 ) -> Result<Status> {
+    let policy = reading.policy();
     let skip = match at {
         None => 0,
         Some(Target::Offset(offset)) => offset,

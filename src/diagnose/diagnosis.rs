@@ -188,10 +188,7 @@ fn judge_draft(
     undone: &ChangeSet,
     verdict: &Verdict,
 ) -> Vec<Fault> {
-    let escapes = match verdict.format.escapes() {
-        Escapes::EmbeddedJson => Escapes::None,
-        own => own,
-    };
+    let escapes = verdict.format.own_escapes();
     if undone.is_empty() {
         let unread = Plain::new(decoded.text(), &decoded.sweep, Escapes::None);
         let plain = if escapes == Escapes::None {

@@ -39,6 +39,11 @@ impl ChangeSet {
         changes
     }
 
+    /// How many changes it has.
+    pub fn len(&self) -> usize {
+        self.changes.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty()
     }

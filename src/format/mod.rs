@@ -100,6 +100,14 @@ impl Format {
         }
     }
 
+    /// The escapes that its reader is sure to undo.
+    pub(crate) fn own_escapes(self) -> Escapes {
+        match self.escapes() {
+            Escapes::EmbeddedJson => Escapes::None,
+            own => own,
+        }
+    }
+
     /// Whether it may hold text that came from elsewhere, with the escapes and the losses of its way.
     pub(crate) fn holds_data(self) -> bool {
         matches!(

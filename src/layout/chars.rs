@@ -36,6 +36,16 @@ pub fn bits(sequence: &Sequence) -> Line {
         })
 }
 
+/// The names of a [`row`]'s columns.
+pub fn heading(with_bits: bool) -> String {
+    let bits = if with_bits {
+        format!("{:BITS_WIDTH$}", "bits")
+    } else {
+        String::new()
+    };
+    format!("{:BYTES_WIDTH$}{bits}{:13}name", "bytes", "code point")
+}
+
 /// All of a row but its offset.
 pub fn row(sequence: &Sequence, with_bits: bool) -> Line {
     let bytes = bytes(sequence, " ")

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthChar;
 
 use super::{Emphasis, Line, Tone};
+use crate::decode::utf8;
 use crate::unicode::grapheme;
 use crate::unicode::safe::{self, Shown};
 
@@ -83,6 +85,85 @@ pub fn marked(text: &[u8], span: &Range<usize>, tone: Tone, width: usize) -> (Li
     }
     let end = line.width().min(width);
     (line.clipped(width), marked.unwrap_or(end..end + 1))
+}
+
+/// How some of a text is shown. Where two overlap, the later one wins.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub range: Range<usize>,
+    /// `None` keeps the tone of an earlier mark.
+    pub tone: Option<Tone>,
+    pub emphasis: Emphasis,
+}
+
+/// About how many cells the sequence at `at` takes, and its length.
+fn measure(text: &[u8], at: usize) -> (usize, usize) {
+    const BYTE_MARK: usize = 4;
+    const NAMED_MARK: usize = 6;
+    if text[at].is_ascii() {
+        return (1, 1);
+    }
+    match utf8::char_at(text, at) {
+        None => (BYTE_MARK, 1),
+        Some(c @ ('\u{200c}' | '\u{200d}' | '\u{fe0f}')) => (0, c.len_utf8()),
+        Some(c) if safe::is_hidden(c) => (NAMED_MARK, c.len_utf8()),
+        Some(c) => (c.width().unwrap_or(1), c.len_utf8()),
+    }
+}
+
+/// Goes on from `start` until more than `width` cells are passed. Gives the place reached, and the cells.
+pub fn advance(text: &[u8], start: usize, width: usize) -> (usize, usize) {
+    let mut at = start;
+    let mut cells = 0;
+    // Marks take no cells, and there may be no end of them.
+    while at < text.len().min(start + 32 * (width + 1)) && cells <= width {
+        let (more, length) = measure(text, at);
+        cells += more;
+        at += length;
+    }
+    (at, cells)
+}
+
+/// A little more of `text` than fits `width`, with the place `focus` in view. Unlike [`marked`], it reads no further.
+pub fn window(text: &[u8], focus: usize, width: usize, marks: &[Mark]) -> Line {
+    let mut start = 0;
+    let (mut end, _) = advance(text, 0, width);
+    if end < text.len() && advance(text, 0, width * 2 / 3).0 <= focus {
+        start = focus.min(text.len());
+        let mut cells = 0;
+        while start > 0 && cells < width / 3 {
+            start = utf8::start_of(text, start - 1);
+            cells += measure(text, start).0.max(1);
+        }
+        end = advance(text, start, width).0;
+    }
+    let edges = marks
+        .iter()
+        .flat_map(|mark| [mark.range.start, mark.range.end]);
+    let mut cuts: Vec<usize> = edges
+        .filter(|cut| (start..end).contains(cut))
+        .chain([start, end])
+        .collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    let mut line = Line::new(if start > 0 { "…" } else { "" }, Tone::Faint);
+    for pair in cuts.windows(2) {
+        let here = || {
+            marks
+                .iter()
+                .rev()
+                .filter(|mark| mark.range.contains(&pair[0]))
+        };
+        let tone = here().find_map(|mark| mark.tone).unwrap_or_default();
+        let emphasis = here().next().map_or(Emphasis::None, |mark| mark.emphasis);
+        for chunk in text[pair[0]..pair[1]].utf8_chunks() {
+            line.push(chunk.valid(), tone, emphasis);
+            for &byte in chunk.invalid() {
+                line.push(&safe::byte_mark(byte), Tone::Error, emphasis);
+            }
+        }
+    }
+    line.with(if end < text.len() { "…" } else { "" }, Tone::Faint)
 }
 
 #[cfg(test)]

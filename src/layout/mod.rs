@@ -1,5 +1,6 @@
 //! Sequences to rows and cells with roles. The inspector and the commands share it, and each paints it in its own way.
 
+pub mod bidi;
 pub mod card;
 pub mod chars;
 pub mod excerpt;

@@ -3,7 +3,7 @@
 use super::figures::{bar, count, grouped, percent};
 use super::{Glyph, Line, Tone, excerpt};
 use crate::decode::Encoding;
-use crate::diagnose::Severity;
+use crate::diagnose::{Cause, Severity};
 use crate::scan::{Counts, Share, Stats};
 use crate::text::Ending;
 use crate::text::{first_non_ascii, line_near};
@@ -39,6 +39,21 @@ pub fn encodings(shares: &[Share]) -> String {
         .map(shown)
         .collect::<Vec<_>>()
         .join(", ")
+}
+
+/// `UTF-8 + windows-1252`.
+pub fn encodings_in_brief(shares: &[Share]) -> String {
+    let names: Vec<&str> = shares.iter().map(|share| share.encoding.name()).collect();
+    names.join(" + ")
+}
+
+/// In a word or two, why a source is not read as text.
+pub fn obstacle(cause: &Cause) -> String {
+    match cause {
+        Cause::Undecided(best, ..) => format!("{best}?"),
+        Cause::MisreadWide(wide) => format!("misread {wide}"),
+        _ => "binary".into(),
+    }
 }
 
 /// The part of `sample` from its first non-ASCII word on, as `encoding` reads it.

@@ -127,7 +127,16 @@ impl Repaired {
         let mut before = first;
         for (changes, after) in &self.rounds {
             let at = before.decoded.place_of(start + index as u64);
-            index = changes.map(at..at).start;
+            let written = changes.map(at..at);
+            let replaced = changes.map_back(written.clone());
+            index = written.start;
+            if !written.is_empty() {
+                index += counterpart(
+                    &before.decoded.text()[replaced.clone()],
+                    at - replaced.start,
+                    &after.decoded.block.bytes()[written],
+                );
+            }
             before = after;
         }
         index
@@ -135,9 +144,25 @@ impl Repaired {
 
     /// The offset that the output's byte at `index` came from.
     pub fn source_offset(&self, first: &Diagnosis, index: usize) -> u64 {
-        let last = &self.last(first).decoded;
-        let at = last.place_of(last.block.offset + index as u64);
-        Tracer::new(first, &self.rounds).source_of(at).start
+        let start = first.decoded.block.offset;
+        let mut index = index.min(self.last(first).decoded.block.range.len());
+        for (round, (changes, after)) in self.rounds.iter().enumerate().rev() {
+            let before = round
+                .checked_sub(1)
+                .map_or(first, |earlier| &self.rounds[earlier].1);
+            let replaced = changes.map_back(index..index);
+            let written = changes.map(replaced.clone());
+            let mut at = replaced.start;
+            if !replaced.is_empty() {
+                at += counterpart(
+                    &after.decoded.block.bytes()[written.clone()],
+                    index - written.start,
+                    &before.decoded.text()[replaced],
+                );
+            }
+            index = (before.decoded.cursor().offset(at) - start) as usize;
+        }
+        start + index as u64
     }
 
     /// The places in the output's text where something was lost that its diagnosis does not show.
@@ -247,6 +272,18 @@ impl Repaired {
         }
         Ok(())
     }
+}
+
+/// The place in `other` that stands for `at` in `text`, where one is the repair of the other. A repair keeps the ASCII.
+fn counterpart(text: &[u8], at: usize, other: &[u8]) -> usize {
+    let passed = text[..at].iter().filter(|byte| byte.is_ascii()).count();
+    let mut places = (0..other.len()).filter(|&place| other[place].is_ascii());
+    let place = match passed.checked_sub(1) {
+        _ if text.get(at).is_some_and(u8::is_ascii) => places.nth(passed),
+        Some(last) => places.nth(last).map(|place| place + 1),
+        None => None,
+    };
+    place.unwrap_or(0)
 }
 
 /// How `fix` would read a source's output.

@@ -86,6 +86,7 @@ pub struct Summary {
     pub worst: Option<Severity>,
     pub has_other_encoding: bool,
     pub has_repair: bool,
+    pub has_damaged_record: bool,
 }
 
 impl Summary {
@@ -95,6 +96,7 @@ impl Summary {
             worst: self.worst.max(other.worst),
             has_other_encoding: self.has_other_encoding || other.has_other_encoding,
             has_repair: self.has_repair || other.has_repair,
+            has_damaged_record: self.has_damaged_record || other.has_damaged_record,
         }
     }
 
@@ -157,6 +159,7 @@ impl Index {
         let mut regions = diagnosis.decoded.regions.iter();
         let mut summary = Summary {
             has_other_encoding: regions.any(|region| region.encoding != Encoding::UTF_8),
+            has_damaged_record: !prepared.by_column.is_empty(),
             ..Summary::default()
         };
         if malformed > 0 {

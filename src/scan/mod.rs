@@ -32,7 +32,7 @@ pub use blocks::{BLOCK, block_at};
 use blocks::{Feed, Stream};
 pub use collector::{Collector, Detail};
 pub use damage::damaged_places;
-pub use finding::{Checked, Counts, Excerpt, Finding, preview};
+pub use finding::{Checked, Counts, Excerpt, Finding};
 pub use habits::with_all_habits;
 pub use index::{Checkpoint, Index, Member, Prepared, Summary};
 pub use ordered::{Flow, in_order};

@@ -61,10 +61,6 @@ impl Spool {
         Ok(())
     }
 
-    pub fn as_store(self: &Arc<Self>) -> Store {
-        Store(Arc::clone(self) as _)
-    }
-
     /// Adds `bytes` at its end.
     pub fn keep(&self, bytes: &[u8]) -> io::Result<()> {
         if self.size() + bytes.len() as u64 > self.limit {

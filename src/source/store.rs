@@ -68,6 +68,10 @@ impl Store {
         Self(Arc::new(source))
     }
 
+    pub fn shared(source: Arc<impl Source + 'static>) -> Self {
+        Self(source)
+    }
+
     /// Whether the two share one source.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

@@ -153,6 +153,10 @@ impl Canvas {
         }
     }
 
+    pub fn embolden(&mut self, area: Rect) {
+        self.buffer.set_style(area, Modifier::BOLD);
+    }
+
     /// Sets the cursor's row of data apart, once it is drawn.
     pub fn band(&mut self, row: Rect) {
         let Some((text, band)) = self.palette.band() else {

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 #[derive(Default)]
 pub struct Progress {
@@ -38,6 +39,10 @@ impl<T: Send + 'static> Job<T> {
         }
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
     /// The result, once, when there is one.
     pub fn poll(&mut self) -> Option<io::Result<T>> {
         Some(
@@ -50,16 +55,20 @@ impl<T: Send + 'static> Job<T> {
 
     /// As [`Self::poll`], after a moment's wait, so that quick work shows in the same frame as its key.
     pub fn poll_soon(&mut self) -> Option<io::Result<T>> {
-        let started = std::time::Instant::now();
-        while self
-            .thread
-            .as_ref()
-            .is_some_and(|thread| !thread.is_finished())
-            && started.elapsed().as_millis() < 2
-        {
-            thread::yield_now();
+        self.wait(Duration::from_millis(2))
+    }
+
+    pub fn wait(&mut self, patience: Duration) -> Option<io::Result<T>> {
+        let started = Instant::now();
+        while !self.has_ended() && started.elapsed() < patience {
+            thread::sleep(Duration::from_micros(50));
         }
         self.poll()
+    }
+
+    /// Asks the work to stop. Its result tells whether it did.
+    pub fn cancel(&self) {
+        self.progress.is_cancelled.store(true, Ordering::Relaxed);
     }
 
     /// How far through `size` bytes it is.

@@ -5,6 +5,7 @@
 mod background;
 mod canvas;
 mod editor;
+mod files;
 mod help;
 mod inspector;
 mod job;
@@ -23,6 +24,7 @@ use std::time::{Duration, Instant};
 
 use canvas::Canvas;
 use crossterm::event::Event;
+pub use files::Subjects;
 use inspector::Inspector;
 pub use inspector::Subject;
 pub use learn::lesson_titles;
@@ -123,6 +125,18 @@ pub fn inspect(
     has_colour: bool,
 ) -> io::Result<()> {
     run(Box::new(Inspector::open(subject, policy, at)?), has_colour)
+}
+
+pub fn browse(
+    title: String,
+    subjects: Subjects,
+    policy: Policy,
+    has_colour: bool,
+) -> io::Result<()> {
+    run(
+        Box::new(files::FileList::open(title, subjects, policy)),
+        has_colour,
+    )
 }
 
 /// `lesson` counts from 1.

@@ -1,4 +1,4 @@
-//! A box over the screen, for help and panels. The top rows and what lies around it stay in view.
+//! A box over the screen, for help and panels. It rises from the foot, so the data above it stays in view.
 
 use ratatui::layout::{Margin, Rect};
 
@@ -28,11 +28,9 @@ fn outer_room(canvas: &Canvas) -> Rect {
 
 /// Draws an empty box that holds `height` rows or as many as fit, and gives its inside.
 pub fn frame(canvas: &mut Canvas, title: Line, height: usize) -> Rect {
-    let outer = top_rows(
-        outer_room(canvas),
-        height.saturating_add(2).min(u16::MAX.into()) as u16,
-    )
-    .0;
+    let room = outer_room(canvas);
+    let free_rows = usize::from(room.height).saturating_sub(height + 2);
+    let (_, outer) = top_rows(room, free_rows as u16);
     canvas.caret = None;
     canvas.fill(outer, " ");
     if outer.width < 2 || outer.height < 2 {

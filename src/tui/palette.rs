@@ -45,7 +45,7 @@ const LIGHT: Colours = Colours {
     cyan: 24,
     green: 22,
     violet: 90,
-    yellow: 58,
+    yellow: 94,
     red: 124,
 };
 const OWN_GROUND: u8 = 234;

@@ -5,7 +5,7 @@ use ratatui::layout::{Position, Rect};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, left_columns};
 use super::keymap::key_name;
 use crate::layout::{Line, Tone};
 
@@ -16,6 +16,9 @@ pub struct Prompt {
     /// What may be typed; it shows until something is.
     example: &'static str,
     input: Input,
+    /// Earlier entries, the latest last, and which of them shows.
+    history: Vec<String>,
+    recalled: usize,
 }
 
 pub enum Reply {
@@ -30,6 +33,8 @@ impl Prompt {
             label,
             example,
             input: Input::default(),
+            history: Vec::new(),
+            recalled: 0,
         }
     }
 
@@ -37,6 +42,27 @@ impl Prompt {
         Self {
             input: Input::new(text),
             ..self
+        }
+    }
+
+    /// The arrows then go through `history`, and back to what was being typed.
+    pub fn recalling(self, history: &[String]) -> Self {
+        Self {
+            history: [history, &[String::new()]].concat(),
+            recalled: history.len(),
+            ..self
+        }
+    }
+
+    fn recall(&mut self, step: isize) {
+        let wanted = self
+            .recalled
+            .checked_add_signed(step)
+            .filter(|&index| index < self.history.len());
+        if let Some(index) = wanted {
+            self.history[self.recalled] = self.text().into();
+            self.recalled = index;
+            self.input = Input::new(self.history[index].clone());
         }
     }
 
@@ -48,6 +74,8 @@ impl Prompt {
         match (event, key_name(event).as_deref()) {
             (_, Some("Esc")) => return Reply::Cancelled,
             (_, Some("Enter")) => return Reply::Entered(self.text().into()),
+            (_, Some("↑")) => self.recall(-1),
+            (_, Some("↓")) => self.recall(1),
             (Event::Paste(text), _) => text
                 .trim_end_matches(['\r', '\n'])
                 .chars()
@@ -56,6 +84,18 @@ impl Prompt {
             _ => _ = self.input.handle_event(event),
         }
         Reply::Editing
+    }
+
+    /// Draws it with a remark on how it reads what has been typed, as far as there is room.
+    pub fn draw_with(&self, canvas: &mut Canvas, area: Rect, remark: &Line) {
+        self.draw(canvas, area);
+        if !self.text().is_empty() {
+            let used = Line::plain(self.label).width() + Line::plain(self.text()).width() + 4;
+            canvas.line(
+                left_columns(area, used.min(u16::MAX.into()) as u16).1,
+                remark,
+            );
+        }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {

@@ -5,7 +5,7 @@ use insta::assert_snapshot;
 use unicode_width::UnicodeWidthStr;
 
 use super::*;
-use crate::source::{Input, Store};
+use crate::source::Input;
 use crate::testing::invariants::assert_inert;
 use crate::testing::{awkward_bytes, seeded};
 
@@ -51,6 +51,14 @@ fn key(name: &str) -> Event {
         .unwrap_or_else(typed)
 }
 
+pub fn file(path: &std::path::Path) -> Subject {
+    let owned = path.to_owned();
+    let name = path.file_name().unwrap().display().to_string();
+    Subject::new(name, Some(path.into()), move || {
+        Input::open(&owned)?.unpacked()
+    })
+}
+
 impl Driver {
     pub fn of(screen: impl Screen + 'static) -> Self {
         Self {
@@ -60,15 +68,19 @@ impl Driver {
         }
     }
 
-    fn on(subject: Subject) -> Self {
+    pub fn on(subject: Subject) -> Self {
         Self::of(Inspector::open(subject, Policy::default(), None).unwrap())
     }
 
-    fn inspecting(bytes: &[u8]) -> Self {
+    pub fn on_file(path: &std::path::Path) -> Self {
+        Self::on(file(path))
+    }
+
+    pub fn inspecting(bytes: &[u8]) -> Self {
         Self::on(Subject::built_in("test", bytes, "Hello"))
     }
 
-    fn sized(self, width: u16, height: u16) -> Self {
+    pub fn sized(self, width: u16, height: u16) -> Self {
         Self {
             size: Size { width, height },
             ..self
@@ -91,11 +103,19 @@ impl Driver {
             .fold(self, |driver, name| driver.send(&key(name)))
     }
 
-    pub fn enter(&mut self, text: &str) -> &mut Self {
-        self.send(&Event::Paste(text.into())).press("Enter")
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        self.send(&Event::Paste(text.into()))
     }
 
-    fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
+    pub fn is_closed(&self) -> bool {
+        self.stack.0.is_empty()
+    }
+
+    pub fn enter(&mut self, text: &str) -> &mut Self {
+        self.paste(text).press("Enter")
+    }
+
+    pub fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
         self.send(&Event::Mouse(MouseEvent {
             kind,
             column,
@@ -106,13 +126,27 @@ impl Driver {
 
     /// The screen, once all background work is done.
     pub fn screen(&mut self) -> String {
-        while self.stack.tick() {
-            std::thread::yield_now();
+        loop {
+            self.stack.draw(self.size, Palette::OnDark);
+            if !self.stack.tick() {
+                return self
+                    .stack
+                    .draw(self.size, Palette::OnDark)
+                    .map(|canvas| canvas.text())
+                    .unwrap_or_default();
+            }
+            std::thread::sleep(Duration::from_millis(1));
         }
-        self.stack
-            .draw(self.size, Palette::OnDark)
-            .map(|canvas| canvas.text())
-            .unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn lacks(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(
+            !screen.contains(text),
+            "{text:?} is on the screen:\n{screen}"
+        );
+        self
     }
 
     #[track_caller]
@@ -129,15 +163,23 @@ impl Driver {
 #[test]
 fn the_inspector_at_80_by_24() {
     for (name, keys) in [
-        ("hex", "} } } }"),
-        ("wrong_encoding", "]"),
-        ("text_and_mojibake", "] ] Tab"),
-        ("sequences", "] ] ] ] Shift-Tab"),
-        ("selection", "} v w w w"),
-        ("card", "} Enter"),
+        ("opening", ""),
+        ("hex", "g } } } }"),
+        ("text_and_mojibake", "] 2"),
+        ("table", "] 3"),
+        ("only_damaged", "d G"),
+        ("sequences", "] ] ] 4"),
+        ("selection", "g } v w w w"),
+        ("card", "g } Enter"),
         ("findings", "f j"),
-        ("readings", "] ] e"),
+        ("readings", "] e"),
+        ("all_readings", "e Tab"),
         ("repairs", "r j j Space"),
+        ("as_repaired", "2 R"),
+        ("typing", "] ] ] ] 2 c ü"),
+        ("writing", "x W"),
+        ("leaving", "x q"),
+        ("going_to", ": 6 0 1"),
         ("stats", "s"),
         ("help", "?"),
     ] {
@@ -147,7 +189,7 @@ fn the_inspector_at_80_by_24() {
         "wide",
         Driver::on(Subject::sample())
             .sized(160, 30)
-            .press("} } } } } }")
+            .press("]")
             .screen()
     );
     assert_snapshot!(
@@ -272,26 +314,29 @@ fn the_list_of_findings_holds_only_a_screenful_of_very_many() {
         .shows("100,000 errors")
         .press("f G k Enter")
         .shows("line 99,999, column 8")
+        .shows("99,999 of 100,000")
         .press("f g PgDn Enter [")
-        .shows("line 14,");
+        .shows("line 12,");
 }
 
 #[test]
 fn the_mouse_clicks_drags_and_scrolls() {
     let mut driver = Driver::inspecting(&b"0123456789abcdef".repeat(100));
     driver
-        .mouse(MouseEventKind::Down(MouseButton::Left), 17, 2)
+        .mouse(MouseEventKind::Down(MouseButton::Left), 17, 4)
         .shows("offset 18 ");
     driver
-        .mouse(MouseEventKind::Drag(MouseButton::Left), 66, 2)
+        .mouse(MouseEventKind::Drag(MouseButton::Left), 66, 4)
         .shows("selected 4 bytes")
         .press("y h");
     assert_eq!(driver.copied.as_deref(), Some("32 33 34 35"));
     driver
-        .mouse(MouseEventKind::ScrollDown, 0, 2)
+        .mouse(MouseEventKind::ScrollDown, 0, 4)
         .shows("offset 69 ")
         .mouse(MouseEventKind::Down(MouseButton::Left), 79, 8)
-        .shows("offset 800 ");
+        .shows("offset 738 ")
+        .mouse(MouseEventKind::Down(MouseButton::Left), 11, 1)
+        .shows("glyph │");
 }
 
 #[test]
@@ -346,7 +391,7 @@ fn chosen_readings_and_repairs_are_what_is_written() {
         .enter(folder.path().join("default").to_str().unwrap())
         .shows("that file exists");
     Driver::inspecting(b"Gr\xfc\xdfe aus K\xf6ln")
-        .press("e j Enter")
+        .press("e Tab j Enter")
         .shows("(chosen)")
         .press("e Enter")
         .shows("windows-1252");
@@ -354,20 +399,18 @@ fn chosen_readings_and_repairs_are_what_is_written() {
 
 #[test]
 fn a_file_that_shrinks_or_grows_is_followed() {
-    let mut file = tempfile::tempfile().unwrap();
+    let mut file = tempfile::NamedTempFile::new().unwrap();
     std::io::Write::write_all(&mut file, &b"line\n".repeat(300_000)).unwrap();
-    let store = Store::new(file.try_clone().unwrap());
-    let mut driver =
-        Driver::on(Subject::new("log".into(), None, Input::from_store(store)).unwrap());
+    let mut driver = Driver::on_file(file.path());
     driver.press("G").shows("line 300,000");
     std::io::Write::write_all(&mut file, "é\u{200b}".as_bytes()).unwrap();
     driver
         .press("G")
         .shows("line 300,001, column 2")
         .shows("1 warning");
-    file.set_len(7).unwrap();
+    file.as_file().set_len(7).unwrap();
     driver.shows("7 bytes").shows("line 2, column 2");
-    file.set_len(0).unwrap();
+    file.as_file().set_len(0).unwrap();
     driver.press("j Tab G").shows("no bytes");
 }
 
@@ -383,10 +426,12 @@ fn hard_inputs_work_in_every_view() {
 
 #[test]
 fn random_keys_at_random_sizes_break_nothing() {
-    let names = "← → ↑ ↓ H L w b PgUp PgDn g G Tab Tab Enter Esc : Ctrl-o ] [ } { f / n N e r v y s p ? Space t x c i d u a 1 0 %";
+    let names = "← → ↑ ↓ H L w b PgUp PgDn g G Tab Tab Enter Esc : Ctrl-o ] [ } { f / n N e r v y s p ? Space t x c i d u a 1 0 % 2 3 4 $ m ' F A R Ctrl-r ( ) Backspace Del";
     let names: Vec<&str> = names.split(' ').collect();
-    seeded(60, |random| {
-        let mut driver = Driver::inspecting(&awkward_bytes(random, 200));
+    seeded(120, |random| {
+        let start = ["", "a,b\n1,2\n3,4\n5,\"", "{\"a\":1}\n{\"b\":\""][random.usize(..3)];
+        let mut driver =
+            Driver::inspecting(&[start.as_bytes(), &awkward_bytes(random, 200)].concat());
         for _ in 0..60 {
             match (random.u8(..12), random.u16(..100), random.u16(..30)) {
                 (0, width, height) => driver.size = Size::new(width * random.u16(..3), height),
@@ -412,7 +457,7 @@ fn random_keys_at_random_sizes_break_nothing() {
 #[test]
 fn columns_stay_aligned_whatever_the_script() {
     let text = "fifteen bytes..東京 👩‍🍳❤️🇩🇪 e\u{301} क्षि مرحبا שלום ｶﾞ\u{202e}\u{17d8}\n".repeat(9);
-    for view in ["", "Tab"] {
+    for view in ["", "2", "2 ?"] {
         let mut driver = Driver::inspecting(text.as_bytes());
         driver.press(view).screen();
         let canvas = driver.stack.draw(driver.size, Palette::OnDark).unwrap();
@@ -443,17 +488,129 @@ fn no_key_has_two_meanings() {
 }
 
 #[test]
-fn repairs_are_not_written_from_a_file_that_was_replaced() {
-    let folder = tempfile::tempdir().unwrap();
-    let [path, newer, fixed] = ["a", "newer", "fixed"].map(|name| folder.path().join(name));
-    std::fs::write(&path, "un cafÃ©\n").unwrap();
-    let input = Input::open(&path).unwrap();
-    let mut driver = Driver::on(Subject::new("a".into(), Some(path.clone()), input).unwrap());
-    std::fs::write(&newer, "le cafÃ©\n").unwrap();
-    std::fs::rename(newer, path).unwrap();
+fn it_opens_on_the_first_finding_if_that_is_near_the_start() {
+    let after = |lines: usize| format!("\u{feff}{}M\u{fffd}ller\n", "a line\n".repeat(lines));
+    Driver::inspecting(after(3).as_bytes())
+        .shows("line 4, column 2")
+        .shows("2 of 2");
+    Driver::inspecting(after(100_000).as_bytes()).shows("line 100,001, column 2");
+    Driver::inspecting(after(300_000).as_bytes()).shows("offset 0 ");
+}
+
+#[test]
+fn a_preview_has_every_repair_of_its_line_and_tells_twins_apart() {
+    let mixed = [
+        "Müller,Größe\n".as_bytes(),
+        b"K\xf6ln,Stra\xdfe\n",
+        "MÃ¼ller,GrÃ¶ÃŸe,â€œZÃ¼richâ€\u{9d}\n".as_bytes(),
+    ];
+    Driver::inspecting(&mixed.concat())
+        .press("r")
+        .shows("+ Köln,Straße")
+        .shows("+ Müller,Größe,“Zürich”");
+    Driver::inspecting("café, crème, cafe\u{301}\n".as_bytes())
+        .shows("U+0065 U+0301")
+        .shows("café  U+00E9");
+    Driver::inspecting("un cafÃ© crÃ¨me passâ€‹word\n".as_bytes())
+        .press("r")
+        .shows("+ un café crème password");
+}
+
+#[test]
+fn only_plausible_readings_show_and_one_that_is_chosen_shows_at_once() {
+    Driver::inspecting("Müller\n".as_bytes())
+        .press("e")
+        .lacks("체")
+        .shows("unlikely readings")
+        .press("Tab")
+        .shows("M체ller");
+    Driver::inspecting("Íåò\n".as_bytes())
+        .press("2 e Enter")
+        .shows("1 Нет")
+        .shows("as repaired")
+        .press("u")
+        .shows("1 Íåò");
+}
+
+#[test]
+fn the_docked_findings_follow_the_cursor() {
+    let text: String = (1..=5000)
+        .map(|number| format!("{}n{number}\u{fffd}\n", "filler ".repeat(30)))
+        .collect();
+    let mut driver = Driver::inspecting(text.as_bytes()).sized(160, 40);
     driver
-        .press("r w Ctrl-u")
-        .enter(fixed.to_str().unwrap())
-        .shows("has changed on disk");
-    assert!(!fixed.exists());
+        .shows("Findings · 5,000")
+        .shows("n9\u{fffd}")
+        .press(":")
+        .enter("4000:")
+        .shows("n3999\u{fffd}")
+        .shows("n4005\u{fffd}");
+    driver
+        .mouse(MouseEventKind::Down(MouseButton::Left), 130, 6)
+        .shows("4,002 of 5,000");
+}
+
+#[test]
+fn search_is_smart_about_case_takes_patterns_and_remembers() {
+    let mut driver = Driver::inspecting("one\nÉCOLE\nécole\n1+1 a.c\nabc 42\n".as_bytes());
+    driver
+        .press("/")
+        .enter("école")
+        .shows("line 2,")
+        .press("n")
+        .shows("line 3,");
+    driver.press("g /").enter("École").shows("No match");
+    driver
+        .press("/")
+        .enter("a.c")
+        .shows("line 4, column 5")
+        .press("n")
+        .shows("line 4, column 5");
+    driver
+        .press("g /")
+        .enter(r"\d\d$")
+        .shows("line 5, column 5")
+        .shows("regular expression");
+    driver
+        .press("g /")
+        .enter("re:^a.c")
+        .shows("line 5, column 1");
+    driver.press("/").enter("re:(").shows("unclosed group");
+    driver
+        .press("g / ↑ ↑ ↑ ↑ ↑ ↑ ↑")
+        .shows("search école")
+        .press("↓")
+        .shows("search École");
+}
+
+#[test]
+fn marks_and_the_ends_of_a_line() {
+    let text = format!("one two\n{}\nthree\n", "x".repeat(700_000));
+    let mut driver = Driver::inspecting(text.as_bytes());
+    driver
+        .press("$")
+        .shows("offset 7 ")
+        .press("m a l $")
+        .shows("offset 700,008 ")
+        .press("m 0")
+        .shows("offset 8 ");
+    driver
+        .press("'")
+        .shows("offset 700,008 ")
+        .press("a")
+        .shows("offset 7 ");
+    driver
+        .press("g i")
+        .enter("zero ")
+        .press("Esc ' a")
+        .shows("offset 12 ");
+}
+
+#[test]
+fn a_line_with_overrides_also_shows_as_an_editor_draws_it() {
+    assert_snapshot!(
+        Driver::inspecting("run invoice\u{202e}fdp.exe\n".as_bytes())
+            .press("2")
+            .screen()
+    );
 }

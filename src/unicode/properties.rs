@@ -57,6 +57,12 @@ pub fn is_right_to_left(c: char) -> bool {
     ) && !is_ignorable(c)
 }
 
+/// What is drawn for `c` in text that runs from right to left: `)` for `(`.
+pub fn mirrored(c: char) -> char {
+    let property = CodePointMapData::<icu_properties::props::BidiMirroringGlyph>::new();
+    property.get(c).mirroring_glyph.unwrap_or(c)
+}
+
 fn bidi_class(c: char) -> BidiClass {
     CodePointMapData::<BidiClass>::new().get(c)
 }

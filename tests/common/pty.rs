@@ -114,6 +114,10 @@ impl Session {
         }
     }
 
+    pub fn wait_until_that(&mut self, wanted: &str, is_there: impl FnMut(&mut Self) -> bool) {
+        self.wait_until(wanted, PATIENCE, is_there);
+    }
+
     pub fn wait_for(&mut self, text: &str) {
         self.wait_until(text, PATIENCE, |session| {
             session.screen().contents().contains(text)

@@ -1,21 +1,26 @@
 //! What is said about the sequence under the cursor: what it is, what is wrong with it, and how to undo that.
 
+use ratatui::layout::Rect;
+
 use super::Inspector;
-use super::document::PlacedFault;
+use super::document::{Document, PlacedFault};
+use super::preview::Preview;
 use crate::decode::{Encoding, LONGEST_SEQUENCE, Sequence, sequences};
-use crate::diagnose::{Cause, Repair};
+use crate::diagnose::Cause;
 use crate::layout::figures::{count, grouped};
-use crate::layout::{Line, Tone, card, chars, report};
-use crate::scan::{Stats, preview};
+use crate::layout::{Line, Tone, card, chars};
+use crate::scan::Stats;
 use crate::tui::Request;
 use crate::tui::help::Help;
 
 /// A larger selection is counted on request, in the background.
 const MOST_COUNTED: u64 = 64 << 10;
+/// From this height on there is room for every property, and for a gap between sections.
+const TALL: u16 = 12;
 
 /// Where the cursor is.
 pub fn title(inspector: &Inspector) -> Line {
-    let document = &inspector.document;
+    let document = inspector.document();
     let offset = inspector.cursor;
     let place = document.place(offset).map(|place| {
         format!(
@@ -32,14 +37,15 @@ pub fn title(inspector: &Inspector) -> Line {
         .with(field.unwrap_or_default(), Tone::Plain)
 }
 
-/// The details, the most important first. With `is_tall` there is room for every property too.
-pub fn lines(inspector: &Inspector, width: usize, is_tall: bool) -> Vec<Line> {
+/// The details, the most important first.
+pub fn lines(inspector: &Inspector, area: Rect) -> Vec<Line> {
+    let width = usize::from(area.width);
     let (found, is_assumed) = inspector
         .reader()
         .read(inspector.cursor..inspector.cursor + 1);
     let Some(sequence) = found.first() else {
         return vec![Line::new(
-            if inspector.subject.store.is_arriving() {
+            if inspector.opened.store.is_arriving() {
                 "Waiting for the first byte."
             } else {
                 "There are no bytes to show."
@@ -69,17 +75,21 @@ pub fn lines(inspector: &Inspector, width: usize, is_tall: bool) -> Vec<Line> {
         .into_iter()
         .flat_map(|line| line.wrapped(width, 3))
         .collect();
+    let mut headline = card::headline(sequence, width);
+    if sequence.malformation().is_some()
+        && !findings.is_empty()
+        && inspector.reader().verdict.obstacle.is_none()
+    {
+        // The finding has said the same.
+        headline.clear();
+    }
     let sections = [
-        [
-            card::headline(sequence, width),
-            card::diagram(sequence, width),
-        ]
-        .concat(),
         about_place.collect(),
         findings,
+        [headline, card::diagram(sequence, width)].concat(),
         grapheme,
     ];
-    if is_tall {
+    if area.height >= TALL {
         let facts = sequence
             .char()
             .into_iter()
@@ -117,19 +127,66 @@ fn selection(inspector: &Inspector) -> Option<Line> {
     }))
 }
 
+/// The faults under the cursor. The narrowest says the most about this spot, so it comes first, after the one just visited.
+pub fn faults_here(inspector: &Inspector) -> Vec<PlacedFault> {
+    let document = inspector.document();
+    if document.reader.verdict.obstacle.is_some() {
+        return document.faults_of_source();
+    }
+    let mut faults = document.faults_in(inspector.current());
+    if inspector.cursor == 0 {
+        faults.extend(document.faults_of_source());
+    }
+    faults.sort_by_key(|placed| {
+        (
+            Some(placed.key()) != inspector.visited,
+            placed.is_of_source(),
+            placed.offsets.end - placed.offsets.start,
+        )
+    });
+    faults.dedup_by_key(|placed| placed.key());
+    faults
+}
+
 fn findings(inspector: &Inspector, sequence: &Sequence, width: usize) -> Vec<Line> {
-    let mut faults = inspector.document.faults_in(sequence.range());
-    // The narrowest says the most about this spot.
-    faults.sort_by_key(|placed| placed.offsets.end - placed.offsets.start);
-    let notes = faults
-        .iter()
-        .flat_map(|placed| explain(inspector, placed, sequence));
-    let obstacle = inspector.reader().verdict.obstacle.as_ref().map(heading);
-    obstacle
-        .into_iter()
-        .chain(notes)
-        .flat_map(|line| line.wrapped(width, 2))
-        .collect()
+    let document = inspector.document();
+    let mut lines = Vec::new();
+    for (index, placed) in faults_here(inspector).iter().enumerate() {
+        let cause = &placed.fault.cause;
+        lines.extend(
+            numbered(document.number_of(placed), document)
+                .then(heading(cause))
+                .wrapped(width, 2),
+        );
+        if index == 0 && !placed.is_of_source() {
+            let preview = Preview::new(
+                placed,
+                sequence.offset,
+                &document.reader.verdict,
+                &inspector.work.choices.plan,
+            );
+            lines.extend(preview.lines(Tone::of_severity(cause.severity()), width));
+            lines.extend(
+                explain(inspector, placed, sequence)
+                    .into_iter()
+                    .flat_map(|line| line.wrapped(width, 2)),
+            );
+        }
+    }
+    lines
+}
+
+/// `2 of 7`, with a gap after it.
+pub fn numbered(number: Option<u64>, document: &Document) -> Line {
+    let Some(number) = number else {
+        return Line::default();
+    };
+    let total = grouped(document.counts().total().max(number));
+    let more = if document.is_scanning() { "+" } else { "" };
+    Line::new(
+        format!("{} of {total}{more}  ", grouped(number)),
+        Tone::Strong,
+    )
 }
 
 pub fn heading(cause: &Cause) -> Line {
@@ -146,11 +203,10 @@ fn explain(
     sequence: &Sequence,
 ) -> Vec<Line> {
     let note = |label: &str| Line::new(format!("{label} "), Tone::Faint);
-    let diagnosis = block.diagnosis();
+
     let at = block.decoded().place_of(sequence.offset);
-    let mut lines = vec![heading(&fault.cause)];
+    let mut lines = Vec::new();
     match &fault.cause {
-        // The headline has said it all.
         Cause::Malformed(_) => {
             return vec![
                 note("A decoder writes")
@@ -158,7 +214,7 @@ fn explain(
                         count(sequence.replacements() as u64, "replacement character"),
                         Tone::Plain,
                     )
-                    .with(" for it; e tries other encodings.", Tone::Faint),
+                    .with(" for it; c changes it, e tries encodings.", Tone::Faint),
             ];
         }
         Cause::WrongEncoding(_) | Cause::Undecided(..) | Cause::Unknown(_) | Cause::Bound(..) => {
@@ -194,30 +250,24 @@ fn explain(
         }
         _ => {}
     }
-    let repair = match &fault.repair {
-        Some(Repair::Transcode) => Some(Line::plain("write it as UTF-8")),
-        _ => preview(diagnosis, fault).map(|repair| report::repair(&repair)),
-    };
-    let undecided = matches!(
+    let is_undecided = matches!(
         fault.cause,
         Cause::Undecided(..) | Cause::Unknown(_) | Cause::ProbableMojibake { .. }
-    )
-    .then(|| note("Press e to see the readings and choose one."));
+    );
+    if is_undecided {
+        lines.push(note("Press e to see the readings and choose one."));
+    } else if fault.repair.is_none() {
+        lines.push(note(
+            "No repair is sure. If you know what belongs here, press c.",
+        ));
+    }
     lines
-        .into_iter()
-        .chain(repair.map(|repair| {
-            note("repair")
-                .then(repair)
-                .with("  (r reviews and writes)", Tone::Faint)
-        }))
-        .chain(undecided)
-        .collect()
 }
 
 /// The page with everything about the sequence and its grapheme.
 pub fn full(inspector: &Inspector) -> Option<Request> {
     let sequence = inspector.reader().sequence_at(inspector.cursor)?;
-    let findings = findings(inspector, &sequence, usize::MAX);
+    let findings = findings(inspector, &sequence, 1000);
     let parts = inspector.reader().grapheme_at(inspector.cursor);
     Some(Help::open(title(inspector).to_string(), move |width| {
         let grapheme = card::grapheme_line(&parts, sequence.offset).map(|line| {

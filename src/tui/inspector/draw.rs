@@ -1,228 +1,129 @@
-//! The inspector's frame: header, view, strip, details and footer.
+//! The inspector's frame: where the header, tabs, view, strip, findings, details and footer lie.
 
 use ratatui::layout::Rect;
 
-use super::keys::{Action, KEYS};
-use super::view::Highlights;
-use super::{Asking, Inspector, Pending, copy, details, strip};
-use crate::diagnose::{Assumption, Cause};
-use crate::layout::figures::size;
-use crate::layout::{Line, Tone, report};
-use crate::scan::Direction::Forward;
-use crate::tui::canvas::{Canvas, header_body_footer, inset, top_rows};
-use crate::tui::job::percent;
-use crate::tui::keymap::footer;
+use super::view::{Highlights, Name, hex_widths};
+use super::{Inspector, details, status, strip};
+use crate::layout::figures::grouped;
+use crate::layout::{Emphasis, Line, Tone};
+use crate::tui::canvas::{Canvas, cell_at, header_body_footer, inset, left_columns, top_rows};
+use crate::tui::overlay::title;
 
-/// From this width on, the details stand beside the view and show every property.
-const WIDE: u16 = 140;
-const SIDE_WIDTH: u16 = 54;
+/// The findings and the details stand beside the view where they can have this much room.
+const SIDE_WIDTH: std::ops::RangeInclusive<u16> = 40..=64;
+const LEAST_SIDE_HEIGHT: u16 = 18;
+const STRIP_WIDTH: u16 = 2;
 const DETAILS_HEIGHT: u16 = 8;
+
+/// The width of the view and its strip, if there is room beside them. It is that of a full row of hex, where possible.
+fn main_width(body: Rect) -> Option<u16> {
+    let leaves_room = |&main: &u16| main + SIDE_WIDTH.start() <= body.width;
+    let main = hex_widths()
+        .map(|width| width + STRIP_WIDTH)
+        .find(leaves_room)?;
+    (body.height >= LEAST_SIDE_HEIGHT)
+        .then_some(main.max(body.width.saturating_sub(*SIDE_WIDTH.end())))
+}
 
 pub fn inspector(inspector: &mut Inspector, canvas: &mut Canvas) {
     let [head, body, foot] = header_body_footer(canvas.area());
-    let is_wide = body.width >= WIDE && body.height >= 18;
-    let (main, rule, details) = if is_wide {
-        let (main, rule) = top_rows(
-            Rect {
-                width: body.width - SIDE_WIDTH,
-                ..body
-            },
-            body.height - 1,
-        );
-        (
-            main,
-            Rect {
-                width: body.width,
-                ..rule
-            },
-            Rect {
-                x: main.right() + 1,
-                width: SIDE_WIDTH - 1,
-                ..main
-            },
-        )
-    } else {
-        let (main, below) = top_rows(body, body.height - DETAILS_HEIGHT.min(body.height / 2));
-        let (rule, details) = top_rows(below, 1);
-        (main, rule, details)
-    };
-    let view = Rect {
-        width: main.width.saturating_sub(2),
-        ..main
-    };
-    inspector.viewport.strip = Rect {
-        x: view.right(),
-        width: main.width - view.width,
-        ..main
-    };
-
-    let on_screen = inspector.views.arrange(
-        &inspector.document.reader,
-        &mut inspector.viewport,
-        view,
-        inspector.cursor,
-    );
-    let highlights = Highlights {
-        cursor: inspector.cursor,
-        current: inspector.current(),
-        selection: inspector
-            .selection()
-            .or(inspector.hit.clone())
-            .unwrap_or(0..0),
-        faults: inspector
-            .document
-            .faults_in(on_screen.clone())
-            .iter()
-            .map(|placed| (placed.offsets.clone(), placed.fault.cause.clone()))
-            .collect(),
-    };
-    inspector.views.draw(
-        canvas,
-        &inspector.document,
-        &mut inspector.viewport,
-        &highlights,
-    );
-    strip::draw(
-        canvas,
-        inspector.viewport.strip,
-        &inspector.document,
-        &on_screen,
-    );
-    canvas.line(inset(head), &header(inspector, inset(head).width.into()));
-    canvas.rule(rule, details::title(inspector));
-    canvas.lines(
-        inset(details),
-        &details::lines(inspector, inset(details).width.into(), is_wide),
-    );
-    match &inspector.asking {
-        Some(Asking::Target(prompt) | Asking::Query(prompt)) => prompt.draw(canvas, inset(foot)),
-        _ => canvas.line(
-            inset(foot),
-            &status(inspector, &highlights, inset(foot).width.into()),
-        ),
-    }
-}
-
-fn header(inspector: &Inspector, width: usize) -> Line {
-    let document = &inspector.document;
-    let reader = inspector.reader();
-    let store = &inspector.subject.store;
-    let here = reader
-        .sequence_at(inspector.cursor)
-        .map(|sequence| sequence.encoding.to_string())
-        .unwrap_or_default();
-    let index = document.index();
-    let encodings = match (&reader.verdict.obstacle, reader.verdict.policy.assumption) {
-        (Some(Cause::Undecided(best, ..)), _) => format!("{best}?, shown as UTF-8"),
-        (Some(Cause::MisreadWide(wide)), _) => format!("misread {wide}"),
-        (Some(_), _) => "binary, shown as UTF-8".into(),
-        (_, Assumption::Exactly(encoding)) => format!("{encoding} (chosen)"),
-        _ => Some(report::encodings(&index.tally.regions.shares()))
-            .filter(|all| !all.is_empty())
-            .unwrap_or(here),
-    };
-    let found = report::severities(&index.tally.counts);
-    let state = match () {
-        () if store.failure().is_some() => Line::new("  cut short", Tone::Error),
-        () if store.is_arriving() => Line::new("  arriving", Tone::Faint),
-        () if document.is_scanning() => Line::new(
-            format!(
-                "  scanning {}%",
-                percent(index.tally.scanned, reader.size())
-            ),
-            Tone::Faint,
-        ),
-        () => Line::new(
-            if found.width() == 0 && index.tally.is_complete {
-                "clean"
-            } else {
-                ""
-            },
-            Tone::Good,
-        ),
-    };
-    let right = found.then(state);
-    let packed = inspector
-        .subject
-        .compression
-        .get()
-        .map(|format| format!(" from {}", format.name()))
-        .unwrap_or_default();
-    let facts = Line::new(format!("  {}{packed}  ", size(reader.size())), Tone::Faint)
-        .with(encodings, Tone::Accent);
-    let room = width.saturating_sub(right.width() + 2);
-    // A long path gives way to its last part before the facts do.
-    let name = &inspector.subject.name;
-    let short = if Line::plain(name).width() + facts.width() > room {
-        name.rsplit('/').next().unwrap_or(name)
-    } else {
-        name
-    };
-    let name =
-        Line::new(short, Tone::Strong).clipped(room.saturating_sub(facts.width()).max(room / 4));
-    name.then(facts).clipped(room).flush_right(right, width)
-}
-
-fn status(inspector: &Inspector, highlights: &Highlights, width: usize) -> Line {
-    let waiting =
-        |what: String| Line::new(what, Tone::Strong).with("  any key cancels", Tone::Faint);
-    let is_on_fault = highlights
-        .faults
-        .iter()
-        .any(|(offsets, _)| offsets.contains(&inspector.cursor));
-    let has_findings = inspector.document.counts().iter().next().is_some();
-    let next: &[_] = match () {
-        () if inspector.anchor.is_some() => &[
-            (Action::Copy, "copy"),
-            (Action::Readings, "readings"),
-            (Action::Playground, "play"),
-            (Action::Stats, "stats"),
-            (Action::Cancel, "unselect"),
-        ],
-        () if inspector.hit.is_some() => &[
-            (Action::Match(Forward), "next match"),
-            (Action::Match(crate::scan::Direction::Backward), "previous"),
-            (Action::Cancel, "done"),
-        ],
-        () if is_on_fault => &[
-            (Action::Finding(Forward), "next finding"),
-            (Action::Repairs, "repairs"),
-            (Action::Readings, "readings"),
-            (Action::Findings, "list"),
-        ],
-        () if has_findings => &[
-            (Action::Finding(Forward), "next finding"),
-            (Action::Findings, "list"),
-            (Action::Repairs, "repairs"),
-        ],
-        () => &[
-            (Action::NonAscii(Forward), "next non-ASCII"),
-            (Action::Card, "details"),
-        ],
-    };
-    let always = [
-        (Action::View(Forward), inspector.views.next_name()),
-        (Action::Quit, "quit"),
-        (Action::Search, "search"),
-        (Action::GoTo, "go to"),
-        (Action::Help, "help"),
-    ];
-    match (
-        &inspector.message,
-        &inspector.pending,
-        inspector.subject.store.failure(),
-    ) {
-        _ if inspector.asking.is_some() => Line::new("copy as  ", Tone::Strong)
-            .then(footer(&copy::hints(), width.saturating_sub(9))),
-        (Some(message), ..) => message.clone(),
-        (_, Some(Pending::Seek(job, _)), _) => waiting(format!(
-            "Searching, {}%",
-            job.percent(inspector.reader().size())
-        )),
-        (_, Some(_), _) => waiting("Waiting for the scan to get there".into()),
-        (.., Some(failure)) if inspector.jumps.is_empty() && inspector.cursor == 0 => {
-            Line::new(failure, Tone::Error)
+    match main_width(body) {
+        Some(width) => {
+            let (main, side) = left_columns(body, width);
+            let (main, rule) = top_rows(main, main.height - 1);
+            draw_main(inspector, canvas, main);
+            canvas.rule(
+                Rect {
+                    width: body.width,
+                    ..rule
+                },
+                details::title(inspector),
+            );
+            draw_side(inspector, canvas, top_rows(side, side.height - 1).0);
         }
-        _ => footer(&KEYS.hints(&[next, &always].concat()), width),
+        None => {
+            let (main, below) = top_rows(body, body.height - DETAILS_HEIGHT.min(body.height / 2));
+            let (rule, area) = top_rows(below, 1);
+            inspector.dock.area = Rect::ZERO;
+            draw_main(inspector, canvas, main);
+            canvas.rule(rule, details::title(inspector));
+            canvas.lines(inset(area), &details::lines(inspector, inset(area)));
+        }
     }
+    canvas.line(
+        inset(head),
+        &status::header(inspector, inset(head).width.into()),
+    );
+    status::draw_footer(inspector, canvas, inset(foot));
+}
+
+fn draw_main(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
+    let (tabs, area) = top_rows(area, u16::from(area.height >= 6));
+    let (view, strip) = left_columns(area, area.width.saturating_sub(STRIP_WIDTH));
+    let document = inspector.documents.shown();
+    let on_screen =
+        inspector
+            .views
+            .arrange(document, &mut inspector.viewport, view, inspector.cursor);
+    let selection = inspector.selection().or(inspector.search.hit.clone());
+    let mut highlights = Highlights::new(inspector.cursor, inspector.current(), selection);
+    // The table knows its own faults, and its rows may lie far apart.
+    if inspector.views.shown != Name::Table {
+        highlights.add_faults(&document.faults_in(on_screen.clone()));
+    }
+    inspector
+        .views
+        .draw(canvas, document, &mut inspector.viewport, &highlights);
+    inspector.viewport.strip = strip;
+    strip::draw(canvas, strip, document, &on_screen);
+    draw_tabs(inspector, canvas, tabs);
+}
+
+fn draw_tabs(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
+    canvas.fill(area, "─");
+    inspector.viewport.tabs.clear();
+    let mut rest = left_columns(area, 1).1;
+    for (number, view) in (1..).zip(Name::ALL) {
+        let label = format!(" {number} {} ", view.word());
+        let tab = match view {
+            _ if view == inspector.views.shown => {
+                Line::new(label, Tone::Accent).emphasized(Emphasis::Selected)
+            }
+            _ if view.suits(inspector.document()) => Line::plain(label),
+            _ => Line::new(label, Tone::Faint),
+        };
+        let own;
+        (own, rest) = left_columns(rest, tab.width() as u16);
+        canvas.line(own, &tab);
+        inspector.viewport.tabs.push((own, view));
+    }
+    let modes = status::modes(inspector);
+    let gap = usize::from(rest.width).saturating_sub(modes.width() + 1);
+    canvas.line(left_columns(rest, gap as u16).1, &modes);
+}
+
+fn draw_side(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
+    let (border, area) = left_columns(area, 1);
+    canvas.fill(border, "│");
+    canvas.fill(top_rows(border, 1).0, "┬");
+    canvas.fill(cell_at(border.x, border.bottom()), "┴");
+    let document = inspector.documents.shown();
+    let total = document.counts().total();
+    let (rule, area) = top_rows(area, 1);
+    let (list, area) = top_rows(area, total.clamp(1, (area.height / 3).into()) as u16);
+    let remark = if total > 0 {
+        grouped(total)
+    } else {
+        String::new()
+    };
+    canvas.rule(rule, title("Findings", &remark));
+    inspector.dock.area = list;
+    let current = details::faults_here(inspector)
+        .first()
+        .and_then(|placed| document.number_of(placed));
+    inspector.dock.draw(canvas, document, current);
+    let (rule, area) = top_rows(area, 1);
+    canvas.fill(cell_at(border.x, rule.y), "├");
+    canvas.rule(rule, title("Here", ""));
+    canvas.lines(inset(area), &details::lines(inspector, inset(area)));
 }

@@ -1,5 +1,6 @@
 //! The inspector's keys and its legend.
 
+use super::view::Name;
 use crate::layout::{Glyph, Line, Tone};
 use crate::scan::Direction::{self, Backward, Forward};
 use crate::tui::keymap::Keymap;
@@ -10,21 +11,42 @@ pub enum Action {
     GoTo,
     GoBack,
     Finding(Direction),
+    Fault(Direction),
     NonAscii(Direction),
     Search,
     Match(Direction),
-    View(Direction),
+    SetMark,
+    GoToMark,
+    Follow,
+    NextView(Direction),
+    View(Name),
+    OnlyDamaged,
     Card,
     Findings,
     Readings,
     Repairs,
     Stats,
+    Edit(Edit),
+    Undo,
+    Redo,
+    Repaired,
+    Write,
+    Editor,
     Select,
     Copy,
     Playground,
     Help,
     Cancel,
+    Files,
     Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Change,
+    Insert,
+    Append,
+    Delete,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +54,7 @@ pub enum Unit {
     Byte,
     Sequence,
     Grapheme,
+    Line,
     Row,
     HalfPage,
     Page,
@@ -44,6 +67,8 @@ pub const KEYS: Keymap<Action> = Keymap(&[
         &[
             ("]", Action::Finding(Forward), "next finding"),
             ("[", Action::Finding(Backward), "previous finding"),
+            (")", Action::Fault(Forward), "next place of any finding"),
+            ("(", Action::Fault(Backward), "previous place"),
             ("f", Action::Findings, "list the findings"),
             ("}", Action::NonAscii(Forward), "next non-ASCII"),
             ("{", Action::NonAscii(Backward), "previous non-ASCII"),
@@ -54,18 +79,38 @@ pub const KEYS: Keymap<Action> = Keymap(&[
         ],
     ),
     (
-        "Understand and undo it",
+        "Mend it",
         &[
+            ("c", Action::Edit(Edit::Change), "change"),
+            ("i", Action::Edit(Edit::Insert), "insert before"),
+            ("A", Action::Edit(Edit::Append), "insert after"),
+            ("x Del", Action::Edit(Edit::Delete), "delete"),
+            ("u", Action::Undo, "undo"),
+            ("Ctrl-r", Action::Redo, "redo"),
+            ("e", Action::Readings, "other readings"),
+            ("r", Action::Repairs, "review the repairs"),
+            ("R", Action::Repaired, "as repaired, or as it is"),
+            ("W", Action::Write, "write the result"),
+            ("E", Action::Editor, "open $EDITOR here"),
+        ],
+    ),
+    (
+        "Look",
+        &[
+            ("1", Action::View(Name::Hex), "hex beside glyphs"),
+            ("2", Action::View(Name::Text), "text"),
+            ("3", Action::View(Name::Table), "table"),
+            ("4", Action::View(Name::Sequences), "sequences"),
+            ("Tab", Action::NextView(Forward), "the next view"),
+            ("Shift-Tab", Action::NextView(Backward), "the view before"),
+            ("d", Action::OnlyDamaged, "only damaged records"),
             ("Enter", Action::Card, "all about this sequence"),
-            ("Tab", Action::View(Forward), "hex, text or sequence view"),
-            ("Shift-Tab", Action::View(Backward), "the view before"),
-            ("e", Action::Readings, "other readings, ranked"),
-            ("r", Action::Repairs, "review and write repairs"),
             ("v", Action::Select, "select"),
             ("y", Action::Copy, "copy"),
             ("p", Action::Playground, "play with these bytes"),
             ("?", Action::Help, "this help"),
             ("Esc", Action::Cancel, "cancel"),
+            ("Backspace", Action::Files, "the list of files"),
             ("q", Action::Quit, "quit"),
         ],
     ),
@@ -75,12 +120,12 @@ pub const KEYS: Keymap<Action> = Keymap(&[
             (
                 "← h",
                 Action::Move(Unit::Sequence, Backward),
-                "a sequence back",
+                "a sequence or cell back",
             ),
             (
                 "→ l",
                 Action::Move(Unit::Sequence, Forward),
-                "a sequence on",
+                "a sequence or cell on",
             ),
             ("↑ k", Action::Move(Unit::Row, Backward), "a row up"),
             ("↓ j", Action::Move(Unit::Row, Forward), "a row down"),
@@ -112,15 +157,29 @@ pub const KEYS: Keymap<Action> = Keymap(&[
                 Action::Move(Unit::HalfPage, Forward),
                 "half a page down",
             ),
+            ("0", Action::Move(Unit::Line, Backward), "the line's start"),
+            ("$", Action::Move(Unit::Line, Forward), "the line's end"),
             ("g Home", Action::Move(Unit::All, Backward), "the start"),
             ("G End", Action::Move(Unit::All, Forward), "the end"),
-            (":", Action::GoTo, "offset, line:column or %"),
+            (":", Action::GoTo, "a line, offset or %"),
             ("Ctrl-o", Action::GoBack, "back from a jump"),
+            ("m", Action::SetMark, "set a mark"),
+            ("'", Action::GoToMark, "go to a mark"),
+            ("F", Action::Follow, "follow a growing end"),
         ],
     ),
 ]);
 
-pub fn legend() -> Vec<Line> {
+/// What help shows after the keys.
+pub fn notes() -> [Vec<Line>; 2] {
+    let lessons = vec![
+        Line::new("New to encodings?", Tone::Strong),
+        Line::new("mojiscope learn", Tone::Accent).with(" has lessons", Tone::Plain),
+    ];
+    [legend(), lessons]
+}
+
+fn legend() -> Vec<Line> {
     let entry = |sample: Line, meaning: &str| sample.padded(10).with(meaning, Tone::Plain);
     vec![
         Line::new("Legend", Tone::Strong),

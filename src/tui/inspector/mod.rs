@@ -2,121 +2,97 @@
 
 mod copy;
 mod details;
+mod dock;
 mod document;
 mod draw;
+mod editing;
+mod jumps;
 mod keys;
+mod list;
 mod movement;
 mod panel;
+mod preview;
+mod repaired;
+mod saving;
 mod seek;
+mod status;
 mod strip;
+mod subject;
 mod view;
+mod work;
 
 use std::io;
 use std::ops::Range;
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::time::Duration;
 
 use crossterm::event::Event;
-use document::{Document, Lookup, Wanted};
+use dock::Dock;
+use document::{Document, Key, Wanted};
+use editing::{Draft, Offer};
+use jumps::{Marks, Pending, Search};
 use keys::Action;
 pub(super) use keys::KEYS;
-use panel::{Outcome, Panel};
+use panel::{Answer, Outcome, Panel};
+use repaired::Documents;
+use saving::{OnChange, Writing};
+use subject::Opened;
+pub use subject::Subject;
 use view::{Viewport, Views};
+use work::{Choices, Kind, Work};
 
 use super::canvas::Canvas;
 use super::help::Help;
-use super::job::Job;
 use super::playground::Playground;
-use super::prompt::{Prompt, Reply};
-use super::{Request, Screen};
-use crate::diagnose::{Code, Codes, Policy};
-use crate::format::Format;
+use super::prompt::Prompt;
+use super::{Request, Screen, editor};
+use crate::diagnose::Policy;
 use crate::layout::{Line, Tone};
-use crate::rewrite::Plan;
-use crate::rewrite::output::Stamp;
-use crate::scan::search::Query;
-use crate::scan::{Direction, Reader, Target};
-use crate::source::{Compression, Input, Store};
-
-/// What the inspector opens.
-pub struct Subject {
-    name: String,
-    /// The regular file that it is, and how that stood when it was opened.
-    path: Option<PathBuf>,
-    stamp: Option<Stamp>,
-    store: Store,
-    compression: Arc<OnceLock<Compression>>,
-    /// It was given on the command line.
-    is_typed: bool,
-    /// What to say first.
-    greeting: Option<&'static str>,
-}
-
-impl Subject {
-    pub fn new(name: String, path: Option<PathBuf>, input: Input<'static>) -> io::Result<Self> {
-        let is_typed = path.is_none() && input.size().is_some();
-        let path = path.filter(|path| path.is_file());
-        Ok(Self {
-            is_typed,
-            stamp: path.as_deref().map(Stamp::of).transpose()?,
-            name,
-            path,
-            compression: input.compression(),
-            store: input.into_store()?,
-            greeting: None,
-        })
-    }
-
-    pub(super) fn built_in(name: &str, bytes: &[u8], greeting: &'static str) -> Self {
-        Self {
-            name: name.into(),
-            path: None,
-            stamp: None,
-            store: Store::new(bytes.to_vec()),
-            compression: Arc::default(),
-            is_typed: false,
-            greeting: Some(greeting),
-        }
-    }
-
-    pub fn sample() -> Self {
-        Self::built_in(
-            "sample.csv",
-            include_bytes!("../../../assets/samples/sample.csv"),
-            "A built-in sample. Press ] to visit each fault, or ? for all the keys.",
-        )
-    }
-}
-
-/// A jump that waits for the scan or for a search.
-enum Pending {
-    Target(Target),
-    Finding(Direction),
-    Seek(Job<Option<Range<u64>>>, &'static str),
-}
+use crate::scan::{Reader, Target};
 
 /// What the foot of the screen is asking for.
 enum Asking {
     Target(Prompt),
     Query(Prompt),
+    Edit(Box<Draft>),
     CopyFormat,
+    NameForMark,
+    NameOfMark,
+}
+
+/// What the inspector was opened from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Parent {
+    /// The shell or a lesson, which `q` goes back to.
+    Other,
+    FileList,
 }
 
 pub struct Inspector {
     subject: Subject,
-    document: Document,
+    parent: Parent,
+    opened: Opened,
+    on_change: OnChange,
+    work: Work,
+    documents: Documents,
+    /// The repaired text shows whenever it is ready and nothing needs the original.
+    wants_repaired: bool,
     views: Views,
     viewport: Viewport,
+    dock: Dock,
     cursor: u64,
     /// Where the selection started.
     anchor: Option<u64>,
-    /// The code of the finding last jumped to, which orders it among others at the same offset.
-    visited: Option<(u64, Code)>,
+    /// The cursor keeps to the end of a source that grows.
+    follows_end: bool,
+    /// The finding last jumped to, which orders it among others at the same offset.
+    visited: Option<Key>,
     jumps: Vec<u64>,
-    query: Option<Query>,
-    hit: Option<Range<u64>>,
-    plan: Plan,
+    marks: Marks,
+    search: Search,
     pending: Option<Pending>,
+    offer: Option<Offer>,
+    writing: Option<Writing>,
     asking: Option<Asking>,
     panel: Option<Box<dyn Panel>>,
     message: Option<Line>,
@@ -124,42 +100,55 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn open(subject: Subject, mut policy: Policy, at: Option<Target>) -> io::Result<Self> {
-        policy.format = policy
-            .format
-            .or(subject.path.as_deref().and_then(Format::of_path));
+        let opened = subject.open()?;
+        policy.format = policy.format.or(opened.format);
+        let document = Document::open(
+            opened.store.clone(),
+            policy.clone(),
+            Arc::clone(&opened.compression),
+        )?;
         let mut inspector = Self {
-            document: Document::open(subject.store.clone(), policy, subject.compression.clone())?,
             message: subject
                 .greeting
                 .map(|greeting| Line::new(greeting, Tone::Accent)),
             subject,
+            parent: Parent::Other,
+            work: Work::new(opened.store.clone(), policy),
+            opened,
+            on_change: OnChange::default(),
+            documents: Documents::new(document),
+            wants_repaired: false,
             views: Views::default(),
             viewport: Viewport::default(),
+            dock: Dock::default(),
             cursor: 0,
             anchor: None,
+            follows_end: false,
             visited: None,
             jumps: Vec::new(),
-            query: None,
-            hit: None,
-            plan: Plan::default(),
-            pending: at.map(Pending::Target),
+            marks: Marks::default(),
+            search: Search::default(),
+            pending: Some(at.map_or(Pending::Opening, Pending::Target)),
+            offer: None,
+            writing: None,
             asking: None,
             panel: None,
         };
         inspector.pursue()?;
-        // Someone who typed a string wants to know what is wrong with it.
-        if at.is_none() && inspector.subject.is_typed {
-            inspector.cursor = inspector
-                .document
-                .faults_in(0..4096)
-                .first()
-                .map_or(0, |first| first.offsets.start);
-        }
         Ok(inspector)
     }
 
+    pub fn under(self, parent: Parent) -> Self {
+        Self { parent, ..self }
+    }
+
+    /// The one on screen.
+    fn document(&self) -> &Document {
+        self.documents.shown()
+    }
+
     fn reader(&self) -> &Reader {
-        &self.document.reader
+        &self.document().reader
     }
 
     /// The bytes of the sequence under the cursor.
@@ -192,237 +181,338 @@ impl Inspector {
         self.message = Some(Line::new(error.to_string(), Tone::Error));
     }
 
-    fn act(&mut self, action: Action) -> Option<Request> {
+    fn act(&mut self, action: Action) -> io::Result<Option<Request>> {
+        let was_following = std::mem::take(&mut self.follows_end);
         match action {
             Action::Move(unit, direction) => self.step(unit, direction),
-            Action::GoTo => {
-                self.asking = Some(Asking::Target(Prompt::new(
-                    "go to",
-                    "4096, 0x1000, 4k, line:column or 50%",
-                )))
-            }
+            Action::GoTo => self.asking = Some(Asking::Target(jumps::target_prompt())),
             Action::GoBack => self.go_back(),
-            Action::Finding(direction) => self.pending = Some(Pending::Finding(direction)),
-            Action::NonAscii(direction) => self.seek(None, direction),
-            Action::Search => {
-                self.asking = Some(Asking::Query(Prompt::new(
-                    "search",
-                    r"text, U+200B, \N{NAME}, \p{Cf} or hex:c3 a9",
-                )))
+            Action::Finding(direction) => self.seek_finding(direction),
+            Action::Fault(direction) => {
+                self.pending = Some(Pending::Fault(direction, Wanted::Faults))
             }
-            Action::Match(_) if self.query.is_none() => {
-                self.say("Nothing to search for yet: press / first.")
+            Action::NonAscii(direction) => self.seek_non_ascii(direction),
+            Action::Search => self.ask_query(),
+            Action::Match(direction) => self.seek_match(direction),
+            Action::SetMark => self.set_mark(),
+            Action::GoToMark => self.go_to_mark(),
+            Action::Follow => self.follows_end = !was_following,
+            Action::NextView(direction) => {
+                self.follows_end = was_following;
+                self.show_view(self.views.next(self.document(), direction));
             }
-            Action::Match(direction) => self.seek(self.query.clone(), direction),
-            Action::View(direction) => self.switch_view(direction),
-            Action::Card => return details::full(self),
+            Action::View(view) => {
+                self.follows_end = was_following;
+                self.show_view(view);
+            }
+            Action::OnlyDamaged => self.flip_only_damaged(),
+            Action::Card => return Ok(details::full(self)),
             Action::Findings => self.panel = Some(panel::findings(self.cursor)),
             Action::Readings => {
+                self.show_original();
                 self.panel = Some(panel::readings(
-                    &self.document,
+                    self.document(),
                     self.cursor,
                     self.selection(),
-                ))
+                ));
             }
-            Action::Repairs => self.panel = Some(panel::repairs(&self.subject)),
-            Action::Stats => self.panel = Some(panel::stats(&self.document, self.selection())),
+            Action::Repairs => {
+                self.show_original();
+                self.panel = Some(panel::repairs());
+            }
+            Action::Stats => self.panel = Some(panel::stats(self.document(), self.selection())),
+            Action::Edit(edit) => self.start_edit(edit)?,
+            Action::Undo => self.undo()?,
+            Action::Redo => self.redo()?,
+            Action::Repaired => self.flip_repaired(),
+            Action::Write => {
+                self.ask_where_to_write(self.wants_repaired || self.work.is_after_repairs())
+            }
+            Action::Editor => return self.open_editor(),
             Action::Select => self.anchor = self.anchor.xor(Some(self.cursor)),
             Action::Copy => self.asking = Some(Asking::CopyFormat),
             Action::Playground => {
-                return Some(Request::Open(Box::new(Playground::of(
-                    &self.reader().sequences(
-                        self.chosen().start..self.chosen().end.min(self.chosen().start + 256),
-                    ),
-                ))));
+                let Range { start, end } = self.chosen();
+                let sequences = self.reader().sequences(start..end.min(start + 256));
+                return Ok(Some(Request::Open(Box::new(Playground::of(&sequences)))));
             }
             Action::Help => {
-                return Some(Help::help(
-                    KEYS.help().into_iter().chain([keys::legend()]).collect(),
-                ));
+                return Ok(Some(Help::help(
+                    KEYS.help().into_iter().chain(keys::notes()).collect(),
+                )));
             }
-            Action::Cancel => (self.anchor, self.hit) = (None, None),
-            Action::Quit => return Some(Request::Close),
+            Action::Cancel => (self.anchor, self.search.hit) = (None, None),
+            Action::Files if self.parent == Parent::Other => {
+                self.say("Only this file is open. `mojiscope FOLDER` lists several.")
+            }
+            Action::Files => return Ok(self.leave(Answer::Close)),
+            Action::Quit if self.parent == Parent::FileList => return Ok(self.leave(Answer::Quit)),
+            Action::Quit => return Ok(self.leave(Answer::Close)),
         }
-        None
+        Ok(None)
     }
 
-    fn answer(&mut self, mut asking: Asking, event: &Event) -> Option<Request> {
-        let (Asking::Target(prompt) | Asking::Query(prompt)) = &mut asking else {
-            return copy::answer(self, event);
-        };
-        match (prompt.handle(event), &asking) {
-            (Reply::Editing, _) => self.asking = Some(asking),
-            (Reply::Entered(text), Asking::Target(_)) if !text.is_empty() => match text.parse() {
-                Ok(target) => self.pending = Some(Pending::Target(target)),
-                Err(error) => self.complain(error),
-            },
-            (Reply::Entered(text), _) if !text.is_empty() => match text.parse() {
-                Ok(query) => {
-                    self.query = Some(query);
-                    self.hit = None;
-                    self.seek(self.query.clone(), Direction::Forward);
-                }
-                Err(error) => self.complain(error),
-            },
-            _ => {}
+    /// `way` is [`Answer::Close`] or [`Answer::Quit`].
+    fn leave(&mut self, way: Answer) -> Option<Request> {
+        if self.work.is_unwritten() {
+            self.panel = Some(panel::unwritten(way));
+            return None;
         }
-        None
-    }
-
-    fn seek(&mut self, query: Option<Query>, direction: Direction) {
-        let (nothing, is_new) = match (&query, direction) {
-            (Some(_), _) => ("No match in the whole file.", self.hit.is_none()),
-            (None, Direction::Forward) => ("No more non-ASCII after this.", false),
-            (None, Direction::Backward) => ("No more non-ASCII before this.", false),
-        };
-        let current = self.current();
-        let from = if direction == Direction::Forward && !is_new {
-            current.end
+        Some(if way == Answer::Quit {
+            Request::Quit
         } else {
-            current.start
-        };
-        self.pending = Some(Pending::Seek(
-            seek::start(self.reader(), query, from, direction),
-            nothing,
+            Request::Close
+        })
+    }
+
+    fn ask_where_to_write(&mut self, with_repairs: bool) {
+        self.panel = Some(panel::write(
+            &self.opened,
+            self.work.edited_places(),
+            with_repairs,
         ));
     }
 
-    /// Makes the pending jump if it can be made now.
-    fn pursue(&mut self) -> io::Result<()> {
-        let Some(mut pending) = self.pending.take() else {
-            return Ok(());
-        };
-        let (lookup, nothing) = match &mut pending {
-            Pending::Target(target) => (self.document.resolve(*target)?, ""),
-            Pending::Finding(direction) => (
-                self.next_finding(*direction),
-                "No more findings that way. Press f to list them all.",
-            ),
-            Pending::Seek(job, nothing) => match job.poll_soon().transpose()? {
-                None => (Lookup::NotYet, *nothing),
-                Some(found) => {
-                    self.hit = found.clone().filter(|found| !found.is_empty());
-                    (
-                        found.map_or(Lookup::Nothing, |found| Lookup::Found(found.start)),
-                        *nothing,
-                    )
-                }
-            },
-        };
-        match lookup {
-            Lookup::Found(offset) => self.jump(offset),
-            Lookup::Nothing
-                if matches!(pending, Pending::Finding(_))
-                    && self.document.counts().iter().next().is_none() =>
-            {
-                self.say("There are no findings. Press } for the next non-ASCII.")
+    fn open_editor(&mut self) -> io::Result<Option<Request>> {
+        let path = self
+            .opened
+            .path()
+            .filter(|_| self.opened.compression.get().is_none());
+        let place = self
+            .documents
+            .original
+            .place(self.documents.original_offset(self.cursor));
+        match (path, place) {
+            (None, _) => self.say("An editor needs a plain file. W writes one."),
+            _ if self.work.is_edited() => self
+                .say("The editor would not see the edits made here. W writes them, u undoes them."),
+            (_, None) => self.say("The scan has not got here yet, so the line is not known."),
+            (Some(path), Some(place)) => {
+                return Ok(Some(Request::Edit(Box::new(editor::command(path, place)?))));
             }
-            Lookup::Nothing => self.say(nothing),
-            Lookup::NotYet => self.pending = Some(pending),
+        }
+        Ok(None)
+    }
+
+    fn flip_repaired(&mut self) {
+        if self.opened.store.is_arriving() {
+            return self.say("The input is still arriving. It can be repaired once it has ended.");
+        }
+        self.wants_repaired = !self.wants_repaired;
+        self.show_original();
+        // One that is done is kept for the next flip.
+        if self.documents.progress().is_some() || self.documents.is_outgrown() {
+            self.documents.drop_repair();
+        }
+    }
+
+    fn show_original(&mut self) {
+        if self.documents.is_repaired() {
+            let anchor = self
+                .anchor
+                .map(|anchor| self.documents.original_offset(anchor));
+            let cursor = self.documents.show_original(self.cursor);
+            self.flip_to(cursor, anchor);
+        }
+    }
+
+    fn show_repaired_if_due(&mut self) -> io::Result<()> {
+        let needs_original = matches!(self.asking, Some(Asking::Edit(_)))
+            || self
+                .panel
+                .as_ref()
+                .is_some_and(|panel| panel.needs_original());
+        if !self.wants_repaired || needs_original || self.documents.is_repaired() {
+            return Ok(());
+        }
+        let shown = self
+            .documents
+            .try_showing_repaired(self.cursor, &self.work.choices);
+        self.wants_repaired = shown.is_ok();
+        if let Some(cursor) = shown? {
+            self.flip_to(
+                cursor,
+                self.anchor
+                    .map(|anchor| self.documents.shown_offset(anchor)),
+            );
         }
         Ok(())
     }
 
-    fn next_finding(&mut self, direction: Direction) -> Lookup<u64> {
-        let start = self.current().start;
-        let unvisited = (
-            start,
-            if direction == Direction::Forward {
-                Code::Binary
-            } else {
-                Code::Malformed
-            },
-        );
-        let key = self
-            .visited
-            .filter(|(offset, _)| *offset == start)
-            .unwrap_or(unvisited);
-        match self
-            .document
-            .step(Some(key), direction, Wanted::Findings(Codes::ALL))
-        {
-            Lookup::Found(found) => Lookup::Found(self.visited.insert(found.key()).0),
-            Lookup::Nothing => Lookup::Nothing,
-            Lookup::NotYet => Lookup::NotYet,
+    /// The cursor keeps its row on the screen, so that the two texts can be compared.
+    fn flip_to(&mut self, cursor: u64, anchor: Option<u64>) {
+        self.viewport.keep_row_of(self.cursor);
+        self.cursor = cursor;
+        self.anchor = anchor;
+        self.search.hit = None;
+        self.jumps.clear();
+        self.forget_what_was_read();
+    }
+
+    fn forget_what_was_read(&mut self) {
+        self.views.forget();
+        self.dock.forget();
+        if let Some(panel) = &mut self.panel {
+            panel.forget();
+        }
+        self.visited = None;
+        let reader = self.reader();
+        if !reader.pages.store().is_arriving() {
+            self.cursor = self.cursor.min(reader.size().saturating_sub(1));
         }
     }
 
-    fn leave_panel(&mut self, outcome: Outcome) {
-        self.panel = None;
+    fn take_outcome(&mut self, outcome: Outcome) -> io::Result<Option<Request>> {
+        let panel = self.panel.take();
         match outcome {
             Outcome::Close => {}
-            Outcome::Visit(key) => {
-                self.visited = Some(key);
-                self.jump(key.0);
+            Outcome::Visit(key) => self.visit(key),
+            Outcome::Tick(plan, offset) => {
+                let choices = Choices {
+                    plan,
+                    ..self.work.choices.clone()
+                };
+                self.work.choose(Kind::Repair, choices, offset);
+                self.documents.drop_repair();
+                self.panel = panel;
             }
             Outcome::Reread(policy, message) => {
+                let undoes_more = policy.undo.len() > self.work.choices.policy.undo.len();
+                let kind = if undoes_more {
+                    Kind::Repair
+                } else {
+                    Kind::Reading
+                };
+                let moved = self.work.choose(
+                    kind,
+                    Choices {
+                        policy,
+                        ..self.work.choices.clone()
+                    },
+                    self.cursor,
+                );
+                self.wants_repaired |= undoes_more;
                 self.say(message);
-                self.anchor = None;
-                self.views.forget();
-                self.document
-                    .switch_to(self.subject.store.clone(), 0, &policy)
-                    .unwrap_or_else(|error| self.complain(error));
+                self.follow(&moved, 0)?;
             }
-            Outcome::Say(message) => self.message = Some(message),
+            Outcome::Fail(error) => return Err(error),
+            Outcome::Answer(Answer::Close) => return Ok(Some(Request::Close)),
+            Outcome::Answer(Answer::Quit) => return Ok(Some(Request::Quit)),
+            Outcome::Answer(Answer::AskWhere) => return self.act(Action::Write),
+            Outcome::Answer(Answer::AskWhereRepaired) => self.ask_where_to_write(true),
+            Outcome::Answer(answer) => self.answer_about_disk(answer)?,
+            Outcome::Write(order) => {
+                self.start_writing(order)
+                    .map_err(|error| io::Error::other(format!("Nothing was written: {error}")))?;
+                self.pursue_writing(Duration::from_millis(2));
+            }
         }
+        Ok(None)
+    }
+
+    fn respond(&mut self, event: &Event) -> io::Result<Option<Request>> {
+        if let Some(panel) = &mut self.panel {
+            let outcome = panel.handle(event, self.documents.shown(), &self.work.choices.plan);
+            return outcome.map_or(Ok(None), |outcome| self.take_outcome(outcome));
+        }
+        // Any key gives up a jump that is still waiting.
+        self.message = None;
+        self.pending = None;
+        if self.answer_offer(event)? {
+            return Ok(None);
+        }
+        match (self.asking.take(), event) {
+            (Some(Asking::Target(prompt)), _) => self.type_target(prompt, event),
+            (Some(Asking::Query(prompt)), _) => self.type_query(prompt, event),
+            (Some(Asking::Edit(draft)), _) => self.type_into(draft, event)?,
+            (Some(Asking::CopyFormat), _) => return Ok(copy::answer(self, event)),
+            (Some(asking), _) if self.name_mark(&asking, event) => {}
+            (_, Event::Mouse(mouse)) => self.point(*mouse),
+            _ => {
+                return KEYS
+                    .action(event)
+                    .map_or(Ok(None), |action| self.act(action));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Does what has become possible.
+    fn catch_up(&mut self) -> io::Result<()> {
+        self.pursue()?;
+        self.show_repaired_if_due()?;
+        if self.follows_end {
+            self.keep_to_end();
+        }
+        Ok(())
+    }
+
+    fn look_after(&mut self) -> io::Result<()> {
+        self.pursue_writing(Duration::ZERO);
+        self.watch_disk()?;
+        self.show_draft()?;
+        if self.documents.tick()? {
+            self.forget_what_was_read();
+        }
+        self.pursue_offer()?;
+        if let Some(outcome) = self.panel.as_mut().and_then(|panel| panel.poll()) {
+            self.take_outcome(outcome)?;
+        }
+        self.catch_up()?;
+        self.dock
+            .fill(self.documents.shown(), &self.work.choices.plan, self.cursor);
+        self.document().read_ahead(self.cursor);
+        self.reader().pages.check()
     }
 }
 
 impl Screen for Inspector {
     fn handle(&mut self, event: &Event) -> Option<Request> {
-        if matches!(
-            event,
-            Event::Resize(..) | Event::FocusGained | Event::FocusLost
-        ) {
+        let is_input =
+            event.is_key_press() || event.is_key_repeat() || event.is_mouse() || event.is_paste();
+        if !is_input || !self.wait_for_writing(event) {
             return None;
         }
-        if let Some(panel) = &mut self.panel {
-            let outcome = panel.handle(event, &self.document, &mut self.plan)?;
-            self.leave_panel(outcome);
-            return None;
-        }
-        // Any key gives up a jump that is still waiting.
-        self.message = None;
-        self.pending = None;
-        let request = match (self.asking.take(), event) {
-            (Some(asking), _) => self.answer(asking, event),
-            (None, Event::Mouse(mouse)) => {
-                self.point(*mouse);
-                None
-            }
-            (None, _) => self.act(KEYS.action(event)?),
-        };
-        self.pursue().unwrap_or_else(|error| self.complain(error));
-        request
+        let result = self
+            .respond(event)
+            .and_then(|request| self.catch_up().map(|()| request));
+        result.map_err(|error| self.complain(error)).ok()?
     }
 
     fn draw(&mut self, canvas: &mut Canvas) {
-        match &mut self.panel {
-            Some(panel) => panel.draw(canvas, &self.document, &self.plan),
-            None => draw::inspector(self, canvas),
+        draw::inspector(self, canvas);
+        if let Some(panel) = &mut self.panel {
+            canvas.caret = None;
+            panel.draw(canvas, self.documents.shown(), &self.work.choices.plan);
         }
     }
 
     fn tick(&mut self) -> bool {
-        let before = (self.reader().size(), Arc::as_ptr(&self.reader().verdict));
-        self.document
-            .tick()
-            .and_then(|_| self.pursue())
+        self.look_after()
             .unwrap_or_else(|error| self.complain(error));
-        if before != (self.reader().size(), Arc::as_ptr(&self.reader().verdict)) {
-            self.views.forget();
-            self.cursor = self.cursor.min(self.reader().size().saturating_sub(1));
-        }
-        if let Err(failure) = self.reader().pages.check() {
-            self.complain(failure);
-        }
-        if let Some(outcome) = self.panel.as_mut().and_then(|panel| panel.poll()) {
-            self.leave_panel(outcome);
-        }
-        let is_panel_busy = self.panel.as_ref().is_some_and(|panel| panel.is_busy());
-        self.document.is_scanning()
+        self.document().is_scanning()
+            || self.reader().pages.store().is_arriving()
+            || self.documents.progress().is_some()
             || self.pending.is_some()
-            || self.subject.store.is_arriving()
-            || is_panel_busy
+            || self.writing.is_some()
+            || self.dock.is_busy()
+            || self.offer.as_ref().is_some_and(Offer::is_searching)
+            || self.panel.as_ref().is_some_and(|panel| panel.is_busy())
+    }
+
+    fn may_quit(&mut self) -> bool {
+        let has_asked = self
+            .panel
+            .as_ref()
+            .is_some_and(|panel| panel.asks_to_leave());
+        if let Some(Asking::Edit(draft)) = self.asking.take() {
+            self.drop_draft(&draft)
+                .unwrap_or_else(|error| self.complain(error));
+        }
+        has_asked || self.leave(Answer::Quit).is_some()
+    }
+
+    fn report(&mut self, failure: String) {
+        self.complain(failure);
     }
 }

@@ -51,7 +51,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, document: &Document, on_screen: &Ra
                 ..
             } => Line::new("▌", Tone::Warning),
             _ if offsets.start >= scanned && document.is_scanning() => Line::new("┊", Tone::Faint),
-            _ => Line::new("│", Tone::Faint),
+            _ => Line::plain(" "),
         };
         canvas.line(
             cell,

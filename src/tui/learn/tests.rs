@@ -103,7 +103,7 @@ fn every_lesson_can_be_played_to_its_end_at_80_by_24() {
 fn the_case_holds_the_answers_to_its_lesson() {
     let mut driver = Driver::of(Course::open(Some(LESSONS.len())));
     driver
-        .press("o ]")
+        .press("o")
         .shows("fc never appears in UTF-8")
         .press("]")
         .shows("è is c3 a8")

@@ -63,10 +63,14 @@ impl Located {
     /// `None` for a plain malformed sequence.
     fn member(&self, fault: &Fault) -> Option<Member> {
         let own = (fault.range.start, fault.cause.code());
-        let index = self
+        let first = self
             .members
-            .binary_search_by_key(&own, |member| (member.at, member.code));
-        Some(self.members[index.ok()?])
+            .partition_point(|member| (member.at, member.code) < own);
+        // Faults within what one repair writes all have its place.
+        let here = self.members[first..]
+            .iter()
+            .take_while(|member| (member.at, member.code) == own);
+        here.min_by_key(|member| !member.is_first).copied()
     }
 }
 

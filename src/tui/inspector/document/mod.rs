@@ -224,6 +224,21 @@ impl Document {
         Some(placer.place(block.decoded().place_of(offset)))
     }
 
+    /// The record that `block` starts in, from 0, once the scan has got there. Outside a table, each line is one.
+    pub fn first_record(&self, block: &Inspected) -> Option<u64> {
+        let start = self.locate(block)?.start;
+        let verdict = &self.reader.verdict;
+        if !verdict.structure().is_table() {
+            return Some(start.place().line - 1);
+        }
+        Some(
+            block
+                .decoded()
+                .walk(block.decoded().text(), verdict)
+                .first_record(),
+        )
+    }
+
     /// The cell or JSON value at `offset`, once the scan has got there.
     pub fn field(&self, offset: u64) -> Option<Field> {
         let block = self.reader.block_holding(offset);

@@ -2,16 +2,18 @@
 
 use crossterm::event::Event;
 
-use super::list::List;
 use super::{Outcome, Panel};
 use crate::diagnose::{Code, Codes};
 use crate::layout::figures::grouped;
 use crate::layout::{Emphasis, Line, Tone};
 use crate::rewrite::Plan;
-use crate::tui::canvas::{Canvas, header_body_footer, inset, top_rows};
-use crate::tui::inspector::details::heading;
+use crate::tui::canvas::{Canvas, top_rows};
+use crate::tui::inspector::details::{heading, numbered};
 use crate::tui::inspector::document::{Document, Wanted};
-use crate::tui::keymap::{BROWSE, Browse, Keymap, footer};
+use crate::tui::inspector::list::List;
+use crate::tui::keymap::{BROWSE, Browse, Keymap};
+use crate::tui::overlay;
+use ratatui::layout::Margin;
 
 const FILTER: Keymap<isize> = Keymap(&[(
     "Findings",
@@ -20,6 +22,9 @@ const FILTER: Keymap<isize> = Keymap(&[(
         ("Shift-Tab ← h", -1, "previous kind"),
     ],
 )]);
+
+/// A rule, two rows for the cause, and the line before and after.
+const DETAILS_HEIGHT: usize = 5;
 
 struct Findings {
     filter: Option<Code>,
@@ -47,7 +52,7 @@ fn filters(document: &Document) -> Vec<(Option<Code>, u64)> {
 }
 
 impl Panel for Findings {
-    fn handle(&mut self, event: &Event, document: &Document, _: &mut Plan) -> Option<Outcome> {
+    fn handle(&mut self, event: &Event, document: &Document, plan: &Plan) -> Option<Outcome> {
         if let Some(step) = FILTER.action(event) {
             let all = filters(document);
             let index = all
@@ -64,14 +69,14 @@ impl Panel for Findings {
         match Browse::of(event)? {
             Browse::Back => return Some(Outcome::Close),
             Browse::Choose => return self.list.current().map(|entry| Outcome::Visit(entry.key)),
-            browse => self.list.browse(browse, document),
+            browse => self.list.browse(browse, document, plan),
         }
         None
     }
 
-    fn draw(&mut self, canvas: &mut Canvas, document: &Document, _: &Plan) {
-        let [head, body, foot] = header_body_footer(canvas.area());
-        let width = usize::from(inset(canvas.area()).width);
+    fn draw(&mut self, canvas: &mut Canvas, document: &Document, plan: &Plan) {
+        let room = overlay::room(canvas);
+        let width = usize::from(room.width);
         let tab = |(filter, count): (Option<Code>, u64)| {
             let label = Line::plain(format!(" {} ", filter.map_or("all", Code::name)))
                 .with(format!("{} ", grouped(count)), Tone::Strong);
@@ -90,63 +95,51 @@ impl Panel for Findings {
                 vec![last.then(next)]
             });
         }
-        let (top, rest) = top_rows(body, tabs.len() as u16 + 1);
-        let (rows, below) = top_rows(rest, rest.height.saturating_sub(6).max(1));
-        canvas.rule(
-            head,
-            Line::new("Findings", Tone::Strong).with(
-                if document.is_scanning() {
-                    " so far"
-                } else {
-                    ""
-                },
-                Tone::Faint,
-            ),
+        let most_rows = usize::from(room.height)
+            .saturating_sub(tabs.len() + 1 + DETAILS_HEIGHT)
+            .max(1);
+        let row_count = document.counts().total().clamp(1, most_rows as u64) as usize;
+        let title = overlay::title(
+            "Findings",
+            if document.is_scanning() { "so far" } else { "" },
         );
-        canvas.lines(inset(top), &tabs);
-        self.list.fill(document, rows.height.into());
-        let place_width = self.list.place_width();
-        for (index, (entry, row)) in self.list.entries.iter().zip(inset(rows).rows()).enumerate() {
-            let place = Line::plain(format!("{:>place_width$}", entry.place)).emphasized(
-                if index == self.list.selected {
-                    Emphasis::Cursor
-                } else {
-                    Emphasis::None
-                },
-            );
-            let start = place.with(format!("  {:15}", entry.cause.code()), entry.tone());
-            let room = width.saturating_sub(start.width());
-            canvas.line(row, &start.then(entry.before(room).0));
-        }
-        let (rule, details) = top_rows(below, 1);
+        let area = overlay::frame(canvas, title, tabs.len() + 1 + row_count + DETAILS_HEIGHT);
+        let (top, rest) = top_rows(area, tabs.len() as u16 + 1);
+        let (rows, rest) = top_rows(rest, row_count as u16);
+        let (rule, details) = top_rows(rest, 1);
+        canvas.lines(top, &tabs);
+        self.list.fill(document, plan, row_count);
+        canvas.lines(rows, &self.list.rows(width));
         canvas.rule(rule, Line::default());
-        let lines = match self.list.current() {
+        match self.list.current() {
             Some(entry) => {
-                let (line, cells) = entry.before(width);
-                heading(&entry.cause)
-                    .wrapped(width, 2)
-                    .into_iter()
-                    .chain([
-                        line,
-                        Line::new("^".repeat(cells.len()), entry.tone()).indented(cells.start),
-                    ])
-                    .collect()
+                if let Some(row) = rows.rows().nth(self.list.selected) {
+                    canvas.select(row.outer(Margin::new(1, 0)));
+                }
+                let mut lines = numbered(entry.number, document)
+                    .then(heading(&entry.cause))
+                    .wrapped(width, 2);
+                lines.extend(entry.preview.lines(entry.tone(), width));
+                canvas.lines(details, &lines);
             }
-            None => vec![Line::new(
-                if document.is_scanning() {
-                    "Nothing yet; the scan is still going."
-                } else {
-                    "Nothing is wrong."
-                },
-                Tone::Good,
-            )],
-        };
-        canvas.lines(inset(details), &lines);
+            None if document.is_scanning() => {
+                canvas.line(rows, &Line::plain("Nothing yet; the scan is still going."))
+            }
+            None => canvas.line(rows, &Line::new("Nothing is wrong.", Tone::Good)),
+        }
         let hints = [
             BROWSE.hints(&[(Browse::Choose, "go there"), (Browse::Rows(1), "next")]),
             FILTER.hints(&[(1, "filter by kind")]),
             BROWSE.hints(&[(Browse::Back, "back")]),
         ];
-        canvas.line(inset(foot), &footer(&hints.concat(), width));
+        overlay::hints(canvas, &hints.concat());
+    }
+
+    fn is_busy(&self) -> bool {
+        self.list.is_filling
+    }
+
+    fn forget(&mut self) {
+        self.list.forget();
     }
 }

@@ -1,25 +1,30 @@
-//! The panels that stand in for the inspector's view until they are closed.
+//! The panels that open over the inspector's view, and take its keys until they are closed.
 
 mod findings;
-mod list;
+mod question;
 mod readings;
 mod repairs;
 mod stats;
+mod write;
+
+use std::io;
 
 use crossterm::event::Event;
 pub use findings::open as findings;
+pub use question::{Answer, changed_on_disk, unwritten};
 pub use readings::open as readings;
 pub use repairs::open as repairs;
 pub use stats::open as stats;
+pub use write::open as write;
 
-use super::document::Document;
-use crate::diagnose::{Code, Policy};
-use crate::layout::Line;
+use super::document::{Document, Key};
+use super::saving::Order;
+use crate::diagnose::Policy;
 use crate::rewrite::Plan;
 use crate::tui::canvas::Canvas;
 
 pub trait Panel {
-    fn handle(&mut self, event: &Event, document: &Document, plan: &mut Plan) -> Option<Outcome>;
+    fn handle(&mut self, event: &Event, document: &Document, plan: &Plan) -> Option<Outcome>;
 
     fn draw(&mut self, canvas: &mut Canvas, document: &Document, plan: &Plan);
 
@@ -31,14 +36,29 @@ pub trait Panel {
     fn is_busy(&self) -> bool {
         false
     }
+
+    /// Drops what it has read of the document.
+    fn forget(&mut self) {}
+
+    /// Whether it is about the file as it is, even while the repaired text is wanted.
+    fn needs_original(&self) -> bool {
+        false
+    }
+
+    fn asks_to_leave(&self) -> bool {
+        false
+    }
 }
 
-/// How a panel ends.
+/// What a panel asks of the inspector. All but [`Self::Tick`] close it.
 pub enum Outcome {
     Close,
-    /// Go to the fault with this offset and code.
-    Visit((u64, Code)),
+    Visit(Key),
+    /// These are the repairs to make, after a choice at this offset.
+    Tick(Plan, u64),
     /// Read the source in another way, and say so.
     Reread(Policy, String),
-    Say(Line),
+    Write(Order),
+    Answer(Answer),
+    Fail(io::Error),
 }

@@ -66,7 +66,7 @@ pub fn open(document: &Document, selection: Option<Range<u64>>) -> Box<dyn Panel
 }
 
 impl Panel for StatsPanel {
-    fn handle(&mut self, event: &Event, _: &Document, _: &mut Plan) -> Option<Outcome> {
+    fn handle(&mut self, event: &Event, _: &Document, _: &Plan) -> Option<Outcome> {
         let browse = Browse::of(event)?;
         self.scroll.apply(browse);
         matches!(browse, Browse::Back | Browse::Choose).then_some(Outcome::Close)
@@ -86,7 +86,7 @@ impl Panel for StatsPanel {
     fn poll(&mut self) -> Option<Outcome> {
         match self.job.poll()? {
             Ok(lines) => self.lines = Some(lines),
-            Err(error) => return Some(Outcome::Say(Line::new(error.to_string(), Tone::Error))),
+            Err(error) => return Some(Outcome::Fail(error)),
         }
         None
     }

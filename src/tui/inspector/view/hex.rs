@@ -2,15 +2,32 @@
 
 use std::ops::Range;
 
-use ratatui::layout::Position;
+use ratatui::layout::{Position, Rect};
 
-use super::{Highlights, View, Viewport};
+use super::{Highlights, Margins, View, Viewport};
 use crate::layout::hex::{Cell, GROUP, between, cells, hex_width, offset_digits};
 use crate::layout::{Emphasis, Glyph, Tone};
-use crate::scan::Reader;
 use crate::tui::canvas::Canvas;
 use crate::tui::inspector::document::Document;
 use crate::unicode::escape::hex_digits;
+
+/// The bytes in a row, the most first.
+const COLUMNS: [usize; 8] = [64, 48, 32, 24, 16, 8, 4, 2];
+const USUAL_COLUMNS: usize = 16;
+
+/// The widths that rows of the usual length or more fill exactly, the widest first.
+pub fn hex_widths() -> impl Iterator<Item = u16> {
+    let roomy = COLUMNS
+        .into_iter()
+        .filter(|&columns| columns >= USUAL_COLUMNS);
+    roomy.map(|columns| {
+        HexView {
+            columns,
+            ..HexView::default()
+        }
+        .width() as u16
+    })
+}
 
 pub struct HexView {
     columns: usize,
@@ -21,7 +38,7 @@ pub struct HexView {
 impl Default for HexView {
     fn default() -> Self {
         Self {
-            columns: 16,
+            columns: USUAL_COLUMNS,
             digits: 8,
             margin: 1,
         }
@@ -32,6 +49,53 @@ impl HexView {
     /// The offsets, the hex, the glyphs, and a spare cell for a wide glyph at the end.
     fn width(&self) -> usize {
         self.margin + self.digits + hex_width(self.columns) + 1 + self.columns + 1 + self.margin
+    }
+
+    /// The names of the columns, and the rule between hex and glyphs.
+    fn draw_frame(&self, canvas: &mut Canvas, viewport: &Viewport, cursor: u64) {
+        let hex_x = self.digits + 2 * self.margin;
+        let rule_x = viewport.area.x + (hex_x + hex_width(self.columns)) as u16;
+        let all = viewport.area.union(viewport.heading);
+        canvas.fill(
+            Rect {
+                x: rule_x,
+                width: 1,
+                ..all
+            }
+            .intersection(all),
+            "│",
+        );
+        if viewport.heading.is_empty() {
+            return;
+        }
+        let at = |x: usize| Position::new(viewport.heading.x + x as u16, viewport.heading.y);
+        canvas.ascii(
+            at(self.margin),
+            &b"offset"[..self.digits.min(6)],
+            Tone::Faint,
+            Emphasis::None,
+        );
+        for index in 0..self.columns {
+            let is_current = cursor % self.columns as u64 == index as u64;
+            let tone = if is_current {
+                Tone::Strong
+            } else {
+                Tone::Faint
+            };
+            let label = format!("{index:2x}");
+            canvas.ascii(
+                at(hex_x + 3 * index + index / GROUP + 1),
+                label.as_bytes(),
+                tone,
+                Emphasis::None,
+            );
+            canvas.ascii(
+                at(hex_x + hex_width(self.columns) + 1 + index),
+                &label.as_bytes()[1..],
+                tone,
+                Emphasis::None,
+            );
+        }
     }
 
     fn draw_row(
@@ -112,24 +176,25 @@ impl HexView {
             targets.extend([(at(x), offset), (at(glyph_x), offset)]);
         }
         viewport.targets.extend(targets);
+        if is_current {
+            canvas.band(Rect {
+                y,
+                height: 1,
+                ..viewport.area
+            });
+        }
     }
 }
 
 impl View for HexView {
-    fn name(&self) -> &'static str {
-        "hex view"
-    }
-
-    fn fit(&mut self, width: u16, size: u64) {
-        let choices = [64, 48, 32, 24, 16, 8, 4, 2]
-            .into_iter()
-            .flat_map(|columns| {
-                [1, 0].map(|margin| Self {
-                    columns,
-                    digits: offset_digits(size),
-                    margin,
-                })
-            });
+    fn fit(&mut self, document: &Document, width: u16, _: u64) -> Margins {
+        let choices = COLUMNS.into_iter().flat_map(|columns| {
+            [1, 0].map(|margin| Self {
+                columns,
+                digits: offset_digits(document.reader.size()),
+                margin,
+            })
+        });
         *self = choices
             .into_iter()
             .find(|choice| choice.width() <= width.into())
@@ -138,24 +203,29 @@ impl View for HexView {
                 digits: 0,
                 margin: 0,
             });
+        Margins {
+            heading: 1,
+            under_cursor: 0,
+        }
     }
 
-    fn row(&self, reader: &Reader, offset: u64) -> Range<u64> {
+    fn row(&self, document: &Document, offset: u64) -> Range<u64> {
         let start = offset - offset % self.columns as u64;
-        start..reader.size().min(start + self.columns as u64)
+        start..document.reader.size().min(start + self.columns as u64)
     }
 
-    fn align(&self, _: &Reader, offset: u64, from: Range<u64>, to: Range<u64>) -> u64 {
+    fn align(&self, _: &Document, offset: u64, from: Range<u64>, to: Range<u64>) -> u64 {
         (to.start + offset - from.start).min(to.end - 1)
     }
 
     fn draw(
-        &self,
+        &mut self,
         canvas: &mut Canvas,
         document: &Document,
         viewport: &mut Viewport,
         highlights: &Highlights,
     ) {
+        self.draw_frame(canvas, viewport, highlights.cursor);
         let shown = viewport.top..viewport.rows.last().map_or(0, |last| last.end);
         let sequences = document.reader.sequences(shown.clone());
         let skipped = sequences

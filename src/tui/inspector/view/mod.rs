@@ -1,46 +1,102 @@
-//! The three views. Each cuts the source into rows in its own way; scrolling and clicking work alike in all.
+//! The views. Each cuts the source into rows in its own way; scrolling and clicking work alike in all.
 
 mod hex;
+mod highlights;
+mod records;
 mod sequences;
+mod table;
 mod text;
+mod unfolded;
 
 use std::ops::Range;
 
+pub use hex::hex_widths;
+pub use highlights::Highlights;
 use ratatui::layout::{Position, Rect};
 
 use super::document::Document;
-use crate::diagnose::{Cause, Code};
-use crate::layout::{Emphasis, Tone};
-use crate::scan::{Direction, Reader};
-use crate::tui::canvas::Canvas;
+use crate::scan::Direction;
+use crate::tui::canvas::{Canvas, top_rows};
+
+/// Headings and the unfolded line give way where they would leave fewer rows than this.
+const LEAST_ROWS: u16 = 3;
 
 trait View {
-    fn name(&self) -> &'static str;
-
-    /// Fits the rows to `width`, for a source of `size` bytes.
-    fn fit(&mut self, width: u16, size: u64);
+    /// Fits the rows to `width`, and gives the room that it wants beside them.
+    fn fit(&mut self, document: &Document, width: u16, cursor: u64) -> Margins;
 
     /// The offsets of the row that holds `offset`.
-    fn row(&self, reader: &Reader, offset: u64) -> Range<u64>;
+    fn row(&self, document: &Document, offset: u64) -> Range<u64>;
+
+    /// The row that is shown after or before `row`.
+    fn neighbour(
+        &self,
+        document: &Document,
+        row: &Range<u64>,
+        direction: Direction,
+    ) -> Option<Range<u64>> {
+        Some(self.row(document, next_offset(document, row, direction)?))
+    }
+
+    fn is_shown(&self, _document: &Document, _row: &Range<u64>) -> bool {
+        true
+    }
 
     /// The offset in the row `to` that lies under or over `offset`, which is in the row `from`.
-    fn align(&self, reader: &Reader, offset: u64, from: Range<u64>, to: Range<u64>) -> u64;
+    fn align(&self, document: &Document, offset: u64, from: Range<u64>, to: Range<u64>) -> u64;
 
     fn draw(
-        &self,
+        &mut self,
         canvas: &mut Canvas,
         document: &Document,
         viewport: &mut Viewport,
         highlights: &Highlights,
     );
-
-    /// Drops what it remembers of the source.
-    fn forget(&mut self) {}
 }
 
+/// The offset just past `row`, if the source has one.
+fn next_offset(document: &Document, row: &Range<u64>, direction: Direction) -> Option<u64> {
+    match direction {
+        Direction::Forward => Some(row.end).filter(|&end| end < document.reader.size()),
+        Direction::Backward => row.start.checked_sub(1),
+    }
+}
+
+/// Rows of the screen that are no rows of the source.
+#[derive(Default)]
+struct Margins {
+    heading: u16,
+    under_cursor: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Name {
+    #[default]
+    Hex,
+    Text,
+    Table,
+    Sequences,
+}
+
+impl Name {
+    pub const ALL: [Self; 4] = [Self::Hex, Self::Text, Self::Table, Self::Sequences];
+
+    pub fn word(self) -> &'static str {
+        ["hex", "text", "table", "sequences"][self as usize]
+    }
+
+    pub fn suits(self, document: &Document) -> bool {
+        self != Self::Table || document.reader.verdict.structure().has_columns()
+    }
+}
+
+#[derive(Default)]
 pub struct Views {
-    all: [Box<dyn View>; 3],
-    shown: usize,
+    pub shown: Name,
+    hex: hex::HexView,
+    text: text::TextView,
+    pub table: table::TableView,
+    sequences: sequences::SequenceView,
 }
 
 /// The part of the source on screen, as last drawn.
@@ -49,63 +105,28 @@ pub struct Viewport {
     pub top: u64,
     /// The cursor has jumped, so if it is off screen it goes to the middle.
     pub recentres: bool,
+    /// The row of the screen that the cursor must be on next.
+    pinned_row: Option<usize>,
     pub strip: Rect,
+    pub tabs: Vec<(Rect, Name)>,
+    heading: Rect,
     area: Rect,
+    under_cursor: u16,
     rows: Vec<Range<u64>>,
     /// The first cell of each thing that can be clicked, and its offset.
     targets: Vec<(Position, u64)>,
 }
 
-pub struct Highlights {
-    pub cursor: u64,
-    /// The sequence under the cursor.
-    pub current: Range<u64>,
-    pub selection: Range<u64>,
-    pub faults: Vec<(Range<u64>, Cause)>,
-}
-
-impl Highlights {
-    /// How to show the bytes at `offsets`, whose own tone is `tone`.
-    fn style(&self, offsets: Range<u64>, tone: Tone) -> (Tone, Emphasis) {
-        // A wide fault is marked only where it shows: the ASCII inside it is as it should be.
-        let shows = |cause: &Cause| {
-            tone != Tone::Plain && tone != Tone::Blank || cause.code() != Code::WrongEncoding
-        };
-        let touches = |range: &Range<u64>| range.start < offsets.end && range.end > offsets.start;
-        let nearby = &self.faults[..self
-            .faults
-            .partition_point(|(range, _)| range.start < offsets.end)];
-        let fault = nearby
-            .iter()
-            .rev()
-            .take(4)
-            .chain(nearby.first())
-            .find(|(range, cause)| touches(range) && shows(cause));
-        let tone = match fault {
-            Some((_, cause))
-                if cause.code() == Code::WrongEncoding
-                    && matches!(cause, Cause::WrongEncoding(encoding) if !encoding.keeps_ascii()) =>
-            {
-                tone
-            }
-            Some((_, cause)) if tone != Tone::Plain || cause.code() != Code::Mojibake => {
-                Tone::of_severity(cause.severity())
-            }
-            _ => tone,
-        };
-        let emphasis = match () {
-            () if offsets.contains(&self.cursor) => Emphasis::Cursor,
-            () if touches(&self.selection) || touches(&self.current) => Emphasis::Selected,
-            () if fault.is_some() => Emphasis::Underline,
-            () => Emphasis::None,
-        };
-        (tone, emphasis)
-    }
-}
-
 impl Viewport {
     pub fn rows(&self) -> usize {
-        usize::from(self.area.height).max(1)
+        usize::from(self.area.height - self.under_cursor).max(1)
+    }
+
+    pub fn keep_row_of(&mut self, cursor: u64) {
+        self.pinned_row = self
+            .pinned_row
+            .or(self.rows.iter().position(|row| row.contains(&cursor)));
+        self.recentres = true;
     }
 
     pub fn offset_at(&self, at: Position) -> Option<u64> {
@@ -122,98 +143,122 @@ impl Viewport {
     }
 }
 
-impl Default for Views {
-    fn default() -> Self {
-        Self {
-            all: [
-                Box::new(hex::HexView::default()),
-                Box::new(text::TextView::default()),
-                Box::new(sequences::SequenceView::default()),
-            ],
-            shown: 0,
-        }
-    }
-}
-
 impl Views {
     fn view(&self) -> &dyn View {
-        &*self.all[self.shown]
+        match self.shown {
+            Name::Hex => &self.hex,
+            Name::Text => &self.text,
+            Name::Table => &self.table,
+            Name::Sequences => &self.sequences,
+        }
     }
 
-    pub fn switch(&mut self, direction: Direction) {
-        self.shown = (self.shown
-            + if direction == Direction::Forward {
-                1
-            } else {
-                self.all.len() - 1
-            })
-            % self.all.len();
+    fn view_mut(&mut self) -> &mut dyn View {
+        match self.shown {
+            Name::Hex => &mut self.hex,
+            Name::Text => &mut self.text,
+            Name::Table => &mut self.table,
+            Name::Sequences => &mut self.sequences,
+        }
     }
 
-    pub fn next_name(&self) -> &'static str {
-        self.all[(self.shown + 1) % self.all.len()].name()
+    /// The next view that suits `document`, going round.
+    pub fn next(&self, document: &Document, direction: Direction) -> Name {
+        let mut round = Name::ALL;
+        round.rotate_left(self.shown as usize);
+        let mut others = round[1..]
+            .iter()
+            .copied()
+            .filter(|view| view.suits(document));
+        let next = if direction == Direction::Forward {
+            others.next()
+        } else {
+            others.next_back()
+        };
+        next.unwrap_or_default()
     }
 
+    /// Drops what they remember of the source.
     pub fn forget(&mut self) {
-        self.all.iter_mut().for_each(|view| view.forget());
+        self.text.forget();
+        self.table.forget();
     }
 
-    /// The rows from the one that holds `offset` to an end of the source.
+    /// In the table, where the next cell starts.
+    pub fn sideways(&self, document: &Document, offset: u64, direction: Direction) -> Option<u64> {
+        (self.shown == Name::Table).then(|| self.table.sideways(document, offset, direction))
+    }
+
+    /// The rows from the one that holds `offset` to an end of the source. None is looked for before it is asked for.
     fn rows(
         &self,
-        reader: &Reader,
+        document: &Document,
         offset: u64,
         direction: Direction,
     ) -> impl Iterator<Item = Range<u64>> {
-        let mut next = Some(offset).filter(|&offset| offset < reader.size());
+        let mut last: Option<Range<u64>> = None;
         std::iter::from_fn(move || {
-            let row = self.view().row(reader, next?);
-            next = if direction == Direction::Forward {
-                Some(row.end).filter(|&end| end < reader.size())
-            } else {
-                row.start.checked_sub(1)
-            };
-            Some(row)
+            last = Some(match &last {
+                Some(row) => self.view().neighbour(document, row, direction)?,
+                None if offset < document.reader.size() => self.view().row(document, offset),
+                None => return None,
+            });
+            last.clone()
         })
     }
 
     /// The offset `count` rows from `offset`, or as far as the source goes.
     pub fn rows_away(
         &self,
-        reader: &Reader,
+        document: &Document,
         offset: u64,
         count: usize,
         direction: Direction,
     ) -> u64 {
-        let mut rows = self.rows(reader, offset, direction).take(count + 1);
+        let mut rows = self.rows(document, offset, direction).take(count + 1);
         rows.next().zip(rows.last()).map_or(offset, |(from, to)| {
-            self.view().align(reader, offset, from, to)
+            self.view().align(document, offset, from, to)
         })
     }
 
     /// Scrolls `viewport` so that the cursor shows in `area`, and gives the offsets on screen.
     pub fn arrange(
         &mut self,
-        reader: &Reader,
+        document: &Document,
         viewport: &mut Viewport,
         area: Rect,
         cursor: u64,
     ) -> Range<u64> {
-        self.all[self.shown].fit(area.width, reader.size());
-        viewport.area = area;
+        if !self.shown.suits(document) {
+            self.shown = Name::Text;
+        }
+        let margins = self.view_mut().fit(document, area.width, cursor);
+        let fitting = |rows: u16, area: Rect| {
+            if rows + LEAST_ROWS <= area.height {
+                rows
+            } else {
+                0
+            }
+        };
+        (viewport.heading, viewport.area) = top_rows(area, fitting(margins.heading, area));
+        viewport.under_cursor = fitting(margins.under_cursor, viewport.area);
         let height = viewport.rows();
         let recentres = std::mem::take(&mut viewport.recentres);
         let screen = |top: u64| {
-            self.rows(reader, top, Direction::Forward)
+            self.rows(document, top, Direction::Forward)
+                .skip_while(|row| !self.view().is_shown(document, row))
                 .take(height)
                 .collect::<Vec<_>>()
         };
         let above = |offset: u64, count: usize| {
-            self.rows(reader, offset, Direction::Backward)
+            self.rows(document, offset, Direction::Backward)
                 .take(count + 1)
                 .last()
                 .map_or(0, |row| row.start)
         };
+        if let Some(row) = viewport.pinned_row.take() {
+            viewport.top = above(cursor, row);
+        }
         let mut rows = screen(viewport.top);
         if !rows.iter().any(|row| row.contains(&cursor)) {
             rows = screen(above(
@@ -227,8 +272,11 @@ impl Views {
                 },
             ));
         }
-        if rows.len() < height && rows.first().is_some_and(|first| first.start > 0) {
-            rows = screen(above(reader.size() - 1, height - 1));
+        if let Some(first) = rows
+            .first()
+            .filter(|first| rows.len() < height && first.start > 0)
+        {
+            rows = screen(above(first.start, height - rows.len()));
         }
         viewport.top = rows.first().map_or(0, |first| first.start);
         viewport.rows = rows;
@@ -236,13 +284,16 @@ impl Views {
     }
 
     pub fn draw(
-        &self,
+        &mut self,
         canvas: &mut Canvas,
         document: &Document,
         viewport: &mut Viewport,
         highlights: &Highlights,
     ) {
         viewport.targets.clear();
-        self.view().draw(canvas, document, viewport, highlights);
+        self.view_mut().draw(canvas, document, viewport, highlights);
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Highlights, View, Viewport};
+use super::{Highlights, Margins, View, Viewport};
 use crate::layout::hex::offset_digits;
 use crate::layout::{Emphasis, Line, Tone, chars};
-use crate::scan::Reader;
 use crate::tui::canvas::Canvas;
 use crate::tui::inspector::document::Document;
 
@@ -19,34 +18,42 @@ pub struct SequenceView {
 }
 
 impl View for SequenceView {
-    fn name(&self) -> &'static str {
-        "sequences"
-    }
-
-    fn fit(&mut self, width: u16, size: u64) {
+    fn fit(&mut self, document: &Document, width: u16, _: u64) -> Margins {
         *self = Self {
             with_bits: width >= WITH_BITS,
-            digits: offset_digits(size),
+            digits: offset_digits(document.reader.size()),
         };
+        Margins {
+            heading: 1,
+            under_cursor: 0,
+        }
     }
 
-    fn row(&self, reader: &Reader, offset: u64) -> Range<u64> {
-        reader
+    fn row(&self, document: &Document, offset: u64) -> Range<u64> {
+        document
+            .reader
             .sequence_at(offset)
             .map_or(offset..offset + 1, |sequence| sequence.range())
     }
 
-    fn align(&self, _: &Reader, _: u64, _: Range<u64>, to: Range<u64>) -> u64 {
+    fn align(&self, _: &Document, _: u64, _: Range<u64>, to: Range<u64>) -> u64 {
         to.start
     }
 
     fn draw(
-        &self,
+        &mut self,
         canvas: &mut Canvas,
         document: &Document,
         viewport: &mut Viewport,
         highlights: &Highlights,
     ) {
+        let heading = format!(
+            " {:1$}   {2}",
+            "offset",
+            self.digits,
+            chars::heading(self.with_bits)
+        );
+        canvas.line(viewport.heading, &Line::new(heading, Tone::Faint));
         let shown = viewport.top..viewport.rows.last().map_or(0, |last| last.end);
         for (sequence, area) in document
             .reader
@@ -60,7 +67,7 @@ impl View for SequenceView {
                 format!("{:01$x}", sequence.offset, self.digits),
                 Tone::Faint,
             )
-            .emphasized(if emphasis == Emphasis::Underline {
+            .emphasized(if emphasis != Emphasis::Selected {
                 Emphasis::None
             } else {
                 emphasis
@@ -69,6 +76,9 @@ impl View for SequenceView {
                 .then(offset)
                 .with(if is_fault { " ! " } else { "   " }, tone);
             canvas.line(area, &start.then(chars::row(sequence, self.with_bits)));
+            if emphasis == Emphasis::Cursor {
+                canvas.select(area);
+            }
             viewport.targets.push((area.as_position(), sequence.offset));
         }
     }

@@ -1,4 +1,4 @@
-//! Lines as a reader sees them, wrapped, with hidden and malformed bytes as marks and the cursor's bytes beside.
+//! Lines as a reader sees them, wrapped, with hidden and malformed bytes as marks. The cursor's row is unfolded.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -6,26 +6,25 @@ use std::rc::Rc;
 
 use ratatui::layout::{Position, Rect};
 
-use super::{Highlights, View, Viewport};
+use super::unfolded::Unfolded;
+use super::{Highlights, Margins, View, Viewport};
 use crate::decode::Sequence;
-use crate::layout::{Emphasis, Glyph, Line, Tone, chars};
+use crate::layout::{Glyph, Line, Tone};
 use crate::scan::{Reader, graphemes};
-use crate::tui::canvas::Canvas;
+use crate::tui::canvas::{Canvas, left_columns, top_rows};
 use crate::tui::inspector::document::Document;
-use crate::unicode::grapheme;
 use crate::unicode::safe::{self, Shown};
 
 /// A line is also broken at each multiple of this that has no line ending in as many bytes before it. So a row can
 /// be found from any offset without reading back to the start of a huge line.
 const STRIDE: u64 = 2048;
-const GUTTER: u16 = 8;
-const BYTES_WIDTH: u16 = 14;
+pub const GUTTER: u16 = 8;
 const STRETCHES_KEPT: usize = 256;
 
 #[derive(Default)]
 pub struct TextView {
     text_width: u16,
-    has_bytes: bool,
+    unfolded: Unfolded,
     recent: RefCell<Vec<Rc<Stretch>>>,
 }
 
@@ -38,9 +37,44 @@ struct Stretch {
 
 struct Cluster {
     offsets: Range<u64>,
-    shown: String,
+    look: Look,
     tone: Tone,
     x: u16,
+}
+
+enum Look {
+    /// One character that shows as itself, which most are. It takes no memory of its own.
+    Glyph(Glyph),
+    Text(String),
+}
+
+impl Look {
+    fn of(parts: &[Sequence]) -> (Self, Tone) {
+        if let [only] = parts
+            && let Some(c) = only.char()
+        {
+            let glyph = Glyph::of_char(c);
+            let tone = if c == ' ' {
+                Tone::Plain
+            } else {
+                Tone::of_glyph(only)
+            };
+            let is_itself =
+                glyph.as_str() == c.encode_utf8(&mut [0; 4]) && only.chars().count() == 1;
+            if c.is_ascii() || is_itself && tone == Tone::Continuation {
+                return (Self::Glyph(glyph), tone);
+            }
+        }
+        let (text, tone) = show(parts);
+        (Self::Text(text), tone)
+    }
+
+    fn width(&self) -> usize {
+        match self {
+            Self::Glyph(glyph) => glyph.width.into(),
+            Self::Text(text) => crate::unicode::grapheme::width(text),
+        }
+    }
 }
 
 fn offsets_of(row: &[Cluster]) -> Option<Range<u64>> {
@@ -149,15 +183,15 @@ impl TextView {
             .into_iter()
             .filter(|parts| !parts.is_empty())
         {
-            let (shown, tone) = show(parts);
-            let width = grapheme::width(&shown).min(self.text_width.into()) as u16;
+            let (look, tone) = Look::of(parts);
+            let width = look.width().min(self.text_width.into()) as u16;
             if x + width > self.text_width {
                 rows.push(std::mem::take(&mut row));
                 x = 0;
             }
             row.push(Cluster {
                 offsets: parts[0].offset..parts[parts.len() - 1].end(),
-                shown,
+                look,
                 tone,
                 x,
             });
@@ -185,57 +219,59 @@ impl TextView {
         )
     }
 
-    fn draw_bytes(canvas: &mut Canvas, area: Rect, reader: &Reader, highlights: &Highlights) {
-        let mut lines = vec![Line::new("bytes here", Tone::Faint)];
-        for part in reader
-            .grapheme_at(highlights.cursor)
-            .iter()
-            .take(area.height.into())
-        {
-            lines.push(chars::bytes(part, " ").emphasized(
-                if part.range().contains(&highlights.cursor) {
-                    Emphasis::Selected
-                } else {
-                    Emphasis::None
-                },
-            ));
+    pub fn forget(&mut self) {
+        self.recent.get_mut().clear();
+    }
+
+    fn draw_row(canvas: &mut Canvas, area: Rect, row: &[Cluster], highlights: &Highlights) {
+        for cluster in row {
+            let rest = left_columns(area, cluster.x).1;
+            let (tone, emphasis) = highlights.style(cluster.offsets.clone(), cluster.tone);
+            let tone = if tone == Tone::Continuation {
+                Tone::Plain
+            } else {
+                tone
+            };
+            match &cluster.look {
+                Look::Glyph(glyph) if u16::from(glyph.width) <= rest.width => {
+                    canvas.glyph(rest.as_position(), *glyph, tone, emphasis)
+                }
+                Look::Glyph(_) => {}
+                Look::Text(text) => canvas.line(rest, &Line::new(text, tone).emphasized(emphasis)),
+            }
         }
-        lines.resize(area.height.into(), Line::default());
-        canvas.lines(
-            area,
-            &lines
-                .into_iter()
-                .map(|line| Line::new("│ ", Tone::Faint).then(line))
-                .collect::<Vec<_>>(),
-        );
     }
 }
 
 impl View for TextView {
-    fn name(&self) -> &'static str {
-        "text view"
-    }
-
-    fn fit(&mut self, width: u16, _: u64) {
-        self.has_bytes = width >= 60;
-        let text_width = width
-            .saturating_sub(GUTTER + if self.has_bytes { BYTES_WIDTH + 1 } else { 0 })
-            .max(1);
+    fn fit(&mut self, document: &Document, width: u16, cursor: u64) -> Margins {
+        let text_width = width.saturating_sub(GUTTER).max(1);
         if std::mem::replace(&mut self.text_width, text_width) != text_width {
             self.forget();
         }
+        let reader = &document.reader;
+        if cursor >= reader.size() {
+            return Margins::default();
+        }
+        self.unfolded = Unfolded::new(
+            reader,
+            self.stretch(reader, cursor).offsets.clone(),
+            cursor,
+            text_width,
+        );
+        Margins {
+            heading: 0,
+            under_cursor: self.unfolded.height(),
+        }
     }
 
-    fn forget(&mut self) {
-        self.recent.get_mut().clear();
-    }
-
-    fn row(&self, reader: &Reader, offset: u64) -> Range<u64> {
-        self.with_row(reader, offset, |row, _| offsets_of(row))
+    fn row(&self, document: &Document, offset: u64) -> Range<u64> {
+        self.with_row(&document.reader, offset, |row, _| offsets_of(row))
             .unwrap_or(offset..offset + 1)
     }
 
-    fn align(&self, reader: &Reader, offset: u64, _: Range<u64>, to: Range<u64>) -> u64 {
+    fn align(&self, document: &Document, offset: u64, _: Range<u64>, to: Range<u64>) -> u64 {
+        let reader = &document.reader;
         let x = self.with_row(reader, offset, |row, _| {
             row.iter()
                 .rfind(|cluster| cluster.offsets.start <= offset)
@@ -249,7 +285,7 @@ impl View for TextView {
     }
 
     fn draw(
-        &self,
+        &mut self,
         canvas: &mut Canvas,
         document: &Document,
         viewport: &mut Viewport,
@@ -258,69 +294,47 @@ impl View for TextView {
         let mut line = document
             .place(viewport.top)
             .map(|place| place.line - u64::from(place.column == 1));
-        for (offsets, area) in viewport.rows.iter().zip(viewport.area.rows()) {
+        let mut rest = viewport.area;
+        for offsets in &viewport.rows {
+            let area;
+            (area, rest) = top_rows(rest, 1);
+            let is_current = offsets.contains(&highlights.cursor);
             self.with_row(&document.reader, offsets.start, |row, starts_line| {
                 line = line.map(|line| line + u64::from(starts_line));
-                // Of a number too long for the gutter, the last digits tell the rows apart.
-                let numbered = if starts_line { line } else { None };
-                let number = numbered.map_or(String::new(), |line| {
-                    if line < 10_000_000 {
-                        line.to_string()
-                    } else {
-                        format!("…{:06}", line % 1_000_000)
-                    }
-                });
+                let number = match line.filter(|_| starts_line) {
+                    None => String::new(),
+                    Some(line @ ..10_000_000) => format!("{line:>7}"),
+                    // Of a number too long for the gutter, the last digits tell the rows apart.
+                    Some(line) => format!("…{:06}", line % 1_000_000),
+                };
                 canvas.line(
                     area,
                     &Line::new(
-                        format!("{number:>7}"),
-                        if offsets.contains(&highlights.cursor) {
+                        number,
+                        if is_current {
                             Tone::Strong
                         } else {
                             Tone::Faint
                         },
                     ),
                 );
-                for cluster in row {
-                    let at = Position {
-                        x: area.x + GUTTER + cluster.x,
-                        y: area.y,
-                    };
-                    let (tone, emphasis) = highlights.style(cluster.offsets.clone(), cluster.tone);
-                    let tone = if tone == Tone::Continuation {
-                        Tone::Plain
-                    } else {
-                        tone
-                    };
-                    match cluster.shown.is_ascii() {
-                        true if at.x < area.right() => {
-                            canvas.ascii(at, cluster.shown.as_bytes(), tone, emphasis)
-                        }
-                        _ => canvas.line(
-                            Rect {
-                                x: at.x,
-                                width: self.text_width - cluster.x,
-                                ..area
-                            }
-                            .intersection(area),
-                            &Line::new(&cluster.shown, tone).emphasized(emphasis),
-                        ),
-                    }
-                    viewport.targets.push((at, cluster.offsets.start));
-                }
+                let text = left_columns(area, GUTTER).1;
+                Self::draw_row(canvas, text, row, highlights);
+                let target = |cluster: &Cluster| {
+                    (
+                        Position::new(text.x + cluster.x, text.y),
+                        cluster.offsets.start,
+                    )
+                };
+                viewport.targets.extend(row.iter().map(target));
             });
-        }
-        if self.has_bytes {
-            Self::draw_bytes(
-                canvas,
-                Rect {
-                    x: viewport.area.right() - BYTES_WIDTH,
-                    width: BYTES_WIDTH,
-                    ..viewport.area
-                },
-                &document.reader,
-                highlights,
-            );
+            if is_current {
+                canvas.band(area);
+                let under;
+                (under, rest) = top_rows(rest, viewport.under_cursor);
+                self.unfolded
+                    .draw(canvas, under, highlights, &mut viewport.targets);
+            }
         }
     }
 }

@@ -1,0 +1,294 @@
+//! The inspector and the disk: writing the result, and what happens when the file changes under it.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossterm::event::Event;
+
+use super::Inspector;
+use super::document::Document;
+use super::panel::{self, Answer};
+use super::repaired::Documents;
+use super::subject::Disk;
+use super::work::{Choices, Work};
+
+use crate::engine::Engine;
+use crate::layout::figures::count;
+use crate::layout::{Line, Tone};
+use crate::rewrite::output::{Backup, Destination, Stamp};
+use crate::rewrite::{Outcome, policy_for_output};
+use crate::source::{Input, Store};
+use crate::tui::job::{Job, Progress};
+use crate::tui::keymap::key_name;
+
+const STALE: &str = "the file has changed on disk since it was read";
+
+/// What to write, and where.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Order {
+    pub path: PathBuf,
+    pub with_repairs: bool,
+}
+
+pub struct Writing {
+    pub job: Job<Written>,
+    order: Order,
+    is_in_place: bool,
+}
+
+pub struct Written {
+    repairs: Option<Outcome>,
+    backup: Option<PathBuf>,
+}
+
+/// What the user has said to do about a file that changes under their edits.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum OnChange {
+    #[default]
+    Ask,
+    TakeInGrowth,
+    /// The edits stay on screen, and cannot be written.
+    KeepStale,
+}
+
+impl Inspector {
+    pub(super) fn start_writing(&mut self, order: Order) -> io::Result<()> {
+        if self.opened.store.is_arriving() || self.opened.store.failure().is_some() {
+            return Err(io::Error::other(
+                "not all of the input is here, so the file would be cut short",
+            ));
+        }
+        let (disk, now) = self.opened.look_at_disk();
+        match (disk, now) {
+            (Disk::Same, _) => {}
+            (Disk::Grew, Some(stamp)) if self.follows_growth() => self.take_in_growth(stamp)?,
+            _ => {
+                self.on_change = OnChange::Ask;
+                return Err(io::Error::other(STALE));
+            }
+        }
+        let destination = Destination::open(&order.path, self.opened.path())?;
+        let verdict = order
+            .with_repairs
+            .then_some(&*self.documents.original.reader.verdict);
+        destination.check_replaceable(self.opened.compression.get().copied(), verdict)?;
+        let is_in_place = destination.replaces_input();
+        let source = self
+            .opened
+            .path()
+            .map(PathBuf::from)
+            .zip(self.opened.stamp().cloned());
+        let repairs = order.with_repairs.then(|| self.work.choices.clone());
+        let store = self.work.store();
+        let job = Job::start(move |progress| write(store, repairs, destination, source, progress));
+        self.writing = Some(Writing {
+            job,
+            order,
+            is_in_place,
+        });
+        Ok(())
+    }
+
+    /// Waits a little for the writing to end, so that a key typed ahead is not lost. Says whether it has.
+    pub(super) fn wait_for_writing(&mut self, event: &Event) -> bool {
+        if let Some(writing) = &self.writing
+            && key_name(event).as_deref() == Some("Esc")
+        {
+            writing.job.cancel();
+        }
+        self.pursue_writing(Duration::from_secs(1));
+        self.writing.is_none()
+    }
+
+    pub(super) fn pursue_writing(&mut self, patience: Duration) {
+        let Some(result) = self
+            .writing
+            .as_mut()
+            .and_then(|writing| writing.job.wait(patience))
+        else {
+            return;
+        };
+        let Some(Writing {
+            order, is_in_place, ..
+        }) = self.writing.take()
+        else {
+            return;
+        };
+        let written = match result {
+            Ok(written) => written,
+            Err(error) => return self.complain(format!("Nothing was written: {error}")),
+        };
+        let account = written.account(&order, self.work.edited_places());
+        self.work.note_written();
+        let reopened = match (is_in_place, order.with_repairs) {
+            (false, _) => Ok(()),
+            (true, false) => self.reopen_as_written(),
+            (true, true) => {
+                self.work.choices.policy =
+                    policy_for_output(&self.documents.original.reader.verdict);
+                self.wants_repaired = false;
+                self.reload()
+            }
+        };
+        match reopened {
+            Ok(()) => self.message = Some(account),
+            Err(error) => {
+                self.complain(format!("It was written, but cannot be read again: {error}"))
+            }
+        }
+    }
+
+    fn reopen_as_written(&mut self) -> io::Result<()> {
+        self.show_original();
+        self.opened = self.subject.open()?;
+        self.work.note_replaced_by(self.opened.store.clone());
+        self.show_store(self.work.store(), self.opened.store.size())
+    }
+
+    /// Starts afresh from what is on disk now.
+    pub(super) fn reload(&mut self) -> io::Result<()> {
+        let opened = self.subject.open()?;
+        let mut policy = self.work.choices.policy.clone();
+        policy.undo.retain(|(range, _)| range.end == u64::MAX);
+        let document = Document::open(
+            opened.store.clone(),
+            policy.clone(),
+            Arc::clone(&opened.compression),
+        )?;
+        self.work = Work::new(opened.store.clone(), policy);
+        self.documents = Documents::new(document);
+        self.opened = opened;
+        self.on_change = OnChange::Ask;
+        self.offer = None;
+        self.anchor = None;
+        self.search.hit = None;
+        self.forget_what_was_read();
+        Ok(())
+    }
+
+    fn follows_growth(&self) -> bool {
+        !self.work.is_edited() || self.on_change == OnChange::TakeInGrowth
+    }
+
+    fn take_in_growth(&mut self, stamp: Stamp) -> io::Result<()> {
+        self.opened.accept_growth(stamp)?;
+        if !self.work.is_edited() {
+            return Ok(());
+        }
+        self.show_original();
+        let old_end = self.work.take_in_growth();
+        self.show_store(self.work.store(), old_end)
+    }
+
+    /// Follows or reloads a file that has changed, unless that would lose work.
+    pub(super) fn watch_disk(&mut self) -> io::Result<()> {
+        // A question that sprang up now would take a key that was meant for something else.
+        let is_occupied = self.writing.is_some() || self.asking.is_some() || self.panel.is_some();
+        if is_occupied || self.on_change == OnChange::KeepStale {
+            return Ok(());
+        }
+        match self.opened.look_at_disk() {
+            (Disk::Same, _) => {}
+            (Disk::Grew, Some(stamp)) if self.follows_growth() => self.take_in_growth(stamp)?,
+            (disk, _) if self.work.is_unwritten() => {
+                self.panel = Some(panel::changed_on_disk(disk))
+            }
+            _ => {
+                self.reload()?;
+                self.say("The file changed on disk, and was read again.");
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn answer_about_disk(&mut self, answer: Answer) -> io::Result<()> {
+        match answer {
+            Answer::Reload => return self.reload(),
+            Answer::TakeInGrowth => self.on_change = OnChange::TakeInGrowth,
+            _ => self.on_change = OnChange::KeepStale,
+        }
+        self.watch_disk()
+    }
+}
+
+/// `source` is the file that the bytes are from, and how it stood.
+fn write(
+    store: Store,
+    repairs: Option<Choices>,
+    mut destination: Destination,
+    source: Option<(PathBuf, Stamp)>,
+    progress: &Arc<Progress>,
+) -> io::Result<Written> {
+    let size = store.size();
+    let repairs = match repairs {
+        Some(Choices { policy, plan }) => {
+            let progress = Arc::clone(progress);
+            let engine = Engine::new(Input::from_store(store), policy)
+                .watched_by(move |offset| progress.reach(offset));
+            Some(engine.fix(&plan, &mut destination.writer)?)
+        }
+        None => {
+            let mut buffer = vec![0; 1 << 20];
+            for offset in (0..size).step_by(buffer.len()) {
+                progress.reach(offset)?;
+                let part = &mut buffer[..(size - offset).min(1 << 20) as usize];
+                if store.read_at(offset, part)? < part.len() {
+                    return Err(crate::source::shrank());
+                }
+                io::Write::write_all(&mut destination.writer, part)?;
+            }
+            None
+        }
+    };
+    let is_in_place = destination.replaces_input();
+    let finished = destination.finish()?;
+    if let Some((path, then)) = source
+        && let Ok(now) = Stamp::of(&path)
+    {
+        // A log may grow while a copy of it is written.
+        let is_same = if is_in_place {
+            now == then
+        } else {
+            now.continues(&then)
+        };
+        if !is_same {
+            return Err(io::Error::other(STALE));
+        }
+    }
+    progress.reach(size)?;
+    let backup = if is_in_place {
+        finished.commit(Backup::Keep)?
+    } else {
+        finished.commit_only_copy()?
+    };
+    Ok(Written { repairs, backup })
+}
+
+impl Written {
+    fn account(&self, order: &Order, edits: u64) -> Line {
+        let name = |path: &PathBuf| path.file_name().unwrap_or_default().display().to_string();
+        let mut made = Vec::from_iter((edits > 0).then(|| count(edits, "edit")));
+        made.extend(
+            self.repairs
+                .as_ref()
+                .map(|outcome| count(outcome.repairs(), "repair")),
+        );
+        let mut account = format!("Wrote {}", name(&order.path));
+        if !made.is_empty() {
+            account += &format!(" with {}", made.join(" and "));
+        }
+        if let Some(outcome) = self
+            .repairs
+            .as_ref()
+            .filter(|outcome| outcome.remaining_errors() > 0)
+        {
+            account += &format!("; {} left", count(outcome.remaining_errors(), "error"));
+        }
+        if let Some(backup) = &self.backup {
+            account += &format!("; the original is {}", name(backup));
+        }
+        Line::new(account + ".", Tone::Good)
+    }
+}
