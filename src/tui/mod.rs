@@ -112,9 +112,11 @@ impl Stack {
     }
 
     fn tick(&mut self) -> bool {
-        self.0
-            .iter_mut()
-            .fold(false, |is_busy, screen| screen.tick() || is_busy)
+        let mut is_busy = false;
+        for screen in &mut self.0 {
+            is_busy |= screen.tick();
+        }
+        is_busy
     }
 }
 
@@ -190,5 +192,7 @@ fn serve(request: Option<Request>, stack: &mut Stack, terminal: &mut Terminal) -
     Ok(())
 }
 
+#[cfg(test)]
+mod driver;
 #[cfg(test)]
 mod tests;

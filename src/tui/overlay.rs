@@ -32,7 +32,7 @@ pub fn frame(canvas: &mut Canvas, title: Line, height: usize) -> Rect {
     let free_rows = usize::from(room.height).saturating_sub(height + 2);
     let (_, outer) = top_rows(room, free_rows as u16);
     canvas.caret = None;
-    canvas.fill(outer, " ");
+    canvas.fill(outer, ' ');
     if outer.width < 2 || outer.height < 2 {
         return Rect::ZERO;
     }
@@ -40,14 +40,14 @@ pub fn frame(canvas: &mut Canvas, title: Line, height: usize) -> Rect {
     let bottom = outer.bottom() - 1;
     canvas.rule(inset(outer), title);
     canvas.rule(Rect { y: bottom, ..outer }, Line::default());
-    for (x, top_corner, bottom_corner) in [(outer.x, "╭", "╰"), (right, "╮", "╯")] {
+    for (x, top_corner, bottom_corner) in [(outer.x, '╭', '╰'), (right, '╮', '╯')] {
         canvas.fill(
             Rect {
                 x,
                 width: 1,
                 ..outer
             },
-            "│",
+            '│',
         );
         canvas.fill(cell_at(x, outer.y), top_corner);
         canvas.fill(cell_at(x, bottom), bottom_corner);
@@ -68,6 +68,6 @@ pub fn title(name: &str, remark: &str) -> Line {
 /// Takes over the foot of the screen.
 pub fn hints(canvas: &mut Canvas, hints: &[Hint]) {
     let [.., foot] = header_body_footer(canvas.area());
-    canvas.fill(foot, " ");
+    canvas.fill(foot, ' ');
     canvas.line(inset(foot), &footer(hints, inset(foot).width.into()));
 }

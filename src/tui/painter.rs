@@ -1,14 +1,12 @@
 //! Writes frames to a terminal so that no glyph can move its neighbours.
 //!
-//! Terminals disagree about the width of emoji and of complex clusters. So a row that changed is written whole,
+//! Terminals disagree about the width of emoji and of complex clusters. So a changed row is written to its end,
 //! each doubtful glyph on cells that were just cleared, and the cursor is placed anew after it.
 
 use std::io::{self, Write};
 
-use ratatui::buffer::{Buffer, Cell};
-use ratatui::style::{Color, Modifier};
-
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Cell, Symbol};
+use super::palette::Pen;
 
 #[derive(Default)]
 pub struct Painter {
@@ -28,11 +26,11 @@ impl Painter {
             .filter(|shown| shown.area() == canvas.area());
         let mut out = Vec::new();
         for y in 0..canvas.area().height {
-            if shown
+            let start = shown
                 .as_ref()
-                .is_none_or(|shown| row(&shown.buffer, y) != row(&canvas.buffer, y))
-            {
-                write_row(row(&canvas.buffer, y), y, &mut out)?;
+                .map_or(Some(0), |shown| first_changed_pane(shown, &canvas, y));
+            if let Some(start) = start {
+                write_row(&canvas, y, start, &mut out)?;
             }
         }
         if !out.is_empty() || shown.is_none_or(|shown| shown.caret != canvas.caret) {
@@ -50,96 +48,93 @@ impl Painter {
     }
 }
 
-fn row(buffer: &Buffer, y: u16) -> &[Cell] {
-    let width = usize::from(buffer.area.width);
-    &buffer.content[usize::from(y) * width..][..width]
+/// Where row `y` must be written from: the rule before its first change. `None` if it has not changed.
+fn first_changed_pane(old: &Canvas, new: &Canvas, y: u16) -> Option<usize> {
+    let differ = |(a, b): (&Cell, &Cell)| match (a.symbol, b.symbol) {
+        (Symbol::Cluster(in_old), Symbol::Cluster(in_new)) => {
+            a.pen != b.pen || old.clusters[in_old as usize] != new.clusters[in_new as usize]
+        }
+        _ => a != b,
+    };
+    let first = old.row(y).iter().zip(new.row(y)).position(differ)?;
+    Some(
+        new.row(y)[..first]
+            .iter()
+            .rposition(|cell| cell.symbol == Symbol::Char('│'))
+            .unwrap_or(0),
+    )
 }
 
-fn write_row(cells: &[Cell], y: u16, out: &mut Vec<u8>) -> io::Result<()> {
+/// All that shows of a space.
+fn look_of_space(pen: Pen) -> Option<Option<u8>> {
+    (!pen.is_underlined && !pen.is_reversed).then_some(pen.ground)
+}
+
+fn write_row(canvas: &Canvas, y: u16, start: usize, out: &mut Vec<u8>) -> io::Result<()> {
+    let cells = canvas.row(y);
+    let is_space_as_with = |cell: &Cell, pen: Pen| {
+        cell.symbol == Symbol::Char(' ')
+            && look_of_space(pen).is_some()
+            && look_of_space(pen) == look_of_space(cell.pen)
+    };
     let used = cells
         .iter()
-        .rposition(|cell| *cell != Cell::EMPTY)
+        .rposition(|cell| !is_space_as_with(cell, Pen::default()))
         .map_or(0, |last| last + 1);
-    write!(out, "\x1b[{};1H\x1b[2K", y + 1)?;
-    let mut pen = Pen::of(&Cell::EMPTY);
-    for (x, cell) in cells[..used]
-        .iter()
-        .enumerate()
-        .filter(|(_, cell)| !cell.symbol().is_empty())
-    {
-        pen.change_to(Pen::of(cell), out);
-        out.extend(cell.symbol().bytes());
-        // Box drawing and the middle dot are one cell wide wherever the rest of the screen holds together.
-        if !cell.symbol().is_ascii()
-            && !cell
-                .symbol()
-                .chars()
-                .all(|c| matches!(c, '·' | '\u{2500}'..='\u{259f}'))
-        {
-            let next = x
-                + 1
-                + cells[x + 1..]
-                    .iter()
-                    .take_while(|covered| covered.symbol().is_empty())
-                    .count();
-            out.extend(b"\x1b[");
-            out.extend(itoa::Buffer::new().format(next + 1).bytes().chain(*b"G"));
+    write!(out, "\x1b[{};{}H\x1b[K", y + 1, start + 1)?;
+    let mut pen = Pen::default();
+    for (x, cell) in cells[..used].iter().enumerate().skip(start) {
+        if pen != cell.pen && !is_space_as_with(cell, pen) {
+            write_change(pen, cell.pen, out);
+            pen = cell.pen;
+        }
+        match cell.symbol {
+            Symbol::Covered => continue,
+            Symbol::Char(c) => out.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes()),
+            Symbol::Cluster(index) => {
+                out.extend_from_slice(canvas.clusters[index as usize].as_bytes())
+            }
+        }
+        // Box drawing and our own marks are one cell wide wherever the rest of the screen holds together.
+        if !matches!(
+            cell.symbol,
+            Symbol::Char(' '..='~' | '·' | '‹' | '›' | '\u{2500}'..='\u{259f}')
+        ) {
+            let covered = cells[x + 1..]
+                .iter()
+                .take_while(|next| next.symbol == Symbol::Covered)
+                .count();
+            out.extend_from_slice(b"\x1b[");
+            out.extend_from_slice(itoa::Buffer::new().format(x + covered + 2).as_bytes());
+            out.push(b'G');
         }
     }
     out.write_all(b"\x1b[0m")
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Pen {
-    text: Color,
-    ground: Color,
-    modifier: Modifier,
-}
-
-impl Pen {
-    fn of(cell: &Cell) -> Self {
-        Self {
-            text: cell.fg,
-            ground: cell.bg,
-            modifier: cell.modifier,
-        }
-    }
-
-    fn change_to(&mut self, next: Self, out: &mut Vec<u8>) {
-        if *self == next {
-            return;
-        }
-        out.extend(b"\x1b[");
-        if self.modifier != next.modifier {
-            *self = Self::of(&Cell::EMPTY);
-            out.extend(b"0;");
-            let codes = [
-                (Modifier::BOLD, b"1;"),
-                (Modifier::DIM, b"2;"),
-                (Modifier::UNDERLINED, b"4;"),
-                (Modifier::REVERSED, b"7;"),
-            ];
-            for (flag, code) in codes {
-                if next.modifier.contains(flag) {
-                    out.extend(code);
-                }
+fn write_change(mut old: Pen, new: Pen, out: &mut Vec<u8>) {
+    let effects = |pen: Pen| [pen.is_bold, pen.is_dim, pen.is_underlined, pen.is_reversed];
+    out.extend_from_slice(b"\x1b[");
+    if effects(old) != effects(new) {
+        old = Pen::default();
+        out.extend_from_slice(b"0;");
+        for (is_set, code) in effects(new).into_iter().zip([b"1;", b"2;", b"4;", b"7;"]) {
+            if is_set {
+                out.extend_from_slice(code);
             }
         }
-        for (old, new, layer) in [
-            (self.text, next.text, b'3'),
-            (self.ground, next.ground, b'4'),
-        ] {
-            match new {
-                _ if old == new => {}
-                Color::Indexed(index) => {
-                    out.extend([layer, b'8', b';', b'5', b';']);
-                    out.extend(itoa::Buffer::new().format(index).bytes().chain(*b";"));
-                }
-                _ => out.extend([layer, b'9', b';']),
-            }
-        }
-        out.pop();
-        out.push(b'm');
-        *self = next;
     }
+    for (old, new, layer) in [(old.text, new.text, b'3'), (old.ground, new.ground, b'4')] {
+        match new {
+            _ if old == new => {}
+            Some(index) => {
+                out.extend_from_slice(&[layer, b'8', b';', b'5', b';']);
+                out.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
+                out.push(b';');
+            }
+            None => out.extend_from_slice(&[layer, b'9', b';']),
+        }
+    }
+    out.pop();
+    out.push(b'm');
 }

@@ -2,8 +2,6 @@
 //!
 //! A terminal's own sixteen colours cannot promise that, so these are from the fixed part of the 256.
 
-use ratatui::style::{Color, Modifier, Style};
-
 use crate::layout::{Emphasis, Tone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +12,17 @@ pub enum Palette {
     OnLight,
     /// The terminal's background is unknown or too grey, so a dark one is painted over it.
     OnOwnGround,
+}
+
+/// How a cell is drawn. The colours are among the 256, and `None` is the terminal's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pen {
+    pub text: Option<u8>,
+    pub ground: Option<u8>,
+    pub is_bold: bool,
+    pub is_dim: bool,
+    pub is_underlined: bool,
+    pub is_reversed: bool,
 }
 
 struct Colours {
@@ -90,41 +99,45 @@ impl Palette {
         }
     }
 
-    /// The style of an empty cell.
-    pub fn ground(self) -> Style {
+    /// The pen of an empty cell.
+    pub fn ground(self) -> Pen {
         match self {
-            Self::OnOwnGround => Style::new()
-                .fg(Color::Indexed(DARK.text))
-                .bg(Color::Indexed(OWN_GROUND)),
-            _ => Style::new(),
+            Self::OnOwnGround => Pen {
+                text: Some(DARK.text),
+                ground: Some(OWN_GROUND),
+                ..Pen::default()
+            },
+            _ => Pen::default(),
         }
     }
 
-    /// The colours of plain text in a selected row, and of the row.
-    pub fn band(self) -> Option<(Color, Color)> {
-        let colours = self.colours()?;
-        Some((Color::Indexed(colours.text), Color::Indexed(colours.band)))
+    /// What `pen` becomes in a selected row.
+    pub fn in_band(self, pen: Pen) -> Pen {
+        match self.colours() {
+            Some(colours) => Pen {
+                text: pen.text.or(Some(colours.text)),
+                ground: Some(colours.band),
+                ..pen
+            },
+            None => pen,
+        }
     }
 
-    pub fn style(self, tone: Tone, emphasis: Emphasis) -> Style {
-        let mut modifier = match emphasis {
-            Emphasis::None => Modifier::empty(),
-            Emphasis::Underline => Modifier::UNDERLINED,
-            Emphasis::Selected => Modifier::REVERSED,
-            Emphasis::Cursor => Modifier::REVERSED | Modifier::BOLD,
+    #[inline]
+    pub fn pen(self, tone: Tone, emphasis: Emphasis) -> Pen {
+        let mut pen = Pen {
+            is_bold: emphasis == Emphasis::Cursor
+                || tone.style().get_effects().contains(anstyle::Effects::BOLD),
+            is_underlined: emphasis == Emphasis::Underline,
+            is_reversed: matches!(emphasis, Emphasis::Selected | Emphasis::Cursor),
+            ..self.ground()
         };
-        if tone.style().get_effects().contains(anstyle::Effects::BOLD) {
-            modifier |= Modifier::BOLD;
-        }
         let Some(colours) = self.colours() else {
-            if tone == Tone::Faint && emphasis == Emphasis::None {
-                modifier |= Modifier::DIM;
-            }
-            return Style::new().add_modifier(modifier);
+            pen.is_dim = tone == Tone::Faint && emphasis == Emphasis::None;
+            return pen;
         };
-        let style = self.ground().add_modifier(modifier);
-        style.fg(Color::Indexed(match tone {
-            Tone::Plain | Tone::Strong => return style,
+        pen.text = Some(match tone {
+            Tone::Plain | Tone::Strong => return pen,
             Tone::Faint => colours.grey,
             Tone::Accent | Tone::Lead | Tone::Continuation => colours.cyan,
             Tone::Blank | Tone::Good => colours.green,
@@ -134,7 +147,8 @@ impl Palette {
             Tone::Payload(unit) => {
                 [colours.violet, colours.cyan, colours.green, colours.yellow][usize::from(unit % 4)]
             }
-        }))
+        });
+        pen
     }
 }
 

@@ -1,7 +1,7 @@
 use std::fs;
 
 use super::*;
-use crate::tui::tests::{Driver, file};
+use crate::tui::driver::{Driver, file};
 
 #[test]
 fn files_are_listed_worst_first_and_checked_again_after_a_visit() {

@@ -80,7 +80,7 @@ fn draw_main(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
 }
 
 fn draw_tabs(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
-    canvas.fill(area, "─");
+    canvas.fill(area, '─');
     inspector.viewport.tabs.clear();
     let mut rest = left_columns(area, 1).1;
     for (number, view) in (1..).zip(Name::ALL) {
@@ -104,9 +104,9 @@ fn draw_tabs(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
 
 fn draw_side(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
     let (border, area) = left_columns(area, 1);
-    canvas.fill(border, "│");
-    canvas.fill(top_rows(border, 1).0, "┬");
-    canvas.fill(cell_at(border.x, border.bottom()), "┴");
+    canvas.fill(border, '│');
+    canvas.fill(top_rows(border, 1).0, '┬');
+    canvas.fill(cell_at(border.x, border.bottom()), '┴');
     let document = inspector.documents.shown();
     let total = document.counts().total();
     let (rule, area) = top_rows(area, 1);
@@ -123,7 +123,7 @@ fn draw_side(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
         .and_then(|placed| document.number_of(placed));
     inspector.dock.draw(canvas, document, current);
     let (rule, area) = top_rows(area, 1);
-    canvas.fill(cell_at(border.x, rule.y), "├");
+    canvas.fill(cell_at(border.x, rule.y), '├');
     canvas.rule(rule, title("Here", ""));
     canvas.lines(inset(area), &details::lines(inspector, inset(area)));
 }

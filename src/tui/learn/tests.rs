@@ -2,7 +2,7 @@
 
 use super::lessons::Step;
 use super::*;
-use crate::tui::tests::Driver;
+use crate::tui::driver::Driver;
 
 fn prose(step: &Step) -> Vec<&str> {
     let replies = step.task.mistakes.iter().map(|(_, reply)| reply);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::decode::Encoding;
 use crate::diagnose::Policy;
 use crate::testing::seeded;
-use crate::tui::tests::{Driver, file};
+use crate::tui::driver::{Driver, file};
 use crate::unicode::escape::hex;
 
 fn opened(name: &str, bytes: &[u8]) -> (tempfile::TempDir, PathBuf, Driver) {

@@ -63,7 +63,7 @@ impl HexView {
                 ..all
             }
             .intersection(all),
-            "│",
+            '│',
         );
         if viewport.heading.is_empty() {
             return;

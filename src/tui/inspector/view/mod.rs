@@ -2,7 +2,6 @@
 
 mod hex;
 mod highlights;
-mod records;
 mod sequences;
 mod table;
 mod text;

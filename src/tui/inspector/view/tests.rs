@@ -2,14 +2,14 @@ use std::sync::Arc;
 
 use insta::assert_snapshot;
 
-use super::records::Records;
+use super::table::records::Records;
 use super::*;
 use crate::decode::Encoding;
 use crate::diagnose::Policy;
 use crate::format::Format;
 use crate::source::Store;
 use crate::testing::seeded;
-use crate::tui::tests::Driver;
+use crate::tui::driver::Driver;
 
 #[test]
 fn records_and_cells_agree_with_the_csv_crate_across_blocks() {
@@ -38,7 +38,7 @@ fn records_and_cells_agree_with_the_csv_crate_across_blocks() {
             )
             .unwrap();
             while document.is_scanning() {
-std::thread::sleep(std::time::Duration::from_millis(1));
+                std::thread::sleep(std::time::Duration::from_millis(1));
                 document.tick().unwrap();
             }
             // From the end, each record is found from its last byte.

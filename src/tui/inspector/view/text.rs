@@ -45,7 +45,9 @@ struct Cluster {
 enum Look {
     /// One character that shows as itself, which most are. It takes no memory of its own.
     Glyph(Glyph),
-    Text(String),
+    Text(Line),
+    /// Malformed bytes, each as a mark.
+    Bytes(Box<[u8]>),
 }
 
 impl Look {
@@ -65,52 +67,36 @@ impl Look {
                 return (Self::Glyph(glyph), tone);
             }
         }
-        let (text, tone) = show(parts);
-        (Self::Text(text), tone)
+        if parts[0].malformation().is_some() {
+            return (Self::Bytes(parts[0].bytes().into()), Tone::Error);
+        }
+        let text: String = parts.iter().flat_map(Sequence::chars).collect();
+        let (shown, tone) = match safe::cluster(&text) {
+            _ if text.is_empty() => (Line::plain(Glyph::of(&parts[0]).as_str()), Tone::Hidden),
+            Shown::Plain(plain) => (Line::plain(plain), Tone::Continuation),
+            Shown::Marked(marked) => (
+                Line::plain(marked),
+                if text.is_ascii() {
+                    Tone::Blank
+                } else {
+                    Tone::Hidden
+                },
+            ),
+        };
+        (Self::Text(shown), tone)
     }
 
     fn width(&self) -> usize {
         match self {
             Self::Glyph(glyph) => glyph.width.into(),
-            Self::Text(text) => crate::unicode::grapheme::width(text),
+            Self::Text(text) => text.width(),
+            Self::Bytes(bytes) => usize::from(Canvas::BYTE_MARK_WIDTH) * bytes.len(),
         }
     }
 }
 
 fn offsets_of(row: &[Cluster]) -> Option<Range<u64>> {
     Some(row.first()?.offsets.start..row.last()?.offsets.end)
-}
-
-fn show(parts: &[Sequence]) -> (String, Tone) {
-    let text: String = parts.iter().flat_map(Sequence::chars).collect();
-    match safe::cluster(&text) {
-        _ if parts[0].malformation().is_some() => (
-            parts[0]
-                .bytes()
-                .iter()
-                .copied()
-                .map(safe::byte_mark)
-                .collect(),
-            Tone::Error,
-        ),
-        _ if text.is_empty() => (Glyph::of(&parts[0]).as_str().into(), Tone::Hidden),
-        Shown::Plain(plain) => (
-            plain.into(),
-            if plain.is_ascii() {
-                Tone::Plain
-            } else {
-                Tone::Continuation
-            },
-        ),
-        Shown::Marked(marked) => (
-            marked,
-            if text.is_ascii() {
-                Tone::Blank
-            } else {
-                Tone::Hidden
-            },
-        ),
-    }
 }
 
 impl TextView {
@@ -237,7 +223,8 @@ impl TextView {
                     canvas.glyph(rest.as_position(), *glyph, tone, emphasis)
                 }
                 Look::Glyph(_) => {}
-                Look::Text(text) => canvas.line(rest, &Line::new(text, tone).emphasized(emphasis)),
+                Look::Text(text) => canvas.line_as(rest, text, Some((tone, emphasis))),
+                Look::Bytes(bytes) => canvas.byte_marks(rest, bytes, tone, emphasis),
             }
         }
     }

@@ -1,29 +1,25 @@
 //! Records as rows, in aligned columns under a fixed header.
 
-use std::collections::{BTreeMap, HashMap};
+mod cell;
+mod columns;
+pub(super) mod records;
+
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 use ratatui::layout::Rect;
 
-use super::records::{PlacedCell, Record, Records};
-use super::{Highlights, Margins, View, Viewport, next_offset};
-use crate::format::{Column, Escapes};
-use crate::layout::excerpt::{self, Mark};
-use crate::layout::figures::grouped;
-use crate::layout::{Emphasis, Line, Tone};
-use crate::scan::Direction;
-use crate::tui::canvas::{Canvas, cell_at, left_columns, top_rows};
-use crate::tui::inspector::document::Document;
+use cell::{Focus, cell_line, width_of};
+use columns::Columns;
+use records::{PlacedCell, Record, Records};
 
-/// Wide columns share the screen, but none is squeezed below this; the table scrolls sideways instead.
-const LEAST_SHARE: u16 = 18;
-const WIDEST: usize = 200;
-const MOST_COLUMNS: usize = 1024;
-/// A rule with a space on each side.
-const GAP: u16 = 3;
-/// No more of a cell than this is read on each side of the place that is shown.
-const REACH: usize = 6 * WIDEST;
+use super::{Highlights, Margins, View, Viewport, next_offset};
+use crate::format::Escapes;
+use crate::layout::{Line, Tone};
+use crate::scan::Direction;
+use crate::tui::canvas::{Canvas, left_columns};
+use crate::tui::inspector::document::Document;
 
 #[derive(Default)]
 pub struct TableView {
@@ -32,10 +28,7 @@ pub struct TableView {
     header: Option<Option<Rc<Record>>>,
     /// The cursor's record shows even if it is sound.
     current: Range<u64>,
-    /// Each column that has been on screen, with the width of its widest cell there.
-    columns: Vec<(Column, u16)>,
-    slots: BTreeMap<Column, usize>,
-    first_shown: usize,
+    columns: Columns,
     /// The rows of the last frame, by their starts.
     drawn: HashMap<u64, Drawn>,
 }
@@ -43,19 +36,12 @@ pub struct TableView {
 /// For each column, the record's cell, and how that looked at some width without the cursor.
 type Drawn = Vec<Option<(usize, Option<(u16, Line)>)>>;
 
-/// Where the cursor and the selection are in a record's text.
-struct Focus {
-    cursor: Option<Range<usize>>,
-    selection: Range<usize>,
-}
-
 impl TableView {
     pub fn forget(&mut self) {
-        *self = Self {
-            only_damaged: self.only_damaged,
-            first_shown: self.first_shown,
-            ..Self::default()
-        };
+        self.records.forget();
+        self.header = None;
+        self.columns.forget();
+        self.drawn.clear();
     }
 
     pub fn sideways(&self, document: &Document, offset: u64, direction: Direction) -> u64 {
@@ -98,79 +84,18 @@ impl TableView {
         Some(record)
     }
 
-    fn slot_of(&mut self, column: &Column) -> Option<usize> {
-        if let Some(slot) = self.slots.get(column) {
-            return Some(*slot);
-        }
-        if self.columns.len() >= MOST_COLUMNS {
-            return None;
-        }
-        if let Column::Index(index @ 1..MOST_COLUMNS) = column {
-            self.slot_of(&Column::Index(index - 1));
-        }
-        let width = Line::plain(name_of(column)).width().min(WIDEST) as u16;
-        self.columns.push((column.clone(), width));
-        self.slots.insert(column.clone(), self.columns.len() - 1);
-        Some(self.columns.len() - 1)
-    }
-
     /// Widens the columns for a record that has come on screen.
     fn measure(&mut self, record: &Record, escapes: Escapes) -> Drawn {
         let mut drawn = Drawn::new();
         for (index, PlacedCell { cell, .. }) in record.cells.iter().enumerate() {
-            let Some(slot) = self.slot_of(&cell.column) else {
+            let Some(slot) = self.columns.slot_of(&cell.column) else {
                 continue;
             };
             drawn.resize(drawn.len().max(slot + 1), None);
             drawn[slot] = Some((index, None));
-            let widest = &mut self.columns[slot].1;
-            if usize::from(*widest) < WIDEST {
-                let value =
-                    &record.text[cell.value.start..cell.value.end.min(cell.value.start + REACH)];
-                let plain = escapes.unescape(value);
-                let (_, width) = excerpt::advance(plain.as_deref().unwrap_or(value), 0, WIDEST);
-                *widest = (*widest).max(width.min(WIDEST) as u16);
-            }
+            self.columns.widen(slot, || width_of(record, cell, escapes));
         }
         drawn
-    }
-
-    /// The columns that show in `area`, with where each lies. The one at `current` is among them.
-    fn lay_out(&mut self, area: Rect, current: usize, counts: &[String]) -> Vec<(usize, Rect)> {
-        let wanted = self
-            .columns
-            .iter()
-            .zip(counts)
-            .map(|((_, width), count)| (*width).max(count.chars().count() as u16).max(1));
-        let wanted: Vec<u16> = wanted.collect();
-        let total = |widths: &[u16], share: u16| {
-            widths
-                .iter()
-                .map(|width| u32::from((*width).min(share) + GAP))
-                .sum::<u32>()
-        };
-        let room = u32::from(area.width) + 1;
-        let shares: Vec<u16> = (LEAST_SHARE..=WIDEST as u16).collect();
-        let fitting = shares.partition_point(|&share| total(&wanted, share) <= room);
-        let share = shares[fitting.saturating_sub(1)];
-        self.first_shown = self.first_shown.min(current);
-        while self.first_shown < current && total(&wanted[self.first_shown..=current], share) > room
-        {
-            self.first_shown += 1;
-        }
-        while self.first_shown > 0 && total(&wanted[self.first_shown - 1..], share) <= room {
-            self.first_shown -= 1;
-        }
-        let mut rest = left_columns(area, 1).1;
-        let mut shown = Vec::new();
-        for (slot, width) in wanted.iter().enumerate().skip(self.first_shown) {
-            if rest.width == 0 {
-                break;
-            }
-            shown.push((slot, left_columns(rest, (*width).min(share)).0));
-            rest = left_columns(rest, (*width).min(share) + GAP).1;
-        }
-        shown
     }
 
     fn draw_record(
@@ -238,128 +163,6 @@ impl TableView {
         }
         targets
     }
-
-    fn draw_heading(
-        &self,
-        canvas: &mut Canvas,
-        area: Rect,
-        columns: &[(usize, Rect)],
-        counts: &[String],
-    ) {
-        let (names, rule) = top_rows(area, 1);
-        canvas.fill(rule, "─");
-        for &(slot, column) in columns.iter().filter(|_| !rule.is_empty()) {
-            let has_name = self
-                .header
-                .iter()
-                .flatten()
-                .any(|header| header.cell_in(&self.columns[slot].0).is_some());
-            if !has_name {
-                canvas.line(
-                    Rect {
-                        y: names.y,
-                        height: 1,
-                        ..column
-                    },
-                    &Line::new(name_of(&self.columns[slot].0), Tone::Strong),
-                );
-            }
-            canvas.fill(cell_at(column.x - 2, rule.y), "┼");
-            canvas.line(
-                Rect {
-                    y: rule.y,
-                    height: 1,
-                    ..column
-                },
-                &Line::new(&counts[slot], Tone::Error),
-            );
-        }
-        // What lies off screen, and whether any of it is damaged.
-        let first = columns.first().map_or(0, |(slot, _)| *slot);
-        let end = columns.last().map_or(0, |(slot, _)| slot + 1);
-        for (hidden, x, arrow) in [
-            (&counts[..first], rule.x, "◂"),
-            (&counts[end..], rule.right().saturating_sub(1), "▸"),
-        ] {
-            let tone = if hidden.iter().all(String::is_empty) {
-                Tone::Strong
-            } else {
-                Tone::Error
-            };
-            if !hidden.is_empty() {
-                canvas.line(
-                    cell_at(x, rule.y).intersection(rule),
-                    &Line::new(arrow, tone),
-                );
-            }
-        }
-    }
-}
-
-fn name_of(column: &Column) -> String {
-    match column {
-        Column::Index(index) => (index + 1).to_string(),
-        Column::Key(key) => key.clone(),
-    }
-}
-
-/// A cell shows its value. Its `extent` also holds quotes, a key or a separator, which show if the cursor or a fault is there.
-fn cell_line(
-    record: &Record,
-    placed: &PlacedCell,
-    extent: Range<usize>,
-    focus: &Focus,
-    escapes: Escapes,
-    width: u16,
-) -> Line {
-    let damage = record.damage_in(extent.clone());
-    let mut shown = placed.cell.value.clone();
-    let sight = focus
-        .cursor
-        .clone()
-        .or(damage.first().map(|(part, _)| part.clone()))
-        .unwrap_or(shown.start..shown.start);
-    shown = shown.start.min(sight.start)..shown.end.max(sight.end).min(record.text.len());
-    let edge = |at: usize| crate::decode::utf8::start_of(&record.text, at);
-    if sight.start > shown.start + REACH {
-        shown.start = edge(sight.start - REACH);
-    }
-    if shown.end > sight.start + REACH {
-        shown.end = edge(sight.start + REACH);
-    }
-    let written = &record.text[shown.clone()];
-    let changes = escapes.changes(written);
-    let carry = |range: &Range<usize>| {
-        let within = |at: usize| at.clamp(shown.start, shown.end) - shown.start;
-        changes.map(within(range.start)..within(range.end))
-    };
-    let in_sight = damage
-        .iter()
-        .skip_while(|(part, _)| part.end <= shown.start)
-        .take_while(|(part, _)| part.start < shown.end);
-    let mut marks: Vec<Mark> = in_sight
-        .map(|(part, severity)| Mark {
-            range: carry(part),
-            tone: Some(Tone::of_severity(*severity)),
-            emphasis: Emphasis::Underline,
-        })
-        .collect();
-    marks.push(Mark {
-        range: carry(&focus.selection),
-        tone: None,
-        emphasis: Emphasis::Selected,
-    });
-    marks.extend(focus.cursor.as_ref().map(|cursor| Mark {
-        range: carry(cursor),
-        tone: None,
-        emphasis: Emphasis::Cursor,
-    }));
-    excerpt::window(
-        &changes.apply(written),
-        carry(&sight).start,
-        width.into(),
-        &marks,
-    )
 }
 
 impl View for TableView {
@@ -467,27 +270,13 @@ impl View for TableView {
             self.drawn.insert(record.offsets.start, drawn);
         }
 
-        let index = document.index();
-        let count_of = |(column, _): &(Column, u16)| {
-            index
-                .tally
-                .by_column
-                .get(column)
-                .map(|count| format!("✗ {}", grouped(*count)))
-        };
-        let counts: Vec<String> = self
-            .columns
-            .iter()
-            .map(|column| count_of(column).unwrap_or_default())
-            .collect();
-        drop(index);
+        let counts = self.columns.counts(&document.index().tally.by_column);
         let current = rows
             .iter()
             .find(|(record, _)| record.offsets.contains(&highlights.cursor))
             .and_then(|(record, _)| {
-                self.slots
-                    .get(&record.cells[record.cell_at(highlights.cursor)?].cell.column)
-                    .copied()
+                self.columns
+                    .slot_of(&record.cells[record.cell_at(highlights.cursor)?].cell.column)
             });
         let digits = rows
             .iter()
@@ -498,7 +287,7 @@ impl View for TableView {
             + 1;
         let all = viewport.area.union(viewport.heading);
         let (gutter, cells) = left_columns(all, digits.max(2) + 5);
-        let columns = self.lay_out(cells, current.unwrap_or(0), &counts);
+        let columns = self.columns.lay_out(cells, current.unwrap_or(0), &counts);
         for (_, column) in &columns {
             canvas.fill(
                 Rect {
@@ -506,10 +295,12 @@ impl View for TableView {
                     width: 1,
                     ..all
                 },
-                "│",
+                '│',
             );
         }
-        self.draw_heading(canvas, viewport.heading, &columns, &counts);
+        let header = self.header.as_ref().and_then(Option::as_deref);
+        self.columns
+            .draw_heading(canvas, viewport.heading, &columns, &counts, header);
 
         for (record, y) in &rows {
             let is_current = record.offsets.contains(&highlights.cursor);
