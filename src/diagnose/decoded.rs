@@ -25,6 +25,8 @@ pub struct Decoded {
     rewritten: Option<Vec<u8>>,
     entry: OnceLock<State>,
     spellings: OnceLock<Marks>,
+    /// Places in the text with their offsets, from which a walk can start.
+    waypoints: OnceLock<Vec<(usize, u64)>>,
 }
 
 impl Decoded {
@@ -80,6 +82,7 @@ impl Decoded {
             rewritten,
             entry: OnceLock::new(),
             spellings: OnceLock::new(),
+            waypoints: OnceLock::new(),
         }
     }
 
@@ -126,6 +129,22 @@ impl Decoded {
         self.regions
             .iter()
             .all(|region| region.encoding == Encoding::UTF_8)
+    }
+
+    /// Makes its cursors quick to reach any place, for a reader that asks out of order.
+    pub fn set_waypoints(&self) {
+        const SPACING: usize = 4 << 10;
+        let mut cursor = self.cursor();
+        let mut waypoints = Vec::new();
+        for at in (SPACING..self.text().len()).step_by(SPACING) {
+            let encoding = self.region_at(at).encoding;
+            if encoding != Encoding::UTF_8 && !encoding.has_state() && !encoding.has_stray_cr() {
+                // A sequence may give two characters, and only the place of the first will do.
+                let offset = cursor.offset(utf8::start_of(self.text(), at));
+                waypoints.push((cursor.place(offset), offset));
+            }
+        }
+        let _ = self.waypoints.set(waypoints);
     }
 
     pub fn cursor(&self) -> Cursor<'_> {
@@ -296,17 +315,24 @@ impl<'a> Walk<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    /// The walk of `region`, from its start if the last one was elsewhere or `is_past` where it is wanted.
-    fn walk(&mut self, region: &'a Region, is_past: impl Fn(&Walk) -> bool) -> &mut Walk<'a> {
+    /// The walk of `region`. It starts anew if the last one was elsewhere, or `is_past` the place or offset that is wanted.
+    fn walk(&mut self, region: &'a Region, is_past: impl Fn(usize, u64) -> bool) -> &mut Walk<'a> {
         self.walk
-            .take_if(|walk| !std::ptr::eq(walk.region, region) || is_past(walk));
+            .take_if(|walk| !std::ptr::eq(walk.region, region) || is_past(walk.place, walk.offset));
+        let decoded = self.decoded;
         self.walk.get_or_insert_with(|| {
-            Walk::at(
-                self.decoded,
-                region,
+            let waypoints = decoded.waypoints.get().map_or(&[][..], Vec::as_slice);
+            let earlier =
+                &waypoints[..waypoints.partition_point(|&(place, offset)| !is_past(place, offset))];
+            let nearest = earlier
+                .last()
+                .copied()
+                .filter(|(place, _)| region.text.contains(place));
+            let (place, offset) = nearest.unwrap_or((
                 region.text.start,
-                self.decoded.block.offset + region.bytes.start as u64,
-            )
+                decoded.block.offset + region.bytes.start as u64,
+            ));
+            Walk::at(decoded, region, place, offset)
         })
     }
 
@@ -321,7 +347,7 @@ impl<'a> Cursor<'a> {
                 .starting_at(offset)
                 .next();
         }
-        let walk = self.walk(region, |walk| walk.place > at);
+        let walk = self.walk(region, |place, _| place > at);
         walk.go_to_place(decoded, at);
         walk.onward.peek().copied()
     }
@@ -342,7 +368,7 @@ impl<'a> Cursor<'a> {
                 region.text.start + index - region.bytes.start,
             ),
             Some(region) => {
-                let walk = self.walk(region, |walk| walk.offset > offset);
+                let walk = self.walk(region, |_, reached| reached > offset);
                 walk.go_to_offset(decoded, offset);
                 walk.place
             }

@@ -207,9 +207,12 @@ impl Index {
     fn make_room(&mut self, is_last: bool) {
         let blocks = self.tally.blocks;
         if blocks >> self.span == MOST_BUCKETS as u64 {
-            let joined =
-                |pair: &[(Checkpoint, Summary)]| (pair[0].0.clone(), pair[0].1.merge(pair[1].1));
-            self.buckets = self.buckets.chunks(2).map(joined).collect();
+            for index in 0..MOST_BUCKETS / 2 {
+                let later = self.buckets[2 * index + 1].1;
+                self.buckets.swap(index, 2 * index);
+                self.buckets[index].1 = self.buckets[index].1.merge(later);
+            }
+            self.buckets.truncate(MOST_BUCKETS / 2);
             self.span += 1;
         }
         if (blocks >> self.span) as usize == self.buckets.len() {

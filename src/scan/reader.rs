@@ -181,10 +181,13 @@ impl Reader {
             .filter(|kept| self.still_holds(kept))
             .unwrap_or_else(|| {
                 let entry = self.entry_of(number);
+                let is_guessed = entry.is_none();
+                let checked = self.check(&self.read_block(number), entry.unwrap_or_default());
+                checked.diagnosis.decoded.set_waypoints();
                 Rc::new(Inspected {
                     number,
-                    is_guessed: entry.is_none(),
-                    checked: self.check(&self.read_block(number), entry.unwrap_or_default()),
+                    is_guessed,
+                    checked,
                 })
             });
         recent.truncate(BLOCKS_KEPT - 1);
@@ -312,11 +315,29 @@ impl Reader {
         self.sequences(offset..offset + 1).pop()
     }
 
+    /// Calls `search` on the bytes of `range`, if one block has them all and a line ending is one plain byte there.
+    fn search_plainly<T>(&self, range: &Range<u64>, search: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let inspected = self.block_holding(range.start);
+        let decoded = inspected.decoded();
+        let is_inside = range.end <= decoded.block.end() || decoded.block.is_last;
+        let is_plain = decoded
+            .regions
+            .iter()
+            .all(|region| region.encoding.keeps_ascii());
+        (is_inside && is_plain && range.start <= range.end)
+            .then(|| search(decoded.source(range.clone())))
+    }
+
     /// The offset after the last line ending that lies wholly in `range`.
     pub fn line_start(&self, range: Range<u64>) -> Option<u64> {
+        if let Some(found) = self.search_plainly(&range, |bytes| {
+            memchr::memrchr(self.verdict.line_end(), bytes)
+        }) {
+            return found.map(|at| range.start + at as u64 + 1);
+        }
         let line_end = char::from(self.verdict.line_end());
         let mut end = range.end;
-        let mut step = 256;
+        let mut step = 128;
         while end > range.start {
             let start = end.saturating_sub(step).max(range.start);
             if let Some(last) = self
@@ -334,6 +355,11 @@ impl Reader {
 
     /// The offset after the first line ending that `range` touches.
     pub fn line_end(&self, range: Range<u64>) -> Option<u64> {
+        if let Some(found) = self.search_plainly(&range, |bytes| {
+            memchr::memchr(self.verdict.line_end(), bytes)
+        }) {
+            return found.map(|at| range.start + at as u64 + 1);
+        }
         let line_end = char::from(self.verdict.line_end());
         let mut steps = (range.start..range.end.min(self.size())).step_by(128);
         steps.find_map(|start| {
