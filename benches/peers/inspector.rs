@@ -141,7 +141,7 @@ fn report_on_work(moves: &[&str]) {
         settle(session, first);
         println!("| Keys, {name} | {} | 2 ms |", keys(session, moves));
     };
-    let in_table = ["l", "j", "\x06", "h", "j", "k", "\x04"];
+    let in_table = ["h", "j", "\x06", "l", "j", "k", "\x04"];
     row("100,000 edits, hex view", &mut session, "a", moves);
     row("100,000 edits, text view", &mut session, "2", moves);
     row("100,000 edits, table view", &mut session, "3", &in_table);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::console::Console;
+use super::destination::name_of;
 use super::inputs::Origin;
 use super::options::InputOptions;
 use super::walk::Walk;
@@ -107,7 +108,15 @@ fn subject_of(origin: Origin, is_raw: bool) -> Subject {
 
 fn list(paths: &[PathBuf], reading: &InputOptions, console: &mut Console) -> Result<Status> {
     if !console.has_screen() {
-        bail!("a folder or several files need a terminal; `mojiscope check` walks folders");
+        match paths {
+            [folder] => bail!(
+                "{}: is a folder, whose list needs a terminal; `mojiscope check` walks folders",
+                name_of(folder)
+            ),
+            _ => {
+                bail!("the list of several files needs a terminal; `mojiscope check` takes several")
+            }
+        }
     }
     let origins = reading.origins(paths)?;
     for origin in &origins {

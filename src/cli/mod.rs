@@ -40,7 +40,7 @@ Exit status: 0 if nothing is wrong, 1 if something is, 2 for bad usage or I/O.";
 
 /// What is wrong with a text, where, why, and how to undo it.
 ///
-/// With no command, this opens the inspector on FILE, or on a built-in sample.
+/// With no command, this opens the inspector on a file, a folder or a built-in sample.
 #[derive(Parser)]
 #[command(name = "mojiscope", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 100)]
 pub struct Arguments {

@@ -22,7 +22,7 @@ fn scanned(bytes: &[u8]) -> Document {
 
 fn finish_scan(document: &mut Document) {
     while document.is_scanning() {
-std::thread::sleep(std::time::Duration::from_millis(1));
+        std::thread::sleep(std::time::Duration::from_millis(1));
         document.tick().unwrap();
     }
 }
