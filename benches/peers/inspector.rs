@@ -25,7 +25,7 @@ fn first_frame(program: &str, path: &Path, end: &[u8]) -> Duration {
 
 /// The time until the frame that shows the cursor somewhere new. Frames of the scan's progress do not count.
 fn press(session: &mut Session, key: &str) -> Duration {
-    press_until(session, key, b" (0x")
+    press_until(session, key, b"(0x")
 }
 
 fn press_until(session: &mut Session, key: &str, sign: &[u8]) -> Duration {
