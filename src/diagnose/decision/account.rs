@@ -6,6 +6,8 @@ use super::{Features, Question};
 use crate::diagnose::search::{Account, Page, bits_per_character, words};
 use crate::model::{Bits, Score};
 
+const MOST_WITNESSES: usize = 200;
+
 /// What the rest of a text says about one place.
 pub struct Surroundings<'a> {
     /// The characters of the places that are not suspected, in order, and how many of those there are.
@@ -69,10 +71,16 @@ pub fn of_account(garbled: &str, account: &Account, lead: Bits, around: &Surroun
     } else {
         0.0
     };
-    let vote_share =
-        ((around.votes + 1) as f32 / around.all_places.max(around.votes + 1) as f32).ln();
     let first = before.chars().find(|c| !c.is_ascii());
     let starts_as_usual = is_western && first.is_some_and(|c| "ÃÂâï".contains(c));
+    // The more places a text has, the likelier one spells UTF-8 by chance. But no length of text spells these shapes, and
+    // one garbled cell among a million is as garbled as one among a few.
+    let chances = if starts_as_usual && undone.is_exact() {
+        around.all_places.min(MOST_WITNESSES)
+    } else {
+        around.all_places
+    };
+    let vote_share = ((around.votes + 1) as f32 / chances.max(around.votes + 1) as f32).ln();
     let only_ends_words = share(garbled, shape::ends_a_word) == 1.0;
     let is_a_sign_inside = |a, c: char, b| !c.is_alphanumeric() && shape::is_misplaced(a, c, b);
     let has_a_rare_sign_inside = rarest > 1.6 && share(&after, is_a_sign_inside) > 0.0;
@@ -255,7 +263,7 @@ pub fn of_account(garbled: &str, account: &Account, lead: Bits, around: &Surroun
                 }) > 0.0,
             ),
         ),
-        ("sound places", ln(around.sound_places.min(200))),
+        ("sound places", ln(around.sound_places.min(MOST_WITNESSES))),
         (
             "result's characters are in sound places",
             share(&after, is_sound),
