@@ -23,6 +23,8 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod container;
 mod decode;
 mod diagnose;
 mod edit;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-const LAYERS: &str = "source unicode decode kernel model text edit format diagnose scan rewrite engine layout tui cli";
-const DIAGNOSE: &str = "code search decision encoding mojibake cause fault obstacle policy survey verdict decoded plain rules diagnosis";
+const LAYERS: &str = "source container unicode decode kernel model text edit format diagnose scan rewrite engine layout tui cli";
+const DIAGNOSE: &str = "code search decision encoding mojibake cause fault ignoring obstacle policy survey verdict decoded plain rules diagnosis";
 
 /// The code of the module at `path`, without its tests, and how many folders deep in it each file lies.
 fn files(path: &Path, depth: usize) -> Vec<(String, usize)> {

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::json::{self, JsonPath};
+use super::json::{self, JsonPath, Segment};
 use super::table::{self, Dialect};
 use super::{Cell, Column, Format, code};
-use crate::source::Block;
+use crate::source::{Block, Table};
 use crate::text::{Ending, Endings, without_bom};
 
 /// A source's format, with what its start shows of the dialect.
@@ -116,6 +116,24 @@ impl Structure {
             shape,
             line_end,
             is_script: code::by_shebang(head).is_some(),
+        }
+    }
+
+    /// For CSV that was made of a table.
+    pub fn of_table(table: Table, head: &[u8]) -> Self {
+        Self {
+            format: Format::Csv,
+            shape: Shape::Table(Dialect::of_table(table, head)),
+            line_end: b'\n',
+            is_script: false,
+        }
+    }
+
+    /// A table's columns by name, if it has a header.
+    pub fn column_names(&self) -> Option<&[String]> {
+        match &self.shape {
+            Shape::Table(dialect) => Some(&dialect.header.as_ref()?.names),
+            _ => None,
         }
     }
 
@@ -368,6 +386,33 @@ impl Walker<'_> {
 }
 
 impl Field {
+    /// The name of its column, or else its number; in JSON, the path without indexes.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Cell { name, column, .. } => name.clone().unwrap_or_else(|| column.to_string()),
+            Self::Value(path) => path.column(),
+        }
+    }
+
+    /// Whether `wanted` is its name, its column's number, or a key on its path.
+    pub(crate) fn is_called(&self, wanted: &str) -> bool {
+        self.name() == wanted
+            || match self {
+                Self::Cell { column, .. } => wanted.parse() == Ok(*column),
+                Self::Value(path) => path
+                    .0
+                    .iter()
+                    .any(|segment| matches!(segment, Segment::Key(key) if key == wanted)),
+            }
+    }
+
+    pub(crate) fn record(&self) -> Option<u64> {
+        match self {
+            Self::Cell { record, .. } => Some(*record),
+            Self::Value(_) => None,
+        }
+    }
+
     /// What it shares with the same field of other records: `column "city"`, or `messages[].content`.
     pub(crate) fn column(&self) -> String {
         match self {

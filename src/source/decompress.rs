@@ -15,6 +15,10 @@ const BOMB_RATIO: u64 = 500;
 const WINDOW_LIMIT: u64 = 256 << 20;
 
 pub const LONGEST_MAGIC: usize = 10;
+pub fn is_bomb(packed: u64, unpacked: u64) -> bool {
+    unpacked > BOMB_SIZE && unpacked / BOMB_RATIO > packed
+}
+
 /// `?` stands for any byte, and `_` for those from `50` to `5f`, which start the skippable frames of zstd.
 const MAGICS: [(&[u8], Compression); 6] = [
     (b"\x1f\x8b\x08", Compression::Gzip),
@@ -98,7 +102,7 @@ pub struct Unpacking {
     format: Arc<OnceLock<Compression>>,
     taken: Arc<AtomicU64>,
     given: u64,
-    bomb_size: u64,
+    is_bomb: fn(u64, u64) -> bool,
 }
 
 impl Unpacking {
@@ -109,7 +113,7 @@ impl Unpacking {
             format,
             taken: Arc::default(),
             given: 0,
-            bomb_size: BOMB_SIZE,
+            is_bomb,
         }
     }
 
@@ -159,7 +163,7 @@ impl Read for Unpacking {
             ))
         })?;
         self.given += count as u64;
-        if given > self.bomb_size && given / BOMB_RATIO > taken {
+        if (self.is_bomb)(taken, given) {
             return Err(io::Error::other(format!(
                 "refused as a decompression bomb: {taken} bytes of {format} gave {given}; to read it anyway, unpack it into a pipe"
             )));
@@ -338,7 +342,7 @@ mod tests {
     #[test]
     fn a_bomb_is_refused() {
         let mut bomb = Unpacking {
-            bomb_size: 1 << 20,
+            is_bomb: |packed, unpacked| is_bomb(packed << 11, unpacked << 11),
             ..unpacking(&pack(Compression::Gzip, &vec![0; 4 << 20]))
         };
         assert!(

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::decompress::{Compression, LONGEST_MAGIC, Unpacking};
-use super::spool::Spool;
+use super::spool::{Recording, Spool};
 use super::{Source, Store};
 
 /// What to read: a file, a stream, some bytes, or any other [`Source`].
@@ -14,8 +14,19 @@ pub struct Input<'a> {
     pub(crate) body: Body<'a>,
     /// The file's name, which may tell its format.
     pub(crate) path: Option<PathBuf>,
+    /// It is CSV that was made of a table.
+    pub(crate) table: Option<Table>,
     /// For a stream, this is known after its first read.
     compression: Arc<OnceLock<Compression>>,
+}
+
+/// A table whose dialect needs no guessing, since it was written here: commas, and doubled quotes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    /// Its first record names its columns.
+    Headed,
+    /// It may have a title, or no header.
+    Sheet,
 }
 
 pub enum Body<'a> {
@@ -28,6 +39,7 @@ impl<'a> Input<'a> {
         Self {
             body,
             path: None,
+            table: None,
             compression: Arc::default(),
         }
     }
@@ -43,6 +55,29 @@ impl<'a> Input<'a> {
             path: Some(path.into()),
             ..self
         }
+    }
+
+    pub(crate) fn of_table(self, table: Table) -> Self {
+        Self {
+            table: Some(table),
+            ..self
+        }
+    }
+
+    /// Up to `length` bytes from its start, which are still there to read afterwards. So is an error.
+    pub(crate) fn peek(&mut self, length: usize) -> io::Result<Vec<u8>> {
+        let stream = match &mut self.body {
+            Body::Store(store) => return store.read(0, length),
+            Body::Stream(stream) => stream,
+        };
+        let mut recording = Recording::new(std::mem::replace(stream, Box::new(io::empty())));
+        let mut start = Vec::new();
+        recording
+            .by_ref()
+            .take(length as u64)
+            .read_to_end(&mut start)?;
+        *stream = recording.rewind();
+        Ok(start)
     }
 
     /// A handle that tells the archive format once reading has begun.

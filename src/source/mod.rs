@@ -12,11 +12,11 @@ mod spool;
 mod store;
 
 pub use block::Block;
-pub use decompress::Compression;
-pub use input::{Body, Input};
+pub use decompress::{Compression, is_bomb};
+pub use input::{Body, Input, Table};
 pub use pages::Pages;
 pub use spool::{Recording, Spool};
-pub use store::{Source, Store};
+pub use store::{Source, Store, StoreReader};
 
 use std::io::{self, Read};
 

@@ -99,6 +99,7 @@ impl Store {
     }
 }
 
+#[derive(Clone)]
 pub struct StoreReader {
     store: Store,
     offset: u64,
@@ -109,5 +110,17 @@ impl Read for StoreReader {
         let count = self.store.read_some(self.offset, buffer)?;
         self.offset += count as u64;
         Ok(count)
+    }
+}
+
+impl Seek for StoreReader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let offset = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::Current(distance) => self.offset.checked_add_signed(distance),
+            SeekFrom::End(distance) => self.store.size().checked_add_signed(distance),
+        };
+        self.offset = offset.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.offset)
     }
 }

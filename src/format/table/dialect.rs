@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Place, State};
+use crate::source::Table;
 use crate::text::{lines, without_bom};
 
 const SEPARATORS: [u8; 6] = *b",;\t|\x01\x1f";
@@ -45,6 +46,8 @@ pub struct Dialect {
     pub line_end: u8,
     /// The fields in most records.
     width: usize,
+    /// Its quoting is known.
+    is_rfc_4180: bool,
     pub header: Option<Header>,
 }
 
@@ -97,10 +100,34 @@ impl Dialect {
             .dialect
     }
 
+    /// The dialect of CSV that was made of a table.
+    pub fn of_table(table: Table, head: &[u8]) -> Self {
+        let mut dialect = Self {
+            is_rfc_4180: true,
+            ..candidate(head, b',', b'\n').dialect
+        };
+        if table == Table::Headed {
+            let first = dialect
+                .parse(State::default(), head, 1, true)
+                .records
+                .pop()
+                .unwrap_or_default();
+            let name = |field: Range<usize>| match &head[field] {
+                [b'"', inner @ .., b'"'] => String::from_utf8_lossy(inner).replace("\"\"", "\""),
+                bare => String::from_utf8_lossy(bare).into(),
+            };
+            dialect.header = Some(Header {
+                record: 0,
+                names: first.into_iter().map(name).collect(),
+            });
+        }
+        dialect
+    }
+
     /// Settles the quoting of `state` if `text`, which follows it, is the first to tell the candidates apart. One stray
     /// quote, however late in a file, must not swallow the records after it.
     pub fn settle(&self, state: &mut State, text: &[u8], is_last: bool) {
-        if state.quoting.is_some() || !self.tells_quoting(state, text) {
+        if self.is_rfc_4180 || state.quoting.is_some() || !self.tells_quoting(state, text) {
             return;
         }
         let misfits = |quoting: Quoting| {
@@ -261,6 +288,7 @@ fn candidate(head: &[u8], separator: u8, line_end: u8) -> Candidate {
             separator,
             line_end,
             width: 1,
+            is_rfc_4180: false,
             header: None,
         };
         let state = State {

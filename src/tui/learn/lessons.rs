@@ -39,7 +39,7 @@ pub struct Step {
 }
 
 pub static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
-    basic_toml::from_str::<File>(include_str!("../../../assets/lessons.toml"))
+    toml::from_str::<File>(include_str!("../../../assets/lessons.toml"))
         .expect("the tests read the same lessons")
         .lesson
 });
