@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::inputs::Origin;
-use crate::rewrite::output::{Destination, is_standard_output};
+use super::origin::Origin;
+use crate::rewrite::output::{Destination, is_same_file, is_standard_output};
 use crate::scan::Scan;
 
 /// The file that an option names, unless that is `-`.
@@ -28,6 +28,16 @@ pub fn check_standard_output(origin: &Origin) -> Result<()> {
 pub fn open(path: Option<&Path>, origin: &Origin) -> Result<Option<Destination>> {
     if path.is_none_or(is_standard_output) {
         check_standard_output(origin)?;
+    }
+    let is_its_container = |path: &Path| {
+        matches!(origin, Origin::Member(_))
+            && origin.file().is_some_and(|file| is_same_file(file, path))
+    };
+    if path.is_some_and(is_its_container) {
+        bail!(
+            "{}: a container is never changed in place; write to another name",
+            origin.name()
+        );
     }
     path.map(|path| Destination::open(path, origin.file()).with_context(|| name_of(path)))
         .transpose()

@@ -10,8 +10,9 @@ use serde::Serialize;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::{self, Origin};
+use super::inputs;
 use super::options::{Format, InputOptions};
+use super::origin::Origin;
 use super::walk::Walk;
 use crate::decode::Encoding;
 use crate::diagnose::decision::Answer;

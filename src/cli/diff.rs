@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::Origin;
 use super::options::{Bytes, Format, hex_bytes};
+use super::origin::Origin;
 use crate::decode::Sequence;
 use crate::diagnose::{Assumption, Codes, Policy};
 use crate::layout::{Line, Tone, chars, excerpt};

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::{self, Origin};
+use super::inputs;
 use super::options::{Format, InputOptions};
 use super::walk::Walk;
 use crate::decode::Encoding;
@@ -95,10 +95,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         console,
         |engine: Engine<'static>| Ok(engine.start_reading()?.with_work(&work)),
         |origin, pass, console| {
-            if matches!(
-                (origin, &pass.scan.verdict.obstacle),
-                (Origin::Walked(_), Some(Cause::Binary(_)))
-            ) {
+            if origin.is_walked() && matches!(pass.scan.verdict.obstacle, Some(Cause::Binary(_))) {
                 return Ok(ControlFlow::Continue(()));
             }
             let name = origin.name();
@@ -107,11 +104,13 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             match arguments.format {
                 _ if !arguments.count => {}
                 Format::Json => console.json(&serde_json::json!({"path": name, "count": count}))?,
-                Format::Text => console.print(&Line::plain(if is_several {
-                    format!("{name}:{count}")
-                } else {
-                    count.to_string()
-                }))?,
+                Format::Text => {
+                    console.print(&Line::plain(if is_several || origin.is_walked() {
+                        format!("{name}:{count}")
+                    } else {
+                        count.to_string()
+                    }))?
+                }
             }
             Ok(ControlFlow::Continue(()))
         },

@@ -1,191 +1,183 @@
-//! Names and opens what a command reads, and runs a scan over many inputs at once.
+//! Runs a scan over many inputs at once, and over the members of those that are containers.
 
-use std::ffi::OsString;
 use std::io;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
 use super::Status;
+use super::config::BadConfig;
 use super::console::{Console, is_closed_pipe};
-use super::inert::quoted;
 use super::options::InputOptions;
+use super::origin::Origin;
+use crate::container::{Container, Contents};
 use crate::diagnose::Policy;
 use crate::engine::Engine;
 use crate::scan;
-use crate::source::Input;
-use crate::unicode::escape::hex;
-use crate::unicode::safe;
 
 /// Small files are taken this many at a time, so that threads seldom wait for each other.
 const BATCH: usize = 12;
 const SMALL_FILE: u64 = 128 << 10;
 
-#[derive(Clone, Debug)]
-pub enum Origin {
-    Path(PathBuf),
-    /// A regular file met in a folder.
-    Walked(PathBuf),
-    Stdin,
-    Text(OsString),
-    Hex(Vec<u8>),
-}
-
-impl Origin {
-    pub fn of_path(path: PathBuf) -> Self {
-        if path.as_os_str() == "-" {
-            Self::Stdin
-        } else {
-            Self::Path(path)
-        }
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        if let Self::Path(path) | Self::Walked(path) = self {
-            Some(path)
-        } else {
-            None
-        }
-    }
-
-    /// The path of the file behind it, which for standard input may be no regular one.
-    pub fn file(&self) -> Option<&Path> {
-        match self {
-            Self::Stdin => Some(Path::new("/dev/stdin")),
-            _ => self.path(),
-        }
-    }
-
-    /// Its name, exact if that is UTF-8. It is not yet safe to show.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Path(path) | Self::Walked(path) => path.to_str().map_or_else(
-                || safe::bytes(path.as_os_str().as_encoded_bytes()),
-                str::to_owned,
-            ),
-            Self::Stdin => "<stdin>".into(),
-            Self::Text(_) => "<text>".into(),
-            Self::Hex(_) => "<hex>".into(),
-        }
-    }
-
-    /// The words that give it to another command, each after a space.
-    pub fn as_arguments(&self) -> String {
-        match self {
-            Self::Path(path) | Self::Walked(path)
-                if path.as_os_str().as_encoded_bytes().starts_with(b"-") =>
-            {
-                format!(" {}", quoted(Path::new(".").join(path).as_os_str()))
-            }
-            Self::Path(path) | Self::Walked(path) => format!(" {}", quoted(path.as_os_str())),
-            Self::Stdin => String::new(),
-            Self::Text(text) => format!(" --text {}", quoted(text)),
-            Self::Hex(bytes) => format!(" --hex '{}'", hex(bytes)),
-        }
-    }
-
-    pub fn open(&self, is_raw: bool) -> Result<Input<'static>> {
-        self.open_unnamed(is_raw).with_context(|| self.name())
-    }
-
-    /// As [`Self::open`], with errors that do not name it.
-    pub fn open_unnamed(&self, is_raw: bool) -> io::Result<Input<'static>> {
-        let input = match self {
-            Self::Path(path) => Input::open(path),
-            Self::Walked(path) => Input::snapshot(path),
-            Self::Stdin => Input::stdin(),
-            Self::Text(text) => Ok(Input::from_bytes(text.as_encoded_bytes())),
-            Self::Hex(bytes) => Ok(Input::from_bytes(&bytes[..])),
-        };
-        input.and_then(|input| if is_raw { Ok(input) } else { input.unpacked() })
-    }
-
-    pub fn engine(&self, reading: &InputOptions, policy: Policy) -> Result<Engine<'static>> {
-        Ok(Engine::new(self.open(reading.raw)?, policy))
-    }
-}
+type Origins<'a> = &'a mut (dyn Iterator<Item = Result<Origin>> + Send);
+type Report<'a, T> =
+    &'a mut (dyn FnMut(&Origin, T, &mut Console) -> io::Result<ControlFlow<()>> + Send);
 
 enum Prepared<T> {
     Started(Origin, T),
+    Container(Origin, Container),
     /// A large file or a stream, which gets all the threads when its turn comes.
     Later(Origin),
+}
+
+/// Whether no later input would fare better after this error.
+pub fn is_fatal(error: &anyhow::Error) -> bool {
+    is_closed_pipe(error) || error.is::<BadConfig>()
 }
 
 /// Starts a job on each of `origins`, small files side by side, and calls `report` on each job in order.
 /// An input that cannot be read is reported, and the run goes on.
 pub fn for_each<T: Send>(
-    origins: impl Iterator<Item = Result<Origin>> + Send,
+    mut origins: impl Iterator<Item = Result<Origin>> + Send,
     (reading, policy): (&InputOptions, &Policy),
     console: &mut Console,
     start: impl Fn(Engine<'static>) -> io::Result<T> + Sync,
     mut report: impl FnMut(&Origin, T, &mut Console) -> io::Result<ControlFlow<()>> + Send,
 ) -> Result<Status> {
-    let prepare = |origin: Origin| {
-        if !matches!(&origin, Origin::Walked(_)) && !origin.path().is_some_and(Path::is_file) {
+    let run = Run {
+        reading,
+        policy,
+        start: &start,
+        status: Mutex::new(Status::Fine),
+    };
+    let _ = run.over(&mut origins, console, &mut report)?;
+    Ok(run
+        .status
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner))
+}
+
+struct Run<'a, T> {
+    reading: &'a InputOptions,
+    policy: &'a Policy,
+    start: &'a (dyn Fn(Engine<'static>) -> io::Result<T> + Sync),
+    status: Mutex<Status>,
+}
+
+impl<T: Send> Run<'_, T> {
+    fn prepare(&self, origin: Origin) -> Result<Prepared<T>> {
+        if !origin.is_walked() && !origin.path().is_some_and(Path::is_file) {
             return Ok(Prepared::Later(origin));
         }
-        let input = origin.open(reading.raw)?;
+        let input = origin
+            .input(self.reading.raw)
+            .with_context(|| origin.name())?;
         if input.size().is_none_or(|size| size > SMALL_FILE) {
             return Ok(Prepared::Later(origin));
         }
-        let job = start(Engine::new(input, policy.clone())).with_context(|| origin.name())?;
-        Ok(Prepared::Started(origin, job))
-    };
-    let mut finish = |prepared: Prepared<T>, console: &mut Console| match prepared {
-        Prepared::Started(origin, job) => {
-            report(&origin, job, console).with_context(|| origin.name())
-        }
-        Prepared::Later(origin) => {
-            let input = origin.open(reading.raw)?;
-            let watcher = console.progress.watcher(input.size());
-            let job = start(Engine::new(input, policy.clone()).watched_by(watcher));
-            let flow = job.and_then(|job| report(&origin, job, console));
-            console.progress.end();
-            flow.with_context(|| origin.name())
-        }
-    };
-    let threads = if origins.size_hint().1 == Some(1) {
-        1
-    } else {
-        reading.threads.unwrap_or_else(scan::all_cores)
-    };
-    let batches = Mutex::new((0.., origins));
-    let mut status = Status::Fine;
-    let next = |(): &mut ()| {
-        let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
-        let batch: Vec<_> = batches.1.by_ref().take(BATCH).collect();
-        if batch.is_empty() {
-            return None;
-        }
-        let turn = batches.0.next()?;
-        drop(batches);
-        Some((
-            turn,
-            batch
-                .into_iter()
-                .map(|origin| origin.and_then(prepare))
-                .collect::<Vec<_>>(),
-        ))
-    };
-    scan::in_order(threads, 2 * threads, next, |batch| {
-        for prepared in batch {
-            match prepared.and_then(|prepared| finish(prepared, console)) {
-                Err(error) if is_closed_pipe(&error) => {
-                    return Err(io::ErrorKind::BrokenPipe.into());
-                }
-                Err(error) => {
-                    // If it is the output that fails, no later input will fare better.
-                    console.flush()?;
-                    console.complain(&format!("{error:#}"));
-                    status = Status::Trouble;
-                }
-                Ok(ControlFlow::Break(())) => return Ok(ControlFlow::Break(())),
-                Ok(ControlFlow::Continue(())) => {}
+        match origin
+            .look_into(input, self.reading.raw)
+            .with_context(|| origin.name())?
+        {
+            Contents::Container(container) => Ok(Prepared::Container(origin, container)),
+            Contents::Single(input) if input.size().is_none() => Ok(Prepared::Later(origin)),
+            Contents::Single(input) => {
+                let engine = Engine::new(
+                    input,
+                    self.reading.configured(self.policy.clone(), &origin)?,
+                );
+                let job = (self.start)(engine).with_context(|| origin.name())?;
+                Ok(Prepared::Started(origin, job))
             }
         }
-        Ok(ControlFlow::Continue(()))
-    })?;
-    Ok(status)
+    }
+
+    fn finish(
+        &self,
+        prepared: Prepared<T>,
+        console: &mut Console,
+        report: Report<T>,
+    ) -> Result<ControlFlow<()>> {
+        match prepared {
+            Prepared::Started(origin, job) => {
+                report(&origin, job, console).with_context(|| origin.name())
+            }
+            Prepared::Container(origin, container) => {
+                self.over(&mut origin.members(container)?, console, report)
+            }
+            Prepared::Later(origin) => match origin
+                .contents(self.reading.raw)
+                .with_context(|| origin.name())?
+            {
+                Contents::Container(container) => {
+                    self.finish(Prepared::Container(origin, container), console, report)
+                }
+                Contents::Single(input) => {
+                    let watcher = console.progress.watcher(input.size());
+                    let engine = Engine::new(
+                        input,
+                        self.reading.configured(self.policy.clone(), &origin)?,
+                    );
+                    let flow = (self.start)(engine.watched_by(watcher))
+                        .and_then(|job| report(&origin, job, console));
+                    console.progress.end();
+                    flow.with_context(|| origin.name())
+                }
+            },
+        }
+    }
+
+    fn over(
+        &self,
+        origins: Origins,
+        console: &mut Console,
+        report: Report<T>,
+    ) -> Result<ControlFlow<()>> {
+        let is_one = origins.size_hint().1 == Some(1);
+        let threads = if is_one {
+            1
+        } else {
+            self.reading.threads.unwrap_or_else(scan::all_cores)
+        };
+        let batches = Mutex::new((0.., origins));
+        let next = |(): &mut ()| {
+            let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
+            let batch: Vec<_> = (&mut batches.1).take(BATCH).collect();
+            if batch.is_empty() {
+                return None;
+            }
+            let turn = batches.0.next()?;
+            drop(batches);
+            Some((
+                turn,
+                batch
+                    .into_iter()
+                    .map(|origin| self.prepare(origin?))
+                    .collect::<Vec<_>>(),
+            ))
+        };
+        let mut ending = Ok(ControlFlow::Continue(()));
+        scan::in_order(threads, 2 * threads, next, |batch| {
+            for prepared in batch {
+                match prepared.and_then(|prepared| self.finish(prepared, console, report)) {
+                    Ok(ControlFlow::Continue(())) => {}
+                    Err(error) if !is_fatal(&error) => {
+                        // If it is the output that fails, no later input will fare better.
+                        console.flush()?;
+                        console.complain(&format!("{error:#}"));
+                        *self.status.lock().unwrap_or_else(PoisonError::into_inner) =
+                            Status::Trouble;
+                    }
+                    other => {
+                        ending = other;
+                        return Ok(ControlFlow::Break(()));
+                    }
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        ending
+    }
 }

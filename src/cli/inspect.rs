@@ -7,10 +7,11 @@ use anyhow::{Context, Result, bail};
 
 use super::console::Console;
 use super::destination::name_of;
-use super::inputs::Origin;
 use super::options::InputOptions;
+use super::origin::Origin;
 use super::walk::Walk;
 use super::{Status, dump};
+use crate::container::Contents;
 use crate::layout::{Line, Tone};
 use crate::scan::{Place, Reader, Target};
 use crate::tui::{self, Subject};
@@ -50,7 +51,14 @@ pub fn run(
         *only = path;
         at = at.or(Some(Target::Place(place)));
     }
-    let is_list = paths.len() > 1 || paths.iter().any(|path| path.is_dir());
+    let is_container = |path: &PathBuf| {
+        let origin = Origin::of_path(path.clone());
+        origin.file().is_some_and(Path::is_file)
+            && origin.whole_path().is_some()
+            && matches!(origin.contents(reading.raw), Ok(Contents::Container(_)))
+    };
+    let has_members = console.has_screen() && at.is_none() && paths.iter().any(is_container);
+    let is_list = paths.len() > 1 || has_members || paths.iter().any(|path| path.is_dir());
     if is_list {
         if at.is_some() {
             bail!("--at needs one file");
@@ -59,7 +67,6 @@ pub fn run(
     }
     let path = paths.pop();
     let origin = reading.origin(path.as_ref())?;
-    let policy = reading.policy();
     if !console.has_screen() {
         return dump_instead(path, at, reading, &origin, console);
     }
@@ -73,9 +80,9 @@ pub fn run(
     let subject = if reads_terminal {
         Subject::sample()
     } else {
-        subject_of(origin, reading.raw)
+        subject_of(origin, &reading)?
     };
-    tui::inspect(subject, policy, at, console.has_colour).context(name)?;
+    tui::inspect(subject, at, console.has_colour).context(name)?;
     Ok(Status::Fine)
 }
 
@@ -87,8 +94,12 @@ fn without_place(argument: &Path) -> Option<(PathBuf, Place)> {
     let mut name = argument.to_str()?.trim_end_matches(':');
     let mut place = None;
     for _ in 0..2 {
-        let (rest, number) = name.rsplit_once(':')?;
-        let line = number.parse().ok().filter(|&number| number > 0)?;
+        let numbered = name
+            .rsplit_once(':')
+            .and_then(|(rest, number)| Some((rest, number.parse().ok()?)));
+        let Some((rest, line @ 1..)) = numbered else {
+            break;
+        };
         let column = place.map_or(1, |later: Place| later.line);
         place = Some(Place { line, column });
         name = rest;
@@ -99,11 +110,46 @@ fn without_place(argument: &Path) -> Option<(PathBuf, Place)> {
     Some((name.into(), place?))
 }
 
-fn subject_of(origin: Origin, is_raw: bool) -> Subject {
+fn subject_of(origin: Origin, reading: &InputOptions) -> Result<Subject> {
+    let policy = reading.configured(reading.policy(), &origin)?;
     let path = origin.path().map(PathBuf::from);
+    let container = origin
+        .file()
+        .filter(|_| matches!(origin, Origin::Member(_)))
+        .map(PathBuf::from);
     // A file from a folder is opened like any other, so that it can be followed.
     let origin = path.clone().map_or(origin, Origin::Path);
-    Subject::new(origin.name(), path, move || origin.open_unnamed(is_raw))
+    let is_raw = reading.raw;
+    Ok(
+        Subject::new(origin.name(), path, move || origin.open_unnamed(is_raw))
+            .read_with(policy)
+            .within(container),
+    )
+}
+
+/// Gives `take` a subject for `origin`, or for each of its members. One that cannot be read says why.
+fn list_sources(
+    origin: Result<Origin>,
+    reading: &InputOptions,
+    take: &mut dyn FnMut(Subject) -> io::Result<()>,
+) -> io::Result<()> {
+    let listed = origin.and_then(|origin| {
+        match origin
+            .contents(reading.raw)
+            .with_context(|| origin.name())?
+        {
+            Contents::Single(_) => Ok(take(subject_of(origin, reading)?)),
+            Contents::Container(container) => Ok(origin
+                .members(container)?
+                .try_for_each(|member| list_sources(member, reading, take))),
+        }
+    });
+    listed.unwrap_or_else(|error| {
+        let cause = error.root_cause().to_string();
+        take(Subject::new(error.to_string(), None, move || {
+            Err(io::Error::other(cause.clone()))
+        }))
+    })
 }
 
 fn list(paths: &[PathBuf], reading: &InputOptions, console: &mut Console) -> Result<Status> {
@@ -121,7 +167,8 @@ fn list(paths: &[PathBuf], reading: &InputOptions, console: &mut Console) -> Res
     let origins = reading.origins(paths)?;
     for origin in &origins {
         let metadata = origin
-            .path()
+            .whole_path()
+            .and(origin.file())
             .map(std::fs::metadata)
             .transpose()
             .with_context(|| origin.name())?;
@@ -137,22 +184,14 @@ fn list(paths: &[PathBuf], reading: &InputOptions, console: &mut Console) -> Res
         .map(Origin::name)
         .collect::<Vec<_>>()
         .join(" ");
-    let is_raw = reading.raw;
+    let threads = reading.threads.unwrap_or_else(crate::scan::all_cores);
+    let reading = reading.clone();
     let subjects: tui::Subjects = Box::new(move |take| {
-        for origin in Walk::default().expand(origins) {
-            take(match origin {
-                Ok(origin) => subject_of(origin, is_raw),
-                Err(error) => {
-                    let cause = error.root_cause().to_string();
-                    Subject::new(error.to_string(), None, move || {
-                        Err(io::Error::other(cause.clone()))
-                    })
-                }
-            })?;
-        }
-        Ok(())
+        Walk::default()
+            .expand(origins)
+            .try_for_each(|origin| list_sources(origin, &reading, take))
     });
-    tui::browse(title, subjects, reading.policy(), console.has_colour)?;
+    tui::browse(title, subjects, threads, console.has_colour)?;
     Ok(Status::Fine)
 }
 

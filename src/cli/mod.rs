@@ -2,6 +2,7 @@
 
 mod character;
 mod check;
+mod config;
 mod console;
 mod convert;
 mod destination;
@@ -14,7 +15,9 @@ mod inert;
 mod inputs;
 mod inspect;
 mod interruption;
+mod names;
 mod options;
+mod origin;
 mod progress;
 mod split;
 mod stats;
@@ -105,6 +108,12 @@ pub fn main() -> ExitCode {
         Ok(arguments) => arguments,
         Err(error) => return ExitCode::from(console::explain_usage(&error) as u8),
     };
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !crate::container::is_guarded() {
+            report(panic);
+        }
+    }));
     let mut console = Console::new(arguments.color);
     let status =
         run(arguments, &mut console).and_then(|status| Ok(console.flush().map(|()| status)?));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::inputs::Origin;
+use super::origin::Origin;
 use crate::diagnose::{Assumption, Policy};
 use crate::unicode::escape::parse_hex;
 
@@ -37,9 +37,12 @@ pub struct InputOptions {
     /// Read as this format, such as csv, tsv, json, sql or text [default: by the name, else the contents]
     #[arg(long = "as", value_name = "FORMAT")]
     pub read_as: Option<crate::format::Format>,
-    /// Read an archive's own bytes, not its contents
+    /// Read the own bytes of an archive or another container, not its contents
     #[arg(long)]
     pub raw: bool,
+    /// Do not look for .mojiscope.toml
+    #[arg(long)]
+    pub no_config: bool,
     /// Use this many threads [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=1024))]
     pub threads: Option<usize>,
@@ -56,6 +59,15 @@ impl InputOptions {
             format: self.read_as,
             threads: self.threads,
             ..Policy::default()
+        }
+    }
+
+    /// `policy`, with what the nearest `.mojiscope.toml` says about `origin`.
+    pub fn configured(&self, policy: Policy, origin: &Origin) -> Result<Policy> {
+        if self.no_config {
+            Ok(policy)
+        } else {
+            Ok(super::config::apply(policy, origin)?)
         }
     }
 

@@ -14,9 +14,9 @@ use tempfile::TempPath;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::Origin;
 use super::interruption::Interruption;
 use super::options::{Format, InputOptions};
+use super::origin::Origin;
 use crate::diagnose::{Codes, Policy};
 use crate::layout::Line;
 use crate::layout::figures::count;

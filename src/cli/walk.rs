@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::destination::name_of;
-use super::inputs::Origin;
+use super::origin::{Origin, name_from};
 
 #[derive(Default)]
 pub struct Walk {
@@ -235,13 +235,7 @@ impl Repository {
             .stdout
             .split(|&byte| byte == 0)
             .filter(|name| !name.is_empty());
-        #[cfg(unix)]
-        let path = |name| {
-            self.root
-                .join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name))
-        };
-        #[cfg(not(unix))]
-        let path = |name| self.root.join(&*String::from_utf8_lossy(name));
+        let path = |name| self.root.join(name_from(name));
         Ok(names.map(path).collect())
     }
 }

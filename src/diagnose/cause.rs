@@ -54,6 +54,8 @@ pub enum Cause {
         /// What the bytes are in.
         actual: Encoding,
     },
+    /// A word in an ignore comment, and the code that it is a slip for.
+    MisspeltCode(Box<str>, Code),
     /// What must change when its file is transcoded, such as a true label. It is a repair and never a finding.
     #[doc(hidden)]
     Transcoded,
@@ -77,6 +79,8 @@ pub enum Cause {
         /// This is the decomposed one.
         decomposed: bool,
     },
+    /// A name that differs from one beside it only in its normalization.
+    TwinName,
     /// Another line ending than the file's own.
     LineEnding {
         /// This line's.
@@ -163,12 +167,14 @@ impl Cause {
             }
             Self::Escaped(_) => Code::Escaped,
             Self::Lost(_) => Code::LostData,
-            Self::Declaration { .. } | Self::Transcoded => Code::Declaration,
+            Self::Declaration { .. } | Self::MisspeltCode(..) | Self::Transcoded => {
+                Code::Declaration
+            }
             Self::Invisible(_) => Code::Invisible,
             Self::ForeignLetter { .. } | Self::PresentationForm(_) | Self::Typography(_) => {
                 Code::Lookalike
             }
-            Self::Normalization { .. } => Code::Normalization,
+            Self::Normalization { .. } | Self::TwinName => Code::Normalization,
             Self::LineEnding { .. } | Self::CrLfInScript | Self::Separator(_) => Code::LineEnding,
             Self::Bom { .. } => Code::Bom,
             Self::Compressed(_) => Code::Compressed,
@@ -191,9 +197,42 @@ impl Cause {
             | Code::Mojibake
             | Code::LostData
             | Code::Binary => Severity::Error,
+            _ if matches!(self, Self::MisspeltCode(..)) => Severity::Error,
             Code::Compressed => Severity::Note,
             _ if *self == (Self::Bom { at_start: true }) => Severity::Note,
             _ => Severity::Warning,
+        }
+    }
+
+    /// The one character that it is about, if there is one.
+    pub(crate) fn character(&self) -> Option<char> {
+        match *self {
+            Self::Invisible(c)
+            | Self::Separator(c)
+            | Self::PresentationForm(c)
+            | Self::Typography(c)
+            | Self::ForeignLetter { found: c, .. } => Some(c),
+            Self::Lost(Loss::Replacement) => Some(char::REPLACEMENT_CHARACTER),
+            Self::Bom { .. } => Some('\u{feff}'),
+            _ => None,
+        }
+    }
+
+    /// In words that hold for all the faults of its kind.
+    pub(crate) fn in_general(&self) -> String {
+        match self {
+            Self::Malformed(_) => "bytes that are no character".into(),
+            Self::LoneSurrogate(_) => "an escape for half of a UTF-16 pair".into(),
+            Self::ProbableMojibake { chain, .. } => format!("probably {chain}"),
+            Self::ForeignLetter { found, twin } => format!(
+                "{} letters in {} words",
+                script_name(script(*found)),
+                script_name(script(*twin))
+            ),
+            Self::PresentationForm(_) => {
+                "ligatures or radicals in place of the letters that they look like".into()
+            }
+            _ => self.to_string(),
         }
     }
 
@@ -267,6 +306,8 @@ impl fmt::Display for Cause {
             Self::Declaration { declared, actual } => {
                 write!(f, "the file declares {declared}, but its bytes are {actual}")
             }
+            Self::MisspeltCode(word, code) => write!(f, "`{word}` is no code, so this comment ignores nothing; did you mean `{code}`?"),
+            Self::TwinName => f.write_str("another name here looks the same, but one is composed (NFC) and one decomposed (NFD)"),
             Self::Transcoded => f.write_str("this changes with the text when that becomes UTF-8"),
             Self::LoneSurrogate(unit) => write!(f, "\\u{unit:04x} is half of a UTF-16 pair, and the other half is missing"),
             Self::Bound(encoding, reason) => write!(f, "this is {encoding}, not UTF-8, but it is left so: {reason}"),

@@ -64,6 +64,10 @@ impl Code {
         ]
     };
 
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|code| code.name() == name)
+    }
+
     /// The name used on the command line and in JSON, such as `wrong-encoding`.
     pub fn name(self) -> &'static str {
         match self {

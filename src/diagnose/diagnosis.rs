@@ -12,9 +12,10 @@ use super::cause::Cause;
 use super::code::{Code, Codes};
 use super::decoded::{Cursor, Decoded};
 use super::fault::{Fault, Repair};
+use super::ignoring::Ignored;
 use super::plain::Plain;
 use super::rules;
-use super::verdict::Verdict;
+use super::verdict::{Stage, Verdict};
 use crate::decode::utf8;
 use crate::edit::ChangeSet;
 use crate::format::Escapes;
@@ -28,6 +29,9 @@ pub struct Diagnosis {
     /// In order, as ranges of the text. Plain malformed sequences are not among them: a block may hold too many to list.
     explained: Vec<Fault>,
     malformed: Marks,
+    pub ignored: Ignored,
+    /// The regions in another encoding that are ignored, which a repair must leave as they are.
+    pub ignored_regions: Vec<Fault>,
 }
 
 impl Diagnosis {
@@ -63,12 +67,62 @@ impl Diagnosis {
             faults.retain(|fault| policy.codes.has(fault.cause.code()));
             faults.sort_by_key(|fault| (fault.range.start, fault.cause.code()));
         }
-        Self {
+        let mut diagnosis = Self {
             decoded,
             undone,
             explained: faults,
             malformed,
+            ignored: Ignored::default(),
+            ignored_regions: Vec::new(),
+        };
+        if !diagnosis.explained.is_empty() || !diagnosis.malformed.is_empty() {
+            diagnosis.leave_out_ignored(verdict);
         }
+        diagnosis
+    }
+
+    fn leave_out_ignored(&mut self, verdict: &Verdict) {
+        let text = self.decoded.text();
+        let mut ignored = Ignored::new(text, verdict.format, verdict.ignored());
+        let allowed = &verdict.policy.allowed;
+        if !allowed.is_empty() {
+            self.explained.retain(|fault| {
+                fault
+                    .cause
+                    .character()
+                    .is_none_or(|c| !allowed.contains(&c))
+            });
+        }
+        if !ignored.is_empty() {
+            let taken = self
+                .explained
+                .extract_if(.., |fault| ignored.takes(fault, text));
+            self.ignored_regions = taken
+                .filter(|fault| fault.cause.code() == Code::WrongEncoding)
+                .collect();
+            // After a round of repairs, the bytes of a region that was left are no longer known for one.
+            let is_left = |at: usize| {
+                self.decoded.stage == Stage::Repaired && ignored.covers(Code::WrongEncoding, at)
+            };
+            let places: Vec<usize> = self
+                .malformed
+                .iter()
+                .filter(|&at| ignored.covers(Code::Malformed, at) || is_left(at))
+                .collect();
+            for at in places {
+                self.malformed.remove(at..at + 1);
+            }
+        }
+        if !ignored.is_empty() || !ignored.misspelt.is_empty() {
+            if verdict.policy.codes.has(Code::Declaration)
+                && !ignored.is_everywhere(Code::Declaration)
+            {
+                self.explained.append(&mut ignored.misspelt);
+            }
+            self.explained
+                .sort_by_key(|fault| (fault.range.start, fault.cause.code()));
+        }
+        self.ignored = ignored;
     }
 
     /// The faults but for plain malformed sequences.

@@ -19,6 +19,7 @@ mod decoded;
 mod diagnosis;
 pub mod encoding;
 mod fault;
+pub mod ignoring;
 pub mod mojibake;
 mod obstacle;
 mod plain;

@@ -9,8 +9,23 @@ use crate::text::{has_noise, is_noise, is_noisy, kinds_of_noise};
 /// How much of a source's start is looked at.
 const SAMPLE: usize = 16 << 10;
 
+/// The longest stretch of wide text in a source's `opening`, or why that is no text at all.
+pub fn wide_or_obstacle(
+    opening: &[u8],
+    is_whole: bool,
+) -> (Option<(usize, Encoding)>, Option<Cause>) {
+    let stretches = wide::find(opening, wide::Expect::StartOfSource);
+    let Some((longest, encoding)) = stretches.iter().max_by_key(|(range, _)| range.len()) else {
+        return (None, obstacle(opening, opening, is_whole));
+    };
+    match obstacle(opening, &wide::narrow_parts(opening, &stretches), is_whole) {
+        None => (Some((longest.start, *encoding)), None),
+        obstacle => (None, obstacle),
+    }
+}
+
 /// Why the source that starts with `head` cannot be read, if it cannot. `narrow` is that start less any UTF-16 or UTF-32.
-pub fn obstacle(head: &[u8], narrow: &[u8], is_whole: bool) -> Option<Cause> {
+fn obstacle(head: &[u8], narrow: &[u8], is_whole: bool) -> Option<Cause> {
     let narrow = &narrow[..narrow.len().min(SAMPLE)];
     let known =
         || infer::get(head).filter(|format| format.matcher_type() != infer::MatcherType::Text);

@@ -8,6 +8,7 @@ use super::code::{Code, Codes};
 use super::search::Chain;
 use crate::decode::{Encoding, UnknownEncoding};
 use crate::format::Format;
+use crate::source::{Input, Table};
 
 /// How to read a source, and what to look for in it. The default detects everything and looks for every fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,12 @@ pub struct Policy {
     pub(crate) codes: Codes,
     /// Mojibake to undo wherever it can be undone, however doubtful, within these offsets.
     pub(crate) undo: Vec<(Range<u64>, Chain)>,
+    /// The codes that are neither reported nor repaired, and the characters that are never a fault.
+    pub(crate) ignored: Codes,
+    pub(crate) allowed: Vec<char>,
+    pub(crate) table: Option<Table>,
+    /// A stream's lines are answered as they come.
+    pub(crate) is_live: bool,
     /// `None` for all cores.
     pub(crate) threads: Option<usize>,
 }
@@ -41,6 +48,10 @@ impl Default for Policy {
             format: None,
             codes: Codes::ALL,
             undo: Vec::new(),
+            ignored: Codes::NONE,
+            allowed: Vec::new(),
+            table: None,
+            is_live: false,
             threads: None,
         }
     }
@@ -83,6 +94,17 @@ impl Policy {
             threads: Some(threads.max(1)),
             ..self
         }
+    }
+
+    /// With what `input` tells of its own format, unless that has been named.
+    pub(crate) fn for_input(mut self, input: &Input) -> Self {
+        let by_name = input.path.as_deref().and_then(Format::of_path);
+        self.format = self.format.or(input.table.map(|_| Format::Csv)).or(by_name);
+        self.table = self
+            .table
+            .or(input.table)
+            .filter(|_| self.format == Some(Format::Csv));
+        self
     }
 
     /// Whether the job is to list each malformed sequence, with no guess at how it came about.

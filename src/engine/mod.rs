@@ -1,6 +1,7 @@
 //! The one door to checking, detecting and repairing. The command line, the inspector and the library all go through it.
 
 mod chunks;
+pub(crate) mod names;
 mod simple;
 
 use std::io::{self, Write};
@@ -14,8 +15,8 @@ use crate::decode::Encoding;
 use crate::diagnose::{Cause, Code, Codes, Policy, Verdict};
 use crate::rewrite::{self, Mode, Outcome, Plan};
 use crate::scan::{
-    Checked, Collector, Counts, Detail, Finding, Flow, Part, Pass, RegionMap, Scan, Share, Span,
-    Turn, Watcher,
+    BlockGroups, Checked, Collector, Counts, Detail, Finding, Flow, Groups, Part, Pass, RegionMap,
+    Scan, Share, Span, Turn, Watcher,
 };
 use crate::source::{Compression, Input};
 
@@ -64,7 +65,9 @@ impl<'a> Engine<'a> {
     pub fn check(self, mut sink: impl FnMut(Finding) -> ControlFlow<()> + Send) -> io::Result<()> {
         let mut collector = Collector::new(Detail::ALL).without_patterns();
         self.start_check()?
-            .run(&mut collector, |finding| Ok(sink(finding)))
+            .run(&mut collector, &mut Groups::default(), |finding| {
+                Ok(sink(finding))
+            })
     }
 
     /// Names the encoding of the source, and of each region if it mixes several.
@@ -127,7 +130,21 @@ impl<'a> Engine<'a> {
 
     pub(crate) fn start_check(self) -> io::Result<Check<'a>> {
         let codes = self.policy.codes;
-        Ok(Check(self.scan_for(codes)?.with_work(&Checked::new)))
+        Ok(Check(
+            self.scan_for(codes)?
+                .with_work(&|turn| (Checked::new(turn), None)),
+        ))
+    }
+
+    /// A check that also sorts the damage into groups.
+    pub(crate) fn start_grouping(self) -> io::Result<Check<'a>> {
+        fn work(turn: &Turn) -> (Checked, Option<BlockGroups>) {
+            let checked = Checked::new(turn);
+            let groups = BlockGroups::new(&checked, turn.verdict);
+            (checked, Some(groups))
+        }
+        let codes = self.policy.codes;
+        Ok(Check(self.scan_for(codes)?.with_work(&work)))
     }
 
     /// Counts the findings and names the encodings, in one pass.
@@ -187,12 +204,13 @@ pub(crate) struct Overview {
 pub(crate) fn causes_of_source(verdict: &Verdict, compression: Option<Compression>) -> Vec<Cause> {
     let mut causes = Vec::from_iter(compression.map(Cause::Compressed));
     causes.extend(verdict.obstacle.clone());
+    causes.retain(|cause| !verdict.policy.ignored.has(cause.code()));
     causes.sort_by_key(Cause::code);
     causes
 }
 
 /// A check whose verdict is known.
-pub(crate) struct Check<'a>(Pass<'a, 'static, Checked>);
+pub(crate) struct Check<'a>(Pass<'a, 'static, (Checked, Option<BlockGroups>)>);
 
 impl Check<'_> {
     pub fn verdict(&self) -> &Arc<Verdict> {
@@ -202,6 +220,7 @@ impl Check<'_> {
     pub fn run(
         self,
         collector: &mut Collector,
+        groups: &mut Groups,
         mut sink: impl FnMut(Finding) -> Flow + Send,
     ) -> io::Result<()> {
         let verdict = Arc::clone(self.verdict());
@@ -220,9 +239,13 @@ impl Check<'_> {
                 );
                 Ok(())
             }
-            _ => self
-                .0
-                .run(|checked| collector.push(&checked, &verdict, &mut sink)),
+            _ => self.0.run(|(checked, block)| {
+                let flow = collector.push(&checked, &verdict, &mut sink);
+                if let Some(block) = block {
+                    groups.add(block, &verdict, |index| collector.has_left_out(index));
+                }
+                flow
+            }),
         };
         // What was read of a broken archive is reported before its error.
         collector.finish(&mut sink).and(outcome)
@@ -258,7 +281,11 @@ pub(crate) struct Fix<'a, 'p> {
 
 impl Fix<'_, '_> {
     pub fn run(self, mode: Mode) -> io::Result<Outcome> {
-        rewrite::repair(self.scan, self.plan, mode)
+        self.run_logged(mode, None)
+    }
+
+    pub fn run_logged(self, mode: Mode, log: Option<rewrite::Log>) -> io::Result<Outcome> {
+        rewrite::repair(self.scan, self.plan, mode, log)
     }
 }
 

@@ -29,8 +29,12 @@ fn fields_of(scan: Scan) -> Vec<Field> {
         fields.push(finding.field.unwrap());
         Ok(ControlFlow::Continue(()))
     };
-    Check(scan.with_work(&Checked::new))
-        .run(&mut Collector::new(Detail::ALL), keep)
+    Check(scan.with_work(&|turn| (Checked::new(turn), None)))
+        .run(
+            &mut Collector::new(Detail::ALL),
+            &mut Groups::default(),
+            keep,
+        )
         .unwrap();
     fields
 }
@@ -156,6 +160,7 @@ fn assert_table(text: &str, dialect: Dialect, scan: impl Fn(Policy) -> Scan<'sta
         scan(policy),
         &Plan::default(),
         Mode::Sort(&mut sound, &mut damaged),
+        None,
     )
     .unwrap();
     let (mut lost, kept): (Vec<_>, Vec<_>) = records
@@ -377,4 +382,58 @@ fn one_garbled_value_is_as_sure_however_often_it_is_repeated() {
     )
     .unwrap();
     assert!(repaired == "crème brûlée\n".repeat(60_000).as_bytes());
+}
+
+#[test]
+fn the_log_made_on_the_input_gives_the_output() {
+    let replay = |bytes: &[u8], plan: &Plan| {
+        let mut changes = crate::edit::ChangeSet::default();
+        let mut log = |change: rewrite::Change| {
+            let start = change.offset as usize;
+            assert_eq!(change.before, &bytes[start..start + change.before.len()]);
+            changes.replace(start..start + change.before.len(), change.after);
+            Ok(())
+        };
+        let mut output = Vec::new();
+        let job = Engine::new(Input::from_bytes(bytes), Policy::default())
+            .start_fix(plan)
+            .unwrap();
+        job.run_logged(Mode::Write(&mut output), Some(&mut log))
+            .unwrap();
+        assert!(changes.apply(bytes) == output, "{}", bytes.escape_ascii());
+    };
+    let everything = Plan::default()
+        .also(&Code::ALL)
+        .invalid(crate::Invalid::Replace);
+    for case in crate::testing::cases() {
+        replay(&case, &Plan::default());
+        replay(&case, &everything);
+    }
+    crate::testing::seeded(100, |random| {
+        replay(&crate::testing::awkward_bytes(random, 100), &everything)
+    });
+}
+
+#[test]
+fn one_garbled_cell_is_sure_among_very_many_sound_ones() {
+    for (garbled, mended) in [
+        ("Herr MÃ¼ller", "Herr Müller"),
+        ("donâ€™t", "don’t"),
+        ("SÃ£o Paulo", "São Paulo"),
+    ] {
+        let table = |cell: &str| {
+            format!(
+                "id,name\n1,{cell}\n{}",
+                "2,Zoë García\n3,Jiří Dvořák\n".repeat(5000)
+            )
+        };
+        let mut repaired = Vec::new();
+        fix(
+            table(garbled).as_bytes(),
+            &mut repaired,
+            &Options::default(),
+        )
+        .unwrap();
+        assert!(repaired == table(mended).as_bytes(), "{garbled}");
+    }
 }

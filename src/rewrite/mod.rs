@@ -2,6 +2,7 @@
 
 mod convert;
 mod lengths;
+mod log;
 pub mod output;
 mod patch;
 mod plan;
@@ -12,6 +13,7 @@ pub mod split;
 mod unescape;
 
 pub use convert::{Bom, Conversion, Refusal, Stopped};
+pub use log::{Change, Log};
 pub use plan::{Invalid, Plan};
 pub use repair::{Mode, Outcome, repair};
 pub use rounds::{ChangedLine, Repaired, finish_repairing, policy_for_output, repair_text};

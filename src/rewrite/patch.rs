@@ -39,8 +39,14 @@ impl Patch {
         let decoded = &diagnosis.decoded;
         let escapes = verdict.format.escapes();
         let mut patch = Self::default();
+        let mut walker = (!plan.columns.is_empty()).then(|| decoded.walk(decoded.text(), verdict));
+        let mut is_in_reach = |at: usize| {
+            walker
+                .as_mut()
+                .is_none_or(|walker| plan.reaches(walker.field(at).as_ref()))
+        };
         let mut reserved = patch
-            .reserve(diagnosis, plan, &mut accepts)
+            .reserve(diagnosis, plan, &mut accepts, &mut is_in_reach)
             .into_iter()
             .peekable();
         // Malformed UTF-8 that is kept needs no visit, and there may be very much of it.
@@ -57,7 +63,7 @@ impl Patch {
                 patch.write_reserved(range, part, decoded, plan, escapes);
             }
             // Of two repairs that overlap, the second is left to the next round.
-            if fault.range.start >= patch.changes.end() {
+            if fault.range.start >= patch.changes.end() && is_in_reach(fault.range.start) {
                 patch.write_fault(&fault, decoded, plan, escapes, &mut accepts);
             }
         }
@@ -73,6 +79,7 @@ impl Patch {
         diagnosis: &'a Diagnosis,
         plan: &Plan,
         accepts: &mut impl FnMut(Code, usize) -> bool,
+        is_in_reach: &mut impl FnMut(usize) -> bool,
     ) -> Vec<(Range<usize>, Reserved<'a>)> {
         let decoded = &diagnosis.decoded;
         let mut cursor = decoded.cursor();
@@ -87,17 +94,45 @@ impl Patch {
         {
             let is_chosen =
                 fault.repair.is_some() && accepts(Code::WrongEncoding, fault.range.start);
-            let mut invalid = plan.invalid;
+            let region = decoded.region_at(fault.range.start);
+            let is_partial = !plan.columns.is_empty() || !diagnosis.ignored.is_empty();
+            if is_chosen && is_partial && region.encoding.keeps_ascii() {
+                // Only the runs that are in reach and not ignored are transcoded.
+                let whole = Fault {
+                    range: region.text.clone(),
+                    ..fault.clone()
+                };
+                let mut is_any_transcoded = false;
+                for part in whole.bad_parts(decoded.text()) {
+                    if is_in_reach(part.start)
+                        && !diagnosis.ignored.covers(Code::WrongEncoding, part.start)
+                    {
+                        is_any_transcoded = true;
+                    } else {
+                        reserved.push((part, Reserved::Kept(region, Invalid::Keep)));
+                    }
+                }
+                self.repaired[Code::WrongEncoding as usize] += u64::from(is_any_transcoded);
+                continue;
+            }
+            let mut invalid = if is_partial {
+                Invalid::Keep
+            } else {
+                plan.invalid
+            };
             if !is_chosen {
                 // One odd byte is no text.
                 if decoded.source(cursor.offsets(fault.range.clone())).len() > 1 {
                     invalid = invalid.for_unread_text();
                 }
-                let region = decoded.region_at(fault.range.start);
                 reserved.push((region.text.clone(), Reserved::Kept(region, invalid)));
             }
             self.repaired[Code::WrongEncoding as usize] +=
                 u64::from(is_chosen || invalid != Invalid::Keep);
+        }
+        for fault in &diagnosis.ignored_regions {
+            let region = decoded.region_at(fault.range.start);
+            reserved.push((region.text.clone(), Reserved::Kept(region, Invalid::Keep)));
         }
         reserved.extend(decoded.wide_boms().map(|mark| (mark, Reserved::Mark)));
         reserved.sort_by_key(|(range, _)| range.start);

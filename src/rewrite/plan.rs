@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnose::{Code, Codes};
-use crate::format::Escapes;
+use crate::format::{Escapes, Field};
 use crate::unicode::escape::hex_digits;
 
 /// What to do with bytes that cannot be repaired.
@@ -73,6 +73,8 @@ impl Invalid {
 pub struct Plan {
     pub(crate) codes: Codes,
     pub(crate) invalid: Invalid,
+    /// If there are any, only the columns or JSON keys of these names are changed.
+    pub(crate) columns: Vec<String>,
     /// Single repairs that go against the choice for their code, by code and offset.
     pub(crate) exceptions: BTreeMap<(Code, u64), bool>,
 }
@@ -82,6 +84,7 @@ impl Default for Plan {
         Self {
             codes: Codes::REPAIRED_BY_DEFAULT,
             invalid: Invalid::Keep,
+            columns: Vec::new(),
             exceptions: BTreeMap::new(),
         }
     }
@@ -106,6 +109,12 @@ impl Plan {
         let excepted = self.exceptions.keys().map(|&(code, _)| Codes::from(code));
         let errors = Codes::REPAIRED_BY_DEFAULT.with(Codes::of(&[Code::LostData, Code::Binary]));
         excepted.fold(self.codes.with(errors), Codes::with)
+    }
+
+    /// Whether a fault in this field may be changed.
+    pub(crate) fn reaches(&self, field: Option<&Field>) -> bool {
+        self.columns.is_empty()
+            || field.is_some_and(|field| self.columns.iter().any(|name| field.is_called(name)))
     }
 
     pub(crate) fn accepts(&self, code: Code, offset: u64) -> bool {

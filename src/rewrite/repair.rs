@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Plan;
 use super::lengths::{Lengths, Measured, Rewritten};
+use super::log::{self, Log};
 use super::rounds::{ChangedLine, Repaired};
 use super::sort::{self, Record, Sorter};
 use crate::diagnose::{Code, Severity};
@@ -26,6 +27,16 @@ pub enum Mode<'a> {
     Blocks(&'a mut (dyn FnMut(&Block, &[u8]) -> io::Result<()> + Send)),
     /// Each changed line is shown, and nothing is written.
     Preview(&'a mut (dyn FnMut(ChangedLine) -> io::Result<()> + Send)),
+}
+
+impl Mode<'_> {
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Self::Write(out) => out.flush(),
+            Self::Sort(sound, damaged) => sound.flush().and(damaged.flush()),
+            Self::Blocks(_) | Self::Preview(_) => Ok(()),
+        }
+    }
 }
 
 /// What a repair did.
@@ -53,6 +64,15 @@ impl Outcome {
     /// How many faults were repaired.
     pub fn repairs(&self) -> u64 {
         self.repaired.iter().sum()
+    }
+
+    /// Takes in the counts of another source's outcome.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.is_changed |= other.is_changed;
+        for code in Code::ALL.map(|code| code as usize) {
+            self.repaired[code] += other.repaired[code];
+            self.remaining[code] += other.remaining[code];
+        }
     }
 
     fn add(&mut self, done: &Done, finally: &ChangeSet) {
@@ -110,12 +130,12 @@ impl Done {
 }
 
 /// Repairs all of `scan`, which must look for the codes that `plan` needs.
-pub fn repair(scan: Scan, plan: &Plan, mode: Mode) -> io::Result<Outcome> {
+pub fn repair(scan: Scan, plan: &Plan, mode: Mode, log: Option<Log>) -> io::Result<Outcome> {
     let scan = with_all_habits(scan, plan.codes)?;
     let verdict = Arc::clone(&scan.verdict);
     let mut collector = Collector::new(Detail::Examples([EXAMPLES; _])).without_patterns();
     let Some(obstacle) = &verdict.obstacle else {
-        return run(scan, plan, mode, collector);
+        return run(scan, plan, mode, log, collector);
     };
     // What is not text has no records and no lesser faults. It stays whole, unless the output must be UTF-8.
     collector.note(obstacle.clone(), 0, &verdict);
@@ -128,14 +148,22 @@ pub fn repair(scan: Scan, plan: &Plan, mode: Mode) -> io::Result<Outcome> {
         scan,
         &plan.clone().invalid(plan.invalid.for_unread_text()),
         mode,
+        log,
         collector,
     )?;
     outcome.remaining = [0; _];
-    outcome.remaining[obstacle.code() as usize] = 1;
+    outcome.remaining[obstacle.code() as usize] =
+        u64::from(!verdict.policy.ignored.has(obstacle.code()));
     Ok(outcome)
 }
 
-fn run(scan: Scan, plan: &Plan, mut mode: Mode, mut collector: Collector) -> io::Result<Outcome> {
+fn run(
+    scan: Scan,
+    plan: &Plan,
+    mut mode: Mode,
+    mut log: Option<Log>,
+    mut collector: Collector,
+) -> io::Result<Outcome> {
     let verdict = Arc::clone(&scan.verdict);
     let mut outcome = Outcome::default();
     let mut examples = Vec::new();
@@ -172,6 +200,12 @@ fn run(scan: Scan, plan: &Plan, mut mode: Mode, mut collector: Collector) -> io:
                         show,
                     )?;
                 }
+            }
+            if let Some(log) = &mut log {
+                log::tell(&done.repaired, first, &finally, &verdict, position, log)?;
+            }
+            if verdict.policy.is_live {
+                mode.flush()?;
             }
             position.advance(done.checked.extent);
         }

@@ -24,7 +24,7 @@ const MOST_ROUNDS: usize = 8;
 /// What became of a block.
 pub struct Repaired {
     /// Each round's changes to the text before it, and the diagnosis of what they made.
-    rounds: Vec<(ChangeSet, Diagnosis)>,
+    pub(super) rounds: Vec<(ChangeSet, Diagnosis)>,
     /// The verdict on the output, if that is all of a source and so has its own.
     verdict: Option<Verdict>,
     /// The ranges of the output where a repair could not bring everything back.
@@ -58,7 +58,12 @@ impl Repaired {
         let last = self.last(first);
         let decoded = &last.decoded;
         let mut tracer = Tracer::new(first, &self.rounds);
+        // What a first round has left of a region lies beside new UTF-8, and no guess at the two together is safe.
+        let is_partial = !plan.columns.is_empty() || !first.ignored.is_empty();
+        let is_left =
+            |code: Code| code == Code::WrongEncoding && is_partial && !self.rounds.is_empty();
         let accepts = |code: Code, at: usize| match plan.exceptions.is_empty() {
+            _ if is_left(code) => false,
             true => plan.codes.has(code),
             false => plan.accepts(code, tracer.source_of(at).start),
         };
@@ -299,7 +304,7 @@ pub fn policy_for_output(verdict: &Verdict) -> Policy {
 }
 
 /// Follows places in the last round's text back to the source. It is quickest when they come in order.
-struct Tracer<'a> {
+pub(super) struct Tracer<'a> {
     rounds: &'a [(ChangeSet, Diagnosis)],
     /// One for the source, and one for each round's output.
     cursors: Vec<Cursor<'a>>,
@@ -307,7 +312,7 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn new(first: &'a Diagnosis, rounds: &'a [(ChangeSet, Diagnosis)]) -> Self {
+    pub fn new(first: &'a Diagnosis, rounds: &'a [(ChangeSet, Diagnosis)]) -> Self {
         let all = [first]
             .into_iter()
             .chain(rounds.iter().map(|(_, diagnosis)| diagnosis));
@@ -320,7 +325,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// The offset that `at` came from, or the offsets of the repair that it lies within.
-    fn source_of(&mut self, at: usize) -> Range<u64> {
+    pub fn source_of(&mut self, at: usize) -> Range<u64> {
         let mut range = at..at;
         for ((changes, _), cursor) in self.rounds.iter().zip(&mut self.cursors[1..]).rev() {
             let offsets = cursor.offsets(range);

@@ -121,6 +121,8 @@ pub enum Feed<'a> {
     /// With the size to read up to.
     Store(Store, u64),
     Stream(Mutex<Stream<'a>>),
+    /// It is read in a way of its own, and only by a pass.
+    Live(Mutex<super::live::Lines<'a>>),
     /// Blocks as a test has cut them.
     #[cfg(test)]
     Cut(Vec<Arc<Block>>),
@@ -207,6 +209,7 @@ impl Feed<'_> {
                 });
                 Some((turn, result.and_then(|_| block.ok_or_else(source::shrank))))
             }
+            Self::Live(_) => None,
             #[cfg(test)]
             Self::Cut(blocks) => {
                 let turn = turns.fetch_add(1, Ordering::Relaxed);
@@ -232,6 +235,7 @@ impl Feed<'_> {
     pub fn into_store(self) -> io::Result<Store> {
         match self {
             Self::Store(store, _) => Ok(store),
+            Self::Live(_) => Err(io::ErrorKind::Unsupported.into()),
             #[cfg(test)]
             Self::Cut(_) => Err(io::ErrorKind::Unsupported.into()),
             Self::Stream(stream) => source::Spool::whole(

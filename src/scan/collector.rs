@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 use super::finding::{BYTES_SHOWN, Checked, Counts, Excerpt, Finding, preview};
 use super::merge::{Merger, Strand};
 use super::pattern::{Setting, Watch};
-use super::{Flow, Pattern, Placer, Position};
+use super::{Fingerprint, Flow, Known, Pattern, Placer, Position};
 use crate::diagnose::{Cause, Code, Cursor, Diagnosis, Fault, Reach, Severity, Verdict};
 use crate::format::{Field, Walker};
 use crate::text::line_near;
@@ -50,6 +50,9 @@ pub struct Collector {
     pub counts: Counts,
     /// What is still to be spelt out.
     pub detail: Detail,
+    /// The faults to leave out, and which of the last block's those were.
+    pub known: Option<Known>,
+    left_out: Vec<bool>,
     position: Position,
     merger: Merger,
     queue: Queue,
@@ -77,6 +80,8 @@ impl Collector {
         Self {
             counts: Counts::default(),
             detail,
+            known: None,
+            left_out: Vec::new(),
             position: Position::default(),
             merger: Merger::default(),
             queue: Queue::default(),
@@ -94,12 +99,24 @@ impl Collector {
     /// Takes a finding about all of the source, if its code is wanted.
     pub fn note(&mut self, cause: Cause, length: u64, verdict: &Verdict) {
         let code = cause.code();
-        if verdict.policy.codes.has(code) && self.count(&cause) {
+        let is_wanted = verdict.policy.codes.has(code) && !verdict.policy.ignored.has(code);
+        if is_wanted && !self.is_known(Fingerprint::of_bytes(code, &[])) && self.count(&cause) {
             self.queue.waiting.insert(
                 (0, code),
                 Finding::about_source(cause, verdict.head(), length),
             );
         }
+    }
+
+    fn is_known(&mut self, fingerprint: Fingerprint) -> bool {
+        self.known
+            .as_mut()
+            .is_some_and(|known| known.takes(fingerprint))
+    }
+
+    /// Whether the fault with this index among the last block's was known.
+    pub fn has_left_out(&self, index: usize) -> bool {
+        self.left_out.get(index) == Some(&true)
     }
 
     /// Counts a new finding, and says whether to spell it out.
@@ -127,12 +144,14 @@ impl Collector {
             cursor: diagnosis.decoded.cursor(),
             walker: None,
         };
+        self.left_out.clear();
         let mut all = diagnosis.faults();
         let mut explained = diagnosis.explained().iter();
         let mut malformed = diagnosis.malformed_count();
         loop {
             // Once no malformed sequence can be shown or tell anything, the rest of them are counted at a stroke.
-            let is_each_wanted = self.detail.wants(Code::Malformed)
+            let is_each_wanted = self.known.is_some()
+                || self.detail.wants(Code::Malformed)
                 || self.watches[Code::Malformed as usize].is_live();
             let one_by_one = malformed > 0 && is_each_wanted;
             let next = if one_by_one {
@@ -145,6 +164,13 @@ impl Collector {
                 Cause::Malformed(_) => malformed -= 1,
                 _ if one_by_one => drop(explained.next()),
                 _ => {}
+            }
+            if fault.cause.is_finding() && self.known.is_some() {
+                let is_known = self.is_known(Fingerprint::of(&fault, diagnosis.decoded.text()));
+                self.left_out.push(is_known);
+                if is_known {
+                    continue;
+                }
             }
             if fault.cause.is_finding()
                 && self.take(fault, &mut locator)
@@ -160,6 +186,11 @@ impl Collector {
         self.position.advance(checked.extent);
         if self.detail == Detail::UntilAProblem && self.counts.problems() > 0 {
             return Ok(ControlFlow::Break(()));
+        }
+        if verdict.policy.is_live {
+            // No finding waits to see whether the next line continues it.
+            self.merger = Merger::default();
+            return self.finish(emit);
         }
         self.queue.release(emit)
     }
@@ -325,6 +356,7 @@ impl<'a> Locator<'a> {
             repair: preview(self.diagnosis, &fault),
             bytes: bytes[..bytes.len().min(BYTES_SHOWN)].to_vec(),
             places: 1,
+            is_in_name: false,
             is_habit: fault.reach == Reach::Everywhere,
             last_line: place.line + self.further_lines(&fault),
             field,

@@ -4,7 +4,7 @@
 
 use crate::decode::{Encoding, Scheme, Sequence, sequences, utf8};
 use crate::diagnose::encoding::wide::{self, Expect};
-use crate::diagnose::{Assumption, Verdict};
+use crate::diagnose::{Assumption, Verdict, ignoring};
 use crate::format::Format;
 use crate::model;
 use crate::unicode::grapheme::Joining;
@@ -129,7 +129,17 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -> 
         utf8::char_at(window, *at).is_none_or(|c| Joining::of(c) == Joining::Alone)
             && is_allowed(at)
     };
-    let line = after(b'\n').filter(is_allowed).find(ends_whole);
+    // An ignore comment covers the next line too. Only after the first line in sight can one be ruled out.
+    let follows_no_comment = |&at: &usize| {
+        let start = memchr::memrchr(b'\n', &window[..at - 1]);
+        start.is_some_and(|start| {
+            memchr::memmem::find(&window[start..at], ignoring::MARKER).is_none()
+        })
+    };
+    let line_ends = || after(b'\n').filter(is_allowed).filter(ends_whole);
+    let line = line_ends()
+        .find(follows_no_comment)
+        .or_else(|| line_ends().next());
     if line.is_none()
         && given.is_none_or(|given| given == Encoding::UTF_8)
         && after(b'\n').next().is_some()

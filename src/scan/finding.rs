@@ -31,6 +31,8 @@ pub struct Finding {
     pub(crate) places: u64,
     /// Its faults lie all over, with sound text between them.
     pub(crate) is_habit: bool,
+    /// It is in the name of the source, not in its contents.
+    pub(crate) is_in_name: bool,
     /// The line of the last fault that it stands for.
     pub(crate) last_line: u64,
     pub(crate) field: Option<Field>,
@@ -96,11 +98,12 @@ impl Finding {
             _ if last_line > self.line => format!(" (lines {} to {last_line})", self.line),
             _ => String::new(),
         };
-        format!("{}{extent}", self.cause)
+        let place = if self.is_in_name { "in its name: " } else { "" };
+        format!("{place}{}{extent}", self.cause)
     }
 
     /// A finding about all of a source.
-    pub(super) fn about_source(cause: Cause, head: &Block, length: u64) -> Self {
+    pub(crate) fn about_source(cause: Cause, head: &Block, length: u64) -> Self {
         let bytes = head.bytes()[..head
             .bytes()
             .len()
@@ -116,6 +119,7 @@ impl Finding {
             bytes,
             places: 1,
             is_habit: false,
+            is_in_name: false,
             last_line: 1,
             field: None,
             excerpt: None,

@@ -12,7 +12,8 @@ use crate::text::Forms;
 /// spooled for this.
 pub fn with_all_habits<'a>(scan: Scan<'a>, codes: Codes) -> io::Result<Scan<'a>> {
     let needs_them = codes.meets(Codes::of(&[Code::LineEnding, Code::Normalization]));
-    if !needs_them || scan.verdict.head().is_last || scan.verdict.obstacle.is_some() {
+    let is_live = scan.verdict.policy.is_live && scan.size.is_none();
+    if !needs_them || is_live || scan.verdict.head().is_last || scan.verdict.obstacle.is_some() {
         return Ok(scan);
     }
     let store = scan.feed.into_store()?;

@@ -3,14 +3,17 @@
 //! [`Scan`] reads a source once for a command. [`Reader`] reads anywhere in a store, for the inspector. Both cut
 //! the same blocks, so they cannot disagree.
 
+mod baseline;
 mod blocks;
 mod collector;
 pub mod compare;
 mod cut;
 mod damage;
 mod finding;
+mod groups;
 mod habits;
 mod index;
+mod live;
 mod merge;
 mod ordered;
 mod pattern;
@@ -26,13 +29,15 @@ use std::io::{self, Read};
 use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+pub use baseline::{Fingerprint, Known};
 pub use blocks::{BLOCK, block_at};
 use blocks::{Feed, Stream};
 pub use collector::{Collector, Detail};
 pub use damage::damaged_places;
 pub use finding::{Checked, Counts, Excerpt, Finding};
+pub use groups::{BlockGroups, Group, Groups};
 pub use habits::with_all_habits;
 pub use index::{Checkpoint, Index, Member, Prepared, Summary};
 pub use ordered::{Flow, in_order};
@@ -46,7 +51,7 @@ use turn::Relay;
 pub use turn::Turn;
 
 use crate::diagnose::{Code, Doubt, Policy, Verdict};
-use crate::format::{Format, State};
+use crate::format::State;
 use crate::source::{self, Block, Body, Compression, Input, Store};
 
 /// The evidence that every block shares.
@@ -75,15 +80,17 @@ pub struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     /// Reads the head of `input`.
-    pub fn open(input: Input<'a>, mut policy: Policy) -> io::Result<Self> {
-        policy.format = policy
-            .format
-            .or(input.path.as_deref().and_then(Format::of_path));
+    pub fn open(input: Input<'a>, policy: Policy) -> io::Result<Self> {
+        let policy = policy.for_input(&input);
         let compression = input.compression();
         let scan = match input.body {
             Body::Store(store) => {
                 let verdict = Verdict::new(read_head(&store, HEAD)?, policy).reading_on(&store);
                 Self::of_store(&store, Arc::new(verdict))
+            }
+            Body::Stream(stream) if policy.is_live => {
+                let (verdict, lines) = live::Lines::start(stream, policy)?;
+                Self::new(verdict, None, Feed::Live(Mutex::new(lines)))
             }
             Body::Stream(stream) => Self::of_stream(stream, policy),
         };
@@ -257,6 +264,12 @@ impl<T: Send> Pass<'_, '_, T> {
         let work = self.work;
         let numbers = AtomicU64::new(0);
         let relay = Relay::new(entry);
+        if let Feed::Live(lines) = feed {
+            return lines
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner)
+                .run(&relay, work, sink);
+        }
         let next = |spares: &mut blocks::Spares| {
             let (number, block) = feed.next(&numbers, first_block, &verdict, spares)?;
             let result = block.inspect_err(|_| relay.drop_at(number)).map(|block| {

@@ -47,6 +47,10 @@ impl Extent {
         Self::with_lines(text, lines, line_end)
     }
 
+    pub fn lines(self) -> u64 {
+        self.0.lines
+    }
+
     fn with_lines(text: &[u8], lines: usize, line_end: u8) -> Self {
         let last_line = if lines == 0 {
             0

@@ -67,7 +67,7 @@ pub fn findings(engine: Engine, detail: Detail) -> Vec<Finding> {
     engine
         .start_check()
         .unwrap()
-        .run(&mut Collector::new(detail), keep)
+        .run(&mut Collector::new(detail), &mut Default::default(), keep)
         .unwrap();
     all
 }

@@ -109,6 +109,18 @@ pub fn count_where(text: &[u8], test: impl Fn(u8) -> bool) -> u64 {
         .sum()
 }
 
+/// The one of `known` that `word` is, or is a slip for.
+pub fn nearest_word<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let distances = known
+        .into_iter()
+        .map(|known| (strsim::damerau_levenshtein(&word, known), known));
+    distances
+        .filter(|(distance, known)| 4 * distance <= known.len())
+        .min()
+        .map(|(_, known)| known)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

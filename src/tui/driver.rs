@@ -65,7 +65,7 @@ impl Driver {
     }
 
     pub fn on(subject: Subject) -> Self {
-        Self::of(Inspector::open(subject, Policy::default(), None).unwrap())
+        Self::of(Inspector::open(subject, None).unwrap())
     }
 
     pub fn on_file(path: &std::path::Path) -> Self {

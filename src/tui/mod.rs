@@ -32,7 +32,6 @@ use palette::Palette;
 use ratatui::layout::Size;
 use terminal::{Input, Terminal};
 
-use crate::diagnose::Policy;
 use crate::scan::Target;
 
 /// How often a screen is looked after while it has work going on, and while it has none.
@@ -120,23 +119,18 @@ impl Stack {
     }
 }
 
-pub fn inspect(
-    subject: Subject,
-    policy: Policy,
-    at: Option<Target>,
-    has_colour: bool,
-) -> io::Result<()> {
-    run(Box::new(Inspector::open(subject, policy, at)?), has_colour)
+pub fn inspect(subject: Subject, at: Option<Target>, has_colour: bool) -> io::Result<()> {
+    run(Box::new(Inspector::open(subject, at)?), has_colour)
 }
 
 pub fn browse(
     title: String,
     subjects: Subjects,
-    policy: Policy,
+    threads: usize,
     has_colour: bool,
 ) -> io::Result<()> {
     run(
-        Box::new(files::FileList::open(title, subjects, policy)),
+        Box::new(files::FileList::open(title, subjects, threads)),
         has_colour,
     )
 }

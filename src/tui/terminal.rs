@@ -93,6 +93,9 @@ impl Terminal {
         forward_signals(sender.clone())?;
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
+            if crate::container::is_guarded() {
+                return;
+            }
             give_back();
             report(panic);
             std::process::exit(101);

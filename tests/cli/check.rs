@@ -125,9 +125,11 @@ fn flags_choose_what_is_listed_and_the_status() {
         ["-", "--max 2", "-q", "-l", "--only bom", "--ignore bom"].map(outcome),
         [(1, 3), (1, 2), (1, 0), (1, 1), (0, 1), (1, 2)]
     );
-    assert_eq!(
-        run("check --summary", input).text(),
-        "2 warnings, 1 note in 1 file\n  2 invisible\n  1 bom\n"
+    let summary = run("check --summary", input);
+    assert!(
+        summary
+            .text()
+            .starts_with("2 warnings, 1 note in 1 file\n  2 invisible\n  1 bom\n\n")
     );
 }
 
@@ -228,7 +230,7 @@ fn odd_things_in_a_folder_neither_stall_nor_act() {
     let names: Vec<&str> = run
         .text()
         .lines()
-        .filter_map(|line| line.split(":1:2").next())
+        .filter_map(|line| Some(line.split_once(":1:2")?.0))
         .collect();
     assert_eq!(
         (run.status, names),

@@ -3,11 +3,15 @@
 mod check;
 #[cfg(unix)]
 mod consumers;
+#[cfg(unix)]
+mod containers;
 mod convert;
 mod fix;
 mod formats;
 mod library;
 mod looking;
+#[cfg(unix)]
+mod project;
 #[cfg(unix)]
 #[path = "../common/pty.rs"]
 mod pty;
@@ -16,6 +20,8 @@ mod public;
 mod recipes;
 #[cfg(target_os = "linux")]
 mod terminal;
+#[cfg(target_os = "linux")]
+mod triage;
 #[cfg(target_os = "linux")]
 mod writing;
 
@@ -36,12 +42,40 @@ impl Run {
         str::from_utf8(&self.out).unwrap()
     }
 
+    /// These fields of each of its findings, joined by spaces.
+    fn findings(&self, fields: &str) -> Vec<String> {
+        self.rows()
+            .iter()
+            .filter(|row| row["type"] == "finding")
+            .map(|row| fields_of(row, fields))
+            .collect()
+    }
+
+    fn groups(&self, fields: &str) -> Vec<String> {
+        let summary = self.rows().pop().unwrap();
+        summary["groups"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|group| fields_of(group, fields))
+            .collect()
+    }
+
     fn rows(&self) -> Vec<Value> {
         self.text()
             .lines()
             .map(|row| serde_json::from_str(row).unwrap())
             .collect()
     }
+}
+
+fn fields_of(row: &Value, fields: &str) -> String {
+    let shown = |field: &str| {
+        row[field]
+            .as_str()
+            .map_or_else(|| row[field].to_string(), String::from)
+    };
+    fields.split(' ').map(shown).collect::<Vec<_>>().join(" ")
 }
 
 fn run_program(program: &str, folder: &Path, arguments: &[&str], input: &[u8]) -> Run {

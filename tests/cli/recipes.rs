@@ -4,6 +4,16 @@ use crate::Folder;
 
 #[test]
 fn every_recipe_prints_what_the_page_shows() {
+    run_recipes(|command| !command.starts_with("python3"));
+}
+
+#[test]
+#[ignore = "needs Python with duckdb"]
+fn the_repaired_folder_loads() {
+    run_recipes(|_| true);
+}
+
+fn run_recipes(can_run: fn(&str) -> bool) {
     let page = std::fs::read_to_string("docs/recipes.md").unwrap();
     let folder = Folder::with(&[]);
     let sessions = page
@@ -14,6 +24,9 @@ fn every_recipe_prints_what_the_page_shows() {
     for session in sessions {
         for step in session.split("\n$ ").skip(1) {
             let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+            if !can_run(command) {
+                continue;
+            }
             assert_eq!(
                 folder
                     .shell(&format!("exec 2>&1; {command}"))

@@ -48,20 +48,14 @@ fn a_copy_of_a_private_file_is_private() {
 
 #[test]
 fn archives_and_binary_files_are_not_changed_in_place() {
-    let folder = Folder::with(&[
-        ("a.gz", &gzip(GARBLED)),
-        ("b.png", b"\x89PNG\r\n\x1a\n\0\0"),
-    ]);
-    let run = folder.run("fix --in-place a.gz b.png");
+    let folder = Folder::with(&[("a", &gzip(GARBLED)), ("b.png", b"\x89PNG\r\n\x1a\n\0\0")]);
+    let run = folder.run("fix --in-place a b.png");
     assert!(
         run.status == 2 && run.err.contains("gzip archive") && run.err.contains("png file"),
         "{}",
         run.err
     );
-    assert_eq!(
-        (folder.names().len(), folder.read("a.gz")),
-        (2, gzip(GARBLED))
-    );
+    assert_eq!((folder.names().len(), folder.read("a")), (2, gzip(GARBLED)));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! `check`: every finding, with its place and its cause.
 
+mod baseline;
+mod groups;
 mod print;
 mod summary;
 
@@ -8,18 +10,24 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use baseline::Baseline;
+use groups::{About, Report, Row};
 pub(super) use print::{advice, heading};
 use summary::Summary;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::{self, Origin};
+use super::inputs;
+use super::names::Names;
 use super::options::InputOptions;
+use super::origin::Origin;
+use super::origin::spelt;
 use super::walk::Walk;
 use crate::diagnose::{Cause, Code, Codes, Policy, Severity};
-use crate::engine::{Check, Engine};
-use crate::layout::Line;
-use crate::scan::{Collector, Detail, Finding};
+use crate::engine::{Check, Engine, names};
+use crate::layout::figures::count;
+use crate::layout::{Line, Tone};
+use crate::scan::{Collector, Detail, Finding, Fingerprint, Group, Groups};
 
 /// How many findings of each code a terminal is shown.
 const EXAMPLES: u64 = 5;
@@ -28,10 +36,11 @@ const EXAMPLES: u64 = 5;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mojiscope check export.csv.gz
+  mojiscope check --summary --format markdown exports/
   mojiscope check -e utf-8 --only malformed dump.sql
   mojiscope check --format github --ignore bom .")]
 pub struct Arguments {
-    /// Files or folders; none or `-` reads standard input
+    /// Files, folders, containers or their members; none or `-` reads standard input
     paths: Vec<PathBuf>,
     /// Report only these codes
     #[arg(long, value_name = "CODES", value_delimiter = ',')]
@@ -44,10 +53,10 @@ pub struct Arguments {
         hide_possible_values = true
     )]
     ignore: Vec<Code>,
-    /// Print only the counts
+    /// Print the counts, and the damage of each file by column and cause
     #[arg(long)]
     summary: bool,
-    /// List at most N findings; the rest are still counted
+    /// List at most N findings or groups; the rest are still counted
     #[arg(long, value_name = "N")]
     max: Option<u64>,
     /// Print nothing, and stop at the first error or warning
@@ -59,6 +68,15 @@ pub struct Arguments {
     /// Also check what .gitignore and .ignore files leave out
     #[arg(long)]
     no_ignore: bool,
+    /// Leave out the faults that this file lists
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// List every fault in this file, for --baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+    /// Answer each line of a pipe as it comes
+    #[arg(long)]
+    line_buffered: bool,
     /// How to print findings
     #[arg(long, default_value = "text")]
     format: Format,
@@ -73,6 +91,8 @@ enum Format {
     Json,
     /// Annotations for GitHub Actions
     Github,
+    /// The summary, as a table for a ticket
+    Markdown,
 }
 
 struct Run<'a> {
@@ -81,9 +101,14 @@ struct Run<'a> {
     /// How many more findings may be listed.
     allowance: u64,
     summary: Summary,
+    policy: &'a Policy,
+    names: Names,
+    baseline: Option<Baseline>,
+    report: Report,
 }
 
-pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
+pub fn run(mut arguments: Arguments, console: &mut Console) -> Result<Status> {
+    arguments.summary |= arguments.format == Format::Markdown;
     let codes = if arguments.only.is_empty() {
         Codes::ALL
     } else {
@@ -92,12 +117,20 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     .without(Codes::of(&arguments.ignore));
     let policy = Policy {
         codes,
+        is_live: arguments.line_buffered,
         ..arguments.reading.policy()
     };
     let is_terse = arguments.quiet || arguments.files_with_findings;
     let detail = match arguments.max {
         _ if is_terse => Detail::UntilAProblem,
         _ if arguments.summary => Detail::COUNTS_ONLY,
+        _ if arguments.line_buffered
+            && arguments.max.is_none()
+            && console.is_terminal
+            && arguments.format == Format::Text =>
+        {
+            Detail::Examples([u64::MAX; _])
+        }
         max if console.is_terminal && arguments.format == Format::Text => {
             Detail::Examples([max.unwrap_or(EXAMPLES); _])
         }
@@ -108,6 +141,14 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         detail,
         allowance: arguments.max.unwrap_or(u64::MAX),
         summary: Summary::default(),
+        policy: &policy,
+        names: Names::under(&arguments.paths),
+        baseline: match (&arguments.baseline, &arguments.write_baseline) {
+            (Some(path), _) => Some(Baseline::read(path)?),
+            (_, Some(path)) => Some(Baseline::to_write(path)?),
+            _ => None,
+        },
+        report: Report::default(),
     };
     let walk = if arguments.no_ignore {
         Walk::taking_ignored()
@@ -119,32 +160,199 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         origins,
         (&arguments.reading, &policy),
         console,
-        Engine::start_check,
+        if arguments.summary {
+            Engine::start_grouping
+        } else {
+            Engine::start_check
+        },
         |origin, check, console| run.check(origin, check, console),
     )?;
     run.summary.ignored = walk.ignored();
     let is_skipping_asked = arguments.ignore.contains(&Code::Binary) && run.summary.binary > 0;
-    if run.summary.files == 0 && status != Status::Trouble && !is_skipping_asked {
+    let is_empty_run = run.summary.files == 0 && run.summary.counts.total() == 0;
+    if is_empty_run && status != Status::Trouble && !is_skipping_asked {
         if arguments.format == Format::Json && !is_terse {
             console.json(&run.summary)?;
         }
         bail!("no file was checked{}", run.summary.left_out());
     }
-    match arguments.format {
-        _ if is_terse => {}
-        Format::Json => console.json(&run.summary)?,
-        _ if arguments.summary => console.print_all(run.summary.lines(false))?,
-        _ if run.summary.files == 0 && status == Status::Trouble => {}
-        _ => run
-            .summary
-            .lines(true)
-            .iter()
-            .for_each(|line| console.tell(line)),
+    if let (Some(baseline), Some(path)) = (&run.baseline, &arguments.write_baseline) {
+        if status == Status::Trouble {
+            bail!("not every file could be read, so the baseline was not written");
+        }
+        baseline.write()?;
+        let places = count(baseline.covered, "place");
+        console.tell(&Line::new(
+            format!("wrote {} with {places}", super::destination::name_of(path)),
+            Tone::Plain,
+        ));
+        return Ok(Status::Fine);
+    }
+    let has_nothing_to_sum =
+        is_empty_run && status == Status::Trouble && arguments.format != Format::Json;
+    if !is_terse && !has_nothing_to_sum {
+        run.conclude(console)?;
     }
     Ok(status.max(Status::negative_if(run.summary.counts.problems() > 0)))
 }
 
 impl Run<'_> {
+    fn conclude(&mut self, console: &mut Console) -> io::Result<()> {
+        let Arguments {
+            format,
+            summary: wants_groups,
+            max,
+            ..
+        } = *self.arguments;
+        let most = |by_default: usize| {
+            max.map_or(by_default, |max| usize::try_from(max).unwrap_or(usize::MAX))
+        };
+        self.summary.known = self
+            .baseline
+            .as_ref()
+            .map_or(0, |baseline| baseline.covered);
+        self.report.sort();
+        match format {
+            Format::Json => {
+                self.summary.groups = wants_groups.then(|| self.report.json(most(usize::MAX)));
+                console.json(&self.summary)
+            }
+            Format::Markdown => {
+                let total = self.summary.lines(false).swap_remove(0);
+                console.print(&Line::plain(format!("**{total}**")))?;
+                console.print_all(
+                    self.report
+                        .markdown(most(groups::SHOWN))
+                        .into_iter()
+                        .map(Line::plain),
+                )
+            }
+            _ if wants_groups => {
+                console.print_all(self.summary.lines(false))?;
+                let width = if console.is_terminal {
+                    console.width()
+                } else {
+                    usize::MAX
+                };
+                console.print_all(self.report.lines(most(groups::SHOWN), width))
+            }
+            _ => {
+                self.summary
+                    .lines(true)
+                    .iter()
+                    .for_each(|line| console.tell(line));
+                Ok(())
+            }
+        }
+    }
+
+    /// Checks the names on the way to `origin`, and says whether one has a problem.
+    fn check_names(
+        &mut self,
+        origin: &Origin,
+        check: &Check,
+        console: &mut Console,
+    ) -> io::Result<bool> {
+        let mut has_problems = false;
+        for name in self.names.new_in(origin) {
+            let own = &check.verdict().policy;
+            let policy = Policy {
+                ignored: own.ignored,
+                allowed: own.allowed.clone(),
+                ..self.policy.clone()
+            };
+            let named = Origin::Path(name.path.clone());
+            for finding in names::findings(&name.bytes, name.has_twin, &policy)? {
+                if let Some(baseline) = &mut self.baseline {
+                    let key = baseline.key_of(&name.path);
+                    let mut known = baseline.lend(&key);
+                    let is_known = known.takes(Fingerprint::of_bytes(finding.code(), b"\0name"));
+                    baseline.give_back(key, known);
+                    if is_known {
+                        continue;
+                    }
+                }
+                has_problems |= finding.severity() > Severity::Note;
+                self.summary
+                    .counts
+                    .add(finding.code(), finding.severity(), 1);
+                if self.arguments.summary {
+                    let plan = crate::rewrite::Plan::default().also(&[finding.code()]);
+                    let repaired = finding
+                        .repair
+                        .as_ref()
+                        .map(|_| names::repaired(&name.bytes, &policy, &plan))
+                        .transpose()?;
+                    let group = Group {
+                        example: spelt(&name.bytes),
+                        repairable: repaired.is_some().into(),
+                        repaired: repaired.map(|(bytes, _)| spelt(&bytes)),
+                        ..Group::about(finding.cause.clone(), 1)
+                    };
+                    self.report.add(Row {
+                        path: named.name(),
+                        group,
+                        about: About::Name,
+                    });
+                } else if self.detail != Detail::UntilAProblem {
+                    self.list(&finding, &named, console)?;
+                }
+            }
+        }
+        Ok(has_problems)
+    }
+
+    fn check_contents(
+        &mut self,
+        origin: &Origin,
+        check: Check,
+        console: &mut Console,
+    ) -> (bool, io::Result<()>) {
+        let verdict = std::sync::Arc::clone(check.verdict());
+        let key = self.baseline.as_ref().map(|baseline| {
+            origin
+                .whole_path()
+                .map_or_else(|| origin.name(), |path| baseline.key_of(path))
+        });
+        let mut collector = Collector::new(self.detail);
+        collector.known = self
+            .baseline
+            .as_mut()
+            .zip(key.as_ref())
+            .map(|(baseline, key)| baseline.lend(key));
+        let mut groups = Groups::default();
+        let outcome = check.run(&mut collector, &mut groups, |finding| {
+            self.list(&finding, origin, console)
+                .map(ControlFlow::Continue)
+        });
+        if let (Some(baseline), Some(key), Some(known)) =
+            (&mut self.baseline, key, collector.known.take())
+        {
+            baseline.give_back(key, known);
+        }
+        self.detail = collector.detail;
+        let has_problems = collector.counts.problems() > 0;
+        if self.arguments.summary && has_problems {
+            let about = About::Contents {
+                records: groups.records(),
+                are_lines: !verdict.structure().has_columns(),
+            };
+            let whole = verdict
+                .obstacle
+                .clone()
+                .map(|obstacle| Group::about(obstacle, 1));
+            for group in groups.into_groups().chain(whole) {
+                self.report.add(Row {
+                    path: origin.name(),
+                    group,
+                    about,
+                });
+            }
+        }
+        self.summary.add(origin, &collector);
+        (has_problems, outcome)
+    }
+
     fn check(
         &mut self,
         origin: &Origin,
@@ -152,20 +360,19 @@ impl Run<'_> {
         console: &mut Console,
     ) -> io::Result<ControlFlow<()>> {
         let arguments = self.arguments;
-        let skips_binary =
-            matches!(origin, Origin::Walked(_)) || arguments.ignore.contains(&Code::Binary);
-        if skips_binary && matches!(check.verdict().obstacle, Some(Cause::Binary(_))) {
-            self.summary.binary += 1;
-            return Ok(ControlFlow::Continue(()));
-        }
-        let mut collector = Collector::new(self.detail);
-        let outcome = check.run(&mut collector, |finding| {
-            self.list(&finding, origin, console)
-                .map(ControlFlow::Continue)
-        });
-        self.detail = collector.detail;
-        self.summary.add(origin, &collector);
-        let has_problems = collector.counts.problems() > 0;
+        let has_bad_name = self.check_names(origin, &check, console)?;
+        let skips_binary = origin.is_walked()
+            || arguments.ignore.contains(&Code::Binary)
+            || check.verdict().policy.ignored.has(Code::Binary);
+        let (has_bad_contents, outcome) =
+            if skips_binary && matches!(check.verdict().obstacle, Some(Cause::Binary(_))) {
+                self.summary.binary += 1;
+                (false, Ok(()))
+            } else {
+                self.check_contents(origin, check, console)
+            };
+        let has_problems = has_bad_name || has_bad_contents;
+        self.summary.files_with_problems += u64::from(has_problems);
         console.status_if_cut_off = console
             .status_if_cut_off
             .max(Status::negative_if(has_problems));
@@ -193,6 +400,11 @@ impl Run<'_> {
         self.summary.listed += 1;
         let status = Status::negative_if(finding.severity() > Severity::Note);
         console.status_if_cut_off = console.status_if_cut_off.max(status);
-        print::finding(finding, origin, self.arguments, console)
+        print::finding(finding, origin, self.arguments, console)?;
+        if self.arguments.line_buffered {
+            console.flush()
+        } else {
+            Ok(())
+        }
     }
 }

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::{Arguments, Format};
 use crate::cli::console::Console;
 use crate::cli::inert::defuse;
-use crate::cli::inputs::Origin;
 use crate::cli::options::InputOptions;
+use crate::cli::origin::Origin;
 use crate::decode::Encoding;
 use crate::diagnose::{Assumption, Cause, Code, Codes, Severity};
 use crate::format::Field;
@@ -31,6 +31,8 @@ struct Record<'a> {
     bytes: String,
     repair: Option<&'a str>,
     places: u64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_name: bool,
     #[serde(flatten)]
     field: Option<FieldRecord<'a>>,
 }
@@ -69,7 +71,7 @@ pub(super) fn finding(
             );
             console.print_all(lines)
         }
-        (Format::Text, None) => console.print(&heading(finding, origin)),
+        _ => console.print(&heading(finding, origin)),
     }
 }
 
@@ -111,6 +113,7 @@ fn record<'a>(finding: &'a Finding, origin: &Origin) -> Record<'a> {
         bytes: hex(&finding.bytes),
         repair,
         places: finding.places,
+        in_name: finding.is_in_name,
         field,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::cli::inputs::Origin;
+use crate::cli::origin::Origin;
 use crate::diagnose::Code;
 use crate::layout::figures::{count, grouped};
 use crate::layout::{Line, Tone, report};
@@ -19,14 +19,17 @@ pub struct Summary {
     pub listed: u64,
     pub binary: u64,
     pub ignored: u64,
-    files_with_problems: u64,
+    /// The faults that the baseline covers.
+    pub known: u64,
+    pub groups: Option<Vec<serde_json::Value>>,
+    pub files_with_problems: u64,
     patterns: Vec<(String, Code, Pattern)>,
 }
 
 impl Summary {
     pub fn add(&mut self, origin: &Origin, collector: &Collector) {
         self.files += 1;
-        self.files_with_problems += u64::from(collector.counts.problems() > 0);
+
         self.counts.merge(&collector.counts);
         let room = MOST_PATTERNS.saturating_sub(self.patterns.len());
         self.patterns.extend(
@@ -50,6 +53,9 @@ impl Summary {
                 count(self.ignored, "path")
             );
         }
+        if self.known > 0 {
+            parts += &format!("; {} in the baseline", count(self.known, "place"));
+        }
         parts
     }
 
@@ -58,10 +64,12 @@ impl Summary {
         let total = match report::severities(&self.counts) {
             found if found.width() == 0 => Line::new("clean", Tone::Good)
                 .with(format!(": nothing wrong in {files}"), Tone::Plain),
-            found if self.files > 1 && self.files_with_problems > 0 => found.with(
-                format!(" in {} of {files}", grouped(self.files_with_problems)),
-                Tone::Plain,
-            ),
+            found if self.files > 1 && (1..=self.files).contains(&self.files_with_problems) => {
+                found.with(
+                    format!(" in {} of {files}", grouped(self.files_with_problems)),
+                    Tone::Plain,
+                )
+            }
             found => found.with(format!(" in {files}"), Tone::Plain),
         };
         let digits = self
@@ -76,7 +84,13 @@ impl Summary {
                 Line::new(format!("  {:>digits$} ", grouped(number)), Tone::Strong)
                     .with(code.name(), Tone::Plain),
             );
-            let patterns = self.patterns.iter().filter(|(_, of, _)| *of == code);
+            // The groups that follow a summary name each column.
+            let is_news =
+                |pattern: &Pattern| follows_a_list || !matches!(pattern, Pattern::Column(_));
+            let patterns = self
+                .patterns
+                .iter()
+                .filter(|(_, of, pattern)| *of == code && is_news(pattern));
             let about = |name: &str| {
                 if self.files > 1 {
                     format!("in {name}, ")
@@ -119,6 +133,10 @@ impl Serialize for Summary {
             "patterns",
             &self.patterns.iter().map(pattern).collect::<Vec<_>>(),
         )?;
+        map.serialize_entry("baseline", &self.known)?;
+        if let Some(groups) = &self.groups {
+            map.serialize_entry("groups", groups)?;
+        }
         map.end()
     }
 }

@@ -14,8 +14,8 @@ use slices::Slices;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::Origin;
 use super::options::{Format, InputOptions};
+use super::origin::Origin;
 use crate::layout::hex::offset_digits;
 use crate::scan::{self, BLOCK, parse_size};
 

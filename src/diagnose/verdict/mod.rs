@@ -9,10 +9,12 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::cause::Cause;
+use super::code::Codes;
 use super::decision::Answer;
 use super::encoding::{self, Basis, Hints, Known, Region, disguised, wide};
+use super::ignoring;
 use super::mojibake::{self, Established, Subject};
-use super::obstacle::obstacle;
+use super::obstacle::wide_or_obstacle;
 use super::policy::{Assumption, Policy};
 use super::survey::Doubt;
 use crate::decode::{Encoding, utf8};
@@ -76,6 +78,7 @@ struct Lazy {
     ending: OnceLock<Option<Ending>>,
     forms: OnceLock<Forms>,
     established: OnceLock<Established>,
+    ignored: OnceLock<Codes>,
     hindrance: OnceLock<Option<Box<str>>>,
 }
 
@@ -93,6 +96,8 @@ impl Verdict {
             (Assumption::Exactly(encoding), _) => {
                 (encoding.is_wide().then_some((0, encoding)), None)
             }
+            // A cell may hold anything, and the table is still text.
+            _ if policy.table.is_some() => (None, None),
             (_, Some((best, Some(rival)))) => (
                 None,
                 Some(Cause::Undecided(
@@ -148,6 +153,20 @@ impl Verdict {
         Self {
             store: Some(store.clone()),
             ..self
+        }
+    }
+
+    /// The verdict on the same source from a longer `head`. Its shape stays, so that fields go on as they began.
+    pub fn with_evidence(&self, head: Arc<Block>) -> Self {
+        let lazy = Lazy {
+            structure: self.structure().clone().into(),
+            line_end: self.line_end().into(),
+            ..Lazy::default()
+        };
+        Self {
+            head,
+            lazy: Arc::new(lazy),
+            ..self.clone()
         }
     }
 
@@ -321,6 +340,15 @@ impl Verdict {
         Some(Cause::Bound(region.encoding, self.hindrance()?.into()))
     }
 
+    /// The codes that the policy or a comment in the head turns off for all of the source.
+    pub fn ignored(&self) -> Codes {
+        let by_comment = || ignoring::for_whole_file(self.syntax(), self.format);
+        *self
+            .lazy
+            .ignored
+            .get_or_init(|| self.policy.ignored.with(by_comment()))
+    }
+
     // The head as text.
 
     fn head_text(&self) -> &HeadText {
@@ -391,6 +419,9 @@ impl Verdict {
     pub fn structure(&self) -> &Structure {
         self.lazy.structure.get_or_init(|| match self.obstacle {
             Some(_) => Structure::new(Format::Text, true, &[], b'\n'),
+            None if let Some(table) = self.policy.table => {
+                Structure::of_table(table, self.syntax())
+            }
             None => Structure::new(
                 self.format,
                 self.policy.format.is_some(),
@@ -463,17 +494,5 @@ impl Verdict {
     fn with_plain_head<T>(&self, read: impl FnOnce(&[u8]) -> T) -> T {
         let unescaped = self.format.escapes().unescape(self.text());
         read(unescaped.as_deref().unwrap_or(self.text()))
-    }
-}
-
-/// The longest stretch of wide text in a source's `opening`, or why that is no text at all.
-fn wide_or_obstacle(opening: &[u8], is_whole: bool) -> (Option<(usize, Encoding)>, Option<Cause>) {
-    let stretches = wide::find(opening, wide::Expect::StartOfSource);
-    let Some((longest, encoding)) = stretches.iter().max_by_key(|(range, _)| range.len()) else {
-        return (None, obstacle(opening, opening, is_whole));
-    };
-    match obstacle(opening, &wide::narrow_parts(opening, &stretches), is_whole) {
-        None => (Some((longest.start, *encoding)), None),
-        obstacle => (None, obstacle),
     }
 }

@@ -1,14 +1,16 @@
 //! A file that is written from an input, and that may replace it.
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Output, Packing, Stamp, is_same_file, other_links, sync_folder_of};
 use crate::diagnose::{Cause, Verdict};
-use crate::source::Compression;
+use crate::source::{Compression, Store};
 
 pub struct Destination {
     pub writer: Packing,
+    compression: Option<Compression>,
     path: PathBuf,
     /// The input as it was found, if this replaces it.
     original: Option<Stamp>,
@@ -30,15 +32,22 @@ impl Destination {
         } else {
             None
         };
+        let by_name = Compression::of_path(path);
         // A file that is replaced stays the kind of file that it was, whatever its name.
-        let compression = if is_input {
+        let is_as_named = || {
+            Store::new(File::open(path)?)
+                .read(0, 16)
+                .map(|start| Compression::of(&start) == by_name)
+        };
+        let compression = if is_input && !is_as_named()? {
             None
         } else {
-            Compression::of_path(path)
+            by_name
         };
         let writer = Packing::new(Output::create(path, input)?, compression)?;
         Ok(Self {
             writer,
+            compression,
             path: path.into(),
             original,
         })
@@ -61,10 +70,15 @@ impl Destination {
         if !self.replaces_input() {
             return Ok(());
         }
-        if let Some(format) = packed {
-            let format = format.name();
+        if repair.is_some_and(|verdict| verdict.policy.table.is_some()) {
+            return Err(io::Error::other(
+                "a container is never changed in place; write to another name",
+            ));
+        }
+        if packed != self.compression {
+            let format = packed.or(self.compression).map_or("", Compression::name);
             return Err(io::Error::other(format!(
-                "will not replace a {format} archive with its contents; write to another name"
+                "will not replace a {format} archive with anything but one; write to another name"
             )));
         }
         if let Some(obstacle @ Cause::Binary(_)) =

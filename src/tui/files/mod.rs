@@ -19,7 +19,7 @@ use super::inspector::{Inspector, Parent, Subject};
 use super::job::Job;
 use super::keymap::{BROWSE, Browse, footer, key_name};
 use super::{Request, Screen};
-use crate::diagnose::{Policy, Severity};
+use crate::diagnose::Severity;
 use crate::layout::figures::{count, grouped};
 use crate::layout::{Line, Tone, report};
 
@@ -46,7 +46,6 @@ type Key = (Rank, usize);
 
 pub struct FileList {
     title: String,
-    policy: Policy,
     files: Vec<(Subject, Status)>,
     order: BTreeSet<Key>,
     waiting: usize,
@@ -106,12 +105,11 @@ impl Status {
 }
 
 impl FileList {
-    pub fn open(title: String, subjects: Subjects, policy: Policy) -> Self {
+    pub fn open(title: String, subjects: Subjects, threads: usize) -> Self {
         let news = mpsc::channel();
         Self {
             title,
-            survey: Some(survey::start(subjects, policy.clone(), news.0.clone())),
-            policy,
+            survey: Some(survey::start(subjects, threads, news.0.clone())),
             files: Vec::new(),
             order: BTreeSet::new(),
             waiting: 0,
@@ -188,7 +186,7 @@ impl FileList {
     fn open_current(&mut self) -> Option<Request> {
         let (_, number) = self.current()?;
         self.selected = Some(number);
-        match Inspector::open(self.files[number].0.clone(), self.policy.clone(), None) {
+        match Inspector::open(self.files[number].0.clone(), None) {
             Ok(inspector) => {
                 return Some(Request::Open(Box::new(inspector.under(Parent::FileList))));
             }
@@ -371,12 +369,8 @@ impl Screen for FileList {
     fn resume(&mut self) {
         if let Some(number) = self.selected {
             let subject = self.files[number].0.clone();
-            self.second_looks.push(survey::start_again(
-                number,
-                subject,
-                self.policy.clone(),
-                self.news.0.clone(),
-            ));
+            self.second_looks
+                .push(survey::start_again(number, subject, self.news.0.clone()));
         }
     }
 }

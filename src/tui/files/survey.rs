@@ -6,10 +6,10 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
-use crate::diagnose::{Cause, Policy};
+use crate::diagnose::Cause;
 use crate::engine::Engine;
 use crate::layout::report;
-use crate::scan::{Counts, all_cores};
+use crate::scan::Counts;
 use crate::tui::inspector::Subject;
 use crate::tui::job::{Job, Progress, give_way_to_keys};
 
@@ -35,7 +35,7 @@ pub enum Status {
     Unreadable(String),
 }
 
-pub fn start(subjects: Subjects, policy: Policy, news: Sender<News>) -> Job<()> {
+pub fn start(subjects: Subjects, threads: usize, news: Sender<News>) -> Job<()> {
     Job::start(move |progress| {
         give_way_to_keys();
         // Listing is far quicker than checking, so it comes first, and the screen can say how much is left.
@@ -54,14 +54,14 @@ pub fn start(subjects: Subjects, policy: Policy, news: Sender<News>) -> Job<()> 
                 .pop_front()
         };
         thread::scope(|scope| {
-            for _ in 0..policy.threads.unwrap_or_else(all_cores) {
+            for _ in 0..threads {
                 scope.spawn(|| {
                     while let Some((number, subject)) = next()
                         && progress.reach(0).is_ok()
                     {
                         let _ = news.send(News::Checked(
                             number,
-                            check(&subject, &policy, &large_files, progress),
+                            check(&subject, &large_files, progress),
                         ));
                     }
                 });
@@ -72,27 +72,22 @@ pub fn start(subjects: Subjects, policy: Policy, news: Sender<News>) -> Job<()> 
 }
 
 /// Checks one file again, which may have been written.
-pub fn start_again(number: usize, subject: Subject, policy: Policy, news: Sender<News>) -> Job<()> {
+pub fn start_again(number: usize, subject: Subject, news: Sender<News>) -> Job<()> {
     Job::start(move |progress| {
         give_way_to_keys();
-        let status = check(&subject, &policy, &Mutex::new(()), progress);
+        let status = check(&subject, &Mutex::new(()), progress);
         progress.reach(0)?;
         let _ = news.send(News::Checked(number, status));
         Ok(())
     })
 }
 
-fn check(
-    subject: &Subject,
-    policy: &Policy,
-    large_files: &Mutex<()>,
-    progress: &Arc<Progress>,
-) -> Status {
+fn check(subject: &Subject, large_files: &Mutex<()>, progress: &Arc<Progress>) -> Status {
     let overview = subject.input().and_then(|input| {
         let is_large = input.size().is_none_or(|size| size > SMALL_FILE);
         let _turn = is_large.then(|| large_files.lock());
         let progress = Arc::clone(progress);
-        Engine::new(input, policy.clone())
+        Engine::new(input, subject.policy.clone())
             .watched_by(move |offset| progress.reach(offset))
             .overview()
     });

@@ -21,7 +21,7 @@ fn files_are_listed_worst_first_and_checked_again_after_a_visit() {
     let list = FileList::open(
         "exports".into(),
         Box::new(|take| subjects.into_iter().try_for_each(take)),
-        Policy::default(),
+        2,
     );
     let mut driver = Driver::of(list).sized(80, 10);
     insta::assert_snapshot!(driver.shows("3 with findings").screen());

@@ -108,10 +108,7 @@ impl Inspector {
     }
 
     fn open_editor(&mut self) -> io::Result<Option<Request>> {
-        let path = self
-            .opened
-            .path()
-            .filter(|_| self.opened.compression.get().is_none());
+        let path = self.opened.plain_path();
         let place = self
             .documents
             .original

@@ -44,7 +44,6 @@ use work::Work;
 use super::canvas::Canvas;
 use super::prompt::Prompt;
 use super::{Request, Screen};
-use crate::diagnose::Policy;
 use crate::layout::{Line, Tone};
 use crate::scan::{Reader, Target};
 
@@ -97,9 +96,9 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    pub fn open(subject: Subject, mut policy: Policy, at: Option<Target>) -> io::Result<Self> {
+    pub fn open(subject: Subject, at: Option<Target>) -> io::Result<Self> {
         let opened = subject.open()?;
-        policy.format = policy.format.or(opened.format);
+        let policy = opened.policy.clone();
         let document = Document::open(
             opened.store.clone(),
             policy.clone(),
@@ -132,6 +131,9 @@ impl Inspector {
             asking: None,
             panel: None,
         };
+        if inspector.opened.policy.table.is_some() {
+            inspector.views.shown = view::Name::Table;
+        }
         inspector.pursue()?;
         Ok(inspector)
     }

@@ -69,7 +69,11 @@ impl Inspector {
                 return Err(io::Error::other(STALE));
             }
         }
-        let destination = Destination::open(&order.path, self.opened.path())?;
+        let container = self.opened.container.as_deref();
+        let destination = Destination::open(&order.path, container.or(self.opened.path()))?;
+        if container.is_some() && destination.replaces_input() {
+            return Err(io::Error::other("a container is never changed in place"));
+        }
         let verdict = order
             .with_repairs
             .then_some(&*self.documents.original.reader.verdict);

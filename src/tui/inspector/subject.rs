@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::format::Format;
+use crate::diagnose::Policy;
 use crate::rewrite::output::Stamp;
 use crate::source::{Compression, Input, Store};
 
@@ -14,7 +14,10 @@ const EDGE: u64 = 4 << 10;
 #[derive(Clone)]
 pub struct Subject {
     pub name: String,
+    pub policy: Policy,
     path: Option<PathBuf>,
+    /// The file that it is a member of.
+    container: Option<PathBuf>,
     open: Arc<dyn Fn() -> io::Result<Input<'static>> + Send + Sync>,
     /// What to say first.
     pub greeting: Option<&'static str>,
@@ -29,10 +32,20 @@ impl Subject {
     ) -> Self {
         Self {
             name,
+            policy: Policy::default(),
+            container: None,
             path,
             open: Arc::new(open),
             greeting: None,
         }
+    }
+
+    pub fn read_with(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    pub fn within(self, container: Option<PathBuf>) -> Self {
+        Self { container, ..self }
     }
 
     pub fn built_in(name: &str, bytes: &[u8], greeting: &'static str) -> Self {
@@ -60,7 +73,11 @@ impl Subject {
         // The stamp comes first, so that a change meanwhile shows.
         let stamp = path.map(|path| Stamp::of(path)).transpose()?;
         let input = self.input()?;
-        let format = input.path.as_deref().and_then(Format::of_path);
+        let policy = self.policy.clone().for_input(&input);
+        let container = self
+            .container
+            .clone()
+            .or(path.filter(|_| input.table.is_some()).cloned());
         let compression = input.compression();
         let store = input.into_store()?;
         let size = store.size();
@@ -74,7 +91,8 @@ impl Subject {
         Ok(Opened {
             store,
             compression,
-            format,
+            policy,
+            container,
             file,
         })
     }
@@ -83,8 +101,9 @@ impl Subject {
 pub struct Opened {
     pub store: Store,
     pub compression: Arc<OnceLock<Compression>>,
-    /// By its name.
-    pub format: Option<Format>,
+    pub policy: Policy,
+    /// The file that it was taken out of, which is never replaced.
+    pub container: Option<PathBuf>,
     file: Option<OnDisk>,
 }
 
@@ -119,6 +138,12 @@ impl Opened {
         self.file.as_ref().map(|file| file.path.as_path())
     }
 
+    /// The file whose own bytes these are.
+    pub fn plain_path(&self) -> Option<&Path> {
+        self.path()
+            .filter(|_| self.compression.get().is_none() && self.container.is_none())
+    }
+
     /// How the file stood when it was last seen.
     pub fn stamp(&self) -> Option<&Stamp> {
         self.file.as_ref().map(|file| &file.stamp)
@@ -133,7 +158,7 @@ impl Opened {
         };
         // An archive and an empty file are read as streams, which have ended.
         let has_grown = now.continues(&file.stamp)
-            && self.compression.get().is_none()
+            && self.plain_path().is_some()
             && file.size > 0
             && edges(&self.store, file.size).is_ok_and(|edges| edges == file.edges);
         (

@@ -6,7 +6,6 @@ use ratatui::layout::Rect;
 use super::facts::render;
 use super::lessons::{CASE, Step};
 use crate::decode::Encoding;
-use crate::diagnose::Policy;
 use crate::layout::{Line, Tone};
 use crate::tui::Request;
 use crate::tui::canvas::{Canvas, inset, top_rows};
@@ -131,7 +130,7 @@ impl Exercise {
                         "Press q to go back to the lesson.",
                     ),
                 };
-                return Inspector::open(subject, Policy::default(), None)
+                return Inspector::open(subject, None)
                     .ok()
                     .map(|inspector| Ending::Request(Request::Open(Box::new(inspector))));
             }

@@ -37,7 +37,8 @@ fn any_run_of_edits_undos_and_writes_equals_the_same_on_a_vector() {
         let (_folder, path, _) = opened("a.txt", &plain);
         // With one byte to each sequence, the test knows what the cursor is on.
         let policy = Policy::default().encoding(Encoding::named("IBM437"));
-        let mut driver = Driver::of(super::Inspector::open(file(&path), policy, None).unwrap());
+        let mut driver =
+            Driver::of(super::Inspector::open(file(&path).read_with(policy), None).unwrap());
         let mut past: Vec<Vec<u8>> = Vec::new();
         let mut future = Vec::new();
         for step in 0..40 {

@@ -40,9 +40,17 @@ pub fn open(opened: &Opened, edits: u64, with_repairs: bool) -> Box<dyn Panel> {
             path.into()
         }
     });
-    let suggestion = unpacked.map_or("fixed.txt".into(), |path| fixed_name(&path));
+    let suggestion = match (&opened.container, unpacked) {
+        (Some(container), _) => container.with_extension(if opened.policy.table.is_some() {
+            "fixed.csv"
+        } else {
+            "fixed.txt"
+        }),
+        (_, Some(path)) => fixed_name(&path),
+        _ => "fixed.txt".into(),
+    };
     Box::new(Write {
-        own: opened.path().filter(|_| !is_packed).map(Path::to_owned),
+        own: opened.plain_path().map(Path::to_owned),
         prompt: Prompt::new("write to", "the name of a new file")
             .filled_with(suggestion.display().to_string()),
         suggestion,
