@@ -7,6 +7,7 @@ mod corpus;
 mod inspector;
 #[path = "../../tests/common/pty.rs"]
 mod pty;
+mod tables;
 
 use std::fs::{self, File};
 use std::io;
@@ -257,6 +258,9 @@ fn main() {
     }
     if is_wanted("start-up") {
         start_up(&corpus);
+    }
+    if is_wanted("containers") {
+        tables::report(&corpus, size);
     }
     if is_wanted("inspector") {
         inspector::report(&corpus, size);
