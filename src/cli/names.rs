@@ -46,13 +46,14 @@ impl Names {
             .roots
             .iter()
             .filter(|root| whole.starts_with(bytes_of(root)));
-        let mut start = roots
+        let first = roots
             .map(|root| root.parent().map_or(0, |above| bytes_of(above).len()))
             .min()
             .unwrap_or(0);
         let file_end = origin.file().map_or(0, |file| bytes_of(file).len());
         let mut names = Vec::new();
-        for end in start..=whole.len() {
+        let mut start = first;
+        for end in first..=whole.len() {
             let is_end = whole.get(end).is_none_or(|&byte| {
                 std::path::is_separator(byte.into()) || byte == b'!' && end >= file_end
             });

@@ -91,6 +91,28 @@ impl Format {
         }
     }
 
+    /// The byte that ends the lines of a text that starts with `head`. Excel for the Mac ends records with CR, and
+    /// breaks the lines within a cell with LF.
+    pub(crate) fn line_end(self, head: &[u8]) -> u8 {
+        let is_table = matches!(self, Self::Csv | Self::Tsv);
+        let mut quotes = 0;
+        let mut counted = 0;
+        let is_in_a_cell = |feed: usize| {
+            quotes += bytecount::count(&head[counted..feed], b'"');
+            counted = feed;
+            is_table && quotes % 2 == 1
+        };
+        let has_no_feed = memchr::memchr_iter(b'\n', head).all(is_in_a_cell);
+        let first_break = memchr::memchr2(b'\r', b'\n', head).map(|at| &head[at..]);
+        let starts_with_return =
+            first_break.is_some_and(|rest| rest[0] == b'\r' && !rest.starts_with(b"\r\n"));
+        if has_no_feed && starts_with_return {
+            b'\r'
+        } else {
+            b'\n'
+        }
+    }
+
     pub(crate) fn escapes(self) -> Escapes {
         match self {
             Self::Json => Escapes::Json,

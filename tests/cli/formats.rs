@@ -300,3 +300,10 @@ fn a_check_of_nothing_is_not_clean() {
     );
     assert_eq!(folder.run("check --ignore binary data/a.png").status, 0);
 }
+
+#[test]
+fn a_table_from_excel_for_the_mac_has_its_records() {
+    let table = "id,note,name\r1,\"two\nlines\",Smith\r2,ok,M\u{fffd}ller\r";
+    let found = run("check --as csv --format json", table).findings("record field_name code");
+    assert_eq!(found, ["3 name lost-data"]);
+}

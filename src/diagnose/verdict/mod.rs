@@ -439,12 +439,7 @@ impl Verdict {
             } else {
                 self.head.bytes()
             };
-            let has = |byte| memchr::memchr(byte, text).is_some();
-            if !has(b'\n') && has(b'\r') {
-                b'\r'
-            } else {
-                b'\n'
-            }
+            self.format.line_end(text)
         })
     }
 
