@@ -18,8 +18,11 @@
 //! ```
 
 #![warn(missing_docs)]
-// Without the command line, what only that uses is left for the linker to drop.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// Without the command line or the containers, what only those use is left for the linker to drop.
+#![cfg_attr(
+    not(all(feature = "cli", feature = "containers")),
+    allow(dead_code, unused_imports)
+)]
 
 #[cfg(feature = "cli")]
 mod cli;
