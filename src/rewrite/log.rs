@@ -21,11 +21,10 @@ pub struct Change<'a> {
 
 pub type Log<'a> = &'a mut (dyn FnMut(Change) -> io::Result<()> + Send);
 
-/// The fields of a block that transcoding changes, or its lines if it changes every byte, as offsets.
-fn transcoded(first: &Diagnosis, verdict: &Verdict) -> Vec<Range<u64>> {
-    let decoded = &first.decoded;
+/// The fields of a block that transcoding changes, or its lines if it changes every byte.
+fn transcoded(diagnosis: &Diagnosis, verdict: &Verdict) -> Vec<Range<usize>> {
+    let decoded = &diagnosis.decoded;
     let field_ends = verdict.structure().field_ends();
-    let mut cursor = decoded.cursor();
     let mut parts = Vec::new();
     for region in decoded
         .regions
@@ -44,12 +43,7 @@ fn transcoded(first: &Diagnosis, verdict: &Verdict) -> Vec<Range<u64>> {
         for piece in decoded.text()[region.text.clone()].split_inclusive(is_end) {
             let separator = usize::from(keeps_ascii && piece.last().is_some_and(is_end));
             if !keeps_ascii || !piece.is_ascii() {
-                let from = if start == region.text.start {
-                    decoded.block.offset + region.bytes.start as u64
-                } else {
-                    cursor.offset(start)
-                };
-                parts.push(from..cursor.offset(start + piece.len() - separator));
+                parts.push(start..start + piece.len() - separator);
             }
             start += piece.len();
         }
@@ -64,13 +58,16 @@ fn touched(
     finally: &ChangeSet,
     verdict: &Verdict,
 ) -> Vec<(Range<u64>, Code)> {
-    let mut all: Vec<_> = transcoded(first, verdict)
-        .into_iter()
-        .map(|offsets| (offsets, Code::WrongEncoding))
-        .collect();
+    let mut all = Vec::new();
     let mut before = first;
     for (round, (changes, after)) in repaired.rounds.iter().enumerate() {
         let mut tracer = Tracer::new(first, &repaired.rounds[..round]);
+        for range in transcoded(before, verdict) {
+            all.push((
+                tracer.source_of(range.start).start..tracer.source_of(range.end).end,
+                Code::WrongEncoding,
+            ));
+        }
         let faults = before.explained();
         for (mut range, _) in changes.iter() {
             let here =
