@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::cause::{Cause, Reach};
 use super::code::Code;
+use crate::edit::ChangeSet;
+use crate::format::Escapes;
+use crate::text::first_non_ascii;
 
 /// A range of a text with its cause. Neighbouring faults with one cause make one finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,21 +40,43 @@ impl Fault {
     /// The parts of it that are wrong. The ASCII within garbled or foreign text is as it should be.
     pub fn bad_parts<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + use<'a> {
         let Range { start: mut at, end } = self.range;
-        let is_all_ascii = text[at..end].is_ascii();
-        if matches!(self.cause, Cause::WrongEncoding(encoding) if !encoding.keeps_ascii()) {
+        let mut in_ascii = Vec::new();
+        match self.cause {
             // No byte is worse than another.
-            at = end;
+            Cause::WrongEncoding(encoding) if !encoding.keeps_ascii() => at = end,
+            _ if self.cause.code() == Code::WrongEncoding || !text[at..end].is_ascii() => {}
+            _ => in_ascii = self.escapes_in(text),
         }
-        let is_bad = move |byte: &&u8| is_all_ascii || !byte.is_ascii();
-        let is_of_a_region = self.cause.code() == Code::WrongEncoding;
-        std::iter::from_fn(move || {
-            if is_all_ascii && is_of_a_region {
-                return None;
-            }
-            let start = at + text[at..end].iter().position(|byte| is_bad(&byte))?;
-            at = start + text[start..end].iter().take_while(is_bad).count();
+        let non_ascii = std::iter::from_fn(move || {
+            let start = at + first_non_ascii(&text[at..end])?;
+            at = start
+                + text[start..end]
+                    .iter()
+                    .take_while(|byte| !byte.is_ascii())
+                    .count();
             Some(start..at)
-        })
+        });
+        in_ascii.into_iter().chain(non_ascii)
+    }
+
+    /// The runs of escapes that spell a fault which is all ASCII, or else all of it.
+    fn escapes_in(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let Range { start, end } = self.range;
+        let mut runs = ChangeSet::default();
+        for escapes in [Escapes::Json, Escapes::Entities, Escapes::Percent] {
+            if runs.is_empty() && self.cause.code() != Code::Escaped {
+                escapes
+                    .changes(&text[start..end])
+                    .iter()
+                    .for_each(|(range, _)| runs.replace_on(range, b""));
+            }
+        }
+        if runs.is_empty() {
+            return Vec::from_iter((start < end).then_some(start..end));
+        }
+        runs.iter()
+            .map(|(run, _)| start + run.start..start + run.end)
+            .collect()
     }
 
     /// What its repair writes, unless that is a transcoding.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::decode::{Encoding, Sequence, text_of};
 use crate::edit::ChangeSet;
-use crate::format::Escapes;
+use crate::format::{Escapes, Format, Zone};
 use crate::scan::search::code_points;
 use crate::tui::inspector::document::Document;
 use crate::unicode::describe;
@@ -32,6 +32,8 @@ pub struct Target {
     pub encoding: Encoding,
     chosen: Chosen,
     escapes: Escapes,
+    /// It is part of a JSON string's text, which a quote must not end.
+    is_in_string: bool,
     /// The start of its text.
     text: Vec<u8>,
     /// The rest of its word or, in an encoding with state, of its line.
@@ -100,6 +102,14 @@ impl Target {
             Chosen::Selection | Chosen::Gap => None,
             Chosen::Finding | Chosen::Sequence => Some(word_around(document, &offsets)),
         };
+        let block = reader.block_holding(offsets.start);
+        let decoded = block.decoded();
+        let is_in_string = chosen == Chosen::Finding
+            && reader.verdict.format == Format::Json
+            && decoded
+                .walk(decoded.text(), &reader.verdict)
+                .zone(decoded.place_of(offsets.start))
+                == Zone::Data;
         let may_seek = is_short && chosen != Chosen::Gap && !encoding.has_state();
         let sought = may_seek.then(|| {
             let whole = around
@@ -118,6 +128,7 @@ impl Target {
             encoding,
             chosen,
             escapes: reader.verdict.format.escapes(),
+            is_in_string,
             around,
             sought,
         }
@@ -140,7 +151,10 @@ impl Target {
         if let Some(digits) = typed.strip_prefix("hex:") {
             return one_change(&self.offsets, &parse_hex(digits)?);
         }
-        let text = code_points(typed).unwrap_or_else(|| Ok(self.own_part_of(typed).into()))?;
+        let mut text = code_points(typed).unwrap_or_else(|| Ok(self.own_part_of(typed).into()))?;
+        if self.is_in_string {
+            text = text.replace('\\', r"\\").replace('"', r#"\""#);
+        }
         let text = self.escapes.write(text, &self.text);
         match &self.around {
             _ if !self.encoding.has_state() => one_change(&self.offsets, &self.encode(&text)?),

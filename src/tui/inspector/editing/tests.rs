@@ -172,6 +172,13 @@ fn text_is_written_in_the_regions_own_encoding() {
             "ü",
             br#"{"a":"M\u00fcller"}"#.to_vec(),
         ),
+        (
+            "a.json",
+            br#"{"a":"Herr M\u00c3\u00bcller in K\u00c3\u00b6ln"}"#.to_vec(),
+            "c",
+            "ü\"",
+            br#"{"a":"Herr M\u00fc\"ller in K\u00c3\u00b6ln"}"#.to_vec(),
+        ),
         ("a.txt", Vec::new(), "i", "é", "é".into()),
     ] {
         let (_folder, path, mut driver) = opened(name, &before);

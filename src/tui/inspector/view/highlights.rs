@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::diagnose::Cause;
 use crate::layout::{Emphasis, Tone};
 use crate::tui::inspector::document::PlacedFault;
 
@@ -40,15 +39,24 @@ impl Highlights {
         } in faults
         {
             let text = block.decoded().text();
-            let is_region = matches!(fault.cause, Cause::WrongEncoding(_));
-            if !is_region || fault.bad_parts(text).next().is_some() {
+            let tone = Tone::of_severity(fault.cause.severity());
+            if text[fault.range.clone()].is_ascii() {
+                let mut cursor = block.decoded().cursor();
+                let marked = |part| Marked {
+                    offsets: cursor.offsets(part),
+                    tone,
+                    is_of_ascii: true,
+                };
+                self.faults.extend(fault.bad_parts(text).map(marked));
+            } else if fault.bad_parts(text).next().is_some() {
                 self.faults.push(Marked {
                     offsets: offsets.clone(),
-                    tone: Tone::of_severity(fault.cause.severity()),
-                    is_of_ascii: text[fault.range.clone()].is_ascii(),
+                    tone,
+                    is_of_ascii: false,
                 });
             }
         }
+        self.faults.sort_by_key(|fault| fault.offsets.start);
     }
 
     /// How to show the bytes at `offsets`, whose own tone is `tone`.
