@@ -78,6 +78,11 @@ impl Subject {
             .container
             .clone()
             .or(path.filter(|_| input.table.is_some()).cloned());
+        let own_name = input
+            .path
+            .as_deref()
+            .and_then(Path::file_name)
+            .map(PathBuf::from);
         let compression = input.compression();
         let store = input.into_store()?;
         let size = store.size();
@@ -93,6 +98,7 @@ impl Subject {
             compression,
             policy,
             container,
+            own_name,
             file,
         })
     }
@@ -104,6 +110,8 @@ pub struct Opened {
     pub policy: Policy,
     /// The file that it was taken out of, which is never replaced.
     pub container: Option<PathBuf>,
+    /// The last part of its name, there or on disk.
+    pub own_name: Option<PathBuf>,
     file: Option<OnDisk>,
 }
 

@@ -33,22 +33,25 @@ struct Write {
 pub fn open(opened: &Opened, edits: u64, with_repairs: bool) -> Box<dyn Panel> {
     let is_packed = opened.compression.get().is_some();
     // An archive's contents are written unpacked, so they lose its extension.
-    let unpacked = opened.path().map(|path| {
+    let beside_container = opened
+        .container
+        .as_ref()
+        .map(|container| match &opened.own_name {
+            Some(name) => container.with_file_name(name),
+            None => container.with_extension("csv"),
+        });
+    let mut path = beside_container.or(opened.path().map(PathBuf::from));
+    if let Some(path) = &mut path {
         if is_packed {
-            path.with_extension("")
-        } else {
-            path.into()
+            path.set_extension("");
         }
-    });
-    let suggestion = match (&opened.container, unpacked) {
-        (Some(container), _) => container.with_extension(if opened.policy.table.is_some() {
-            "fixed.csv"
-        } else {
-            "fixed.txt"
-        }),
-        (_, Some(path)) => fixed_name(&path),
-        _ => "fixed.txt".into(),
-    };
+        if opened.policy.table.is_some()
+            && path.extension().is_none_or(|extension| extension != "csv")
+        {
+            path.add_extension("csv");
+        }
+    }
+    let suggestion = path.map_or("fixed.txt".into(), |path| fixed_name(&path));
     Box::new(Write {
         own: opened.plain_path().map(Path::to_owned),
         prompt: Prompt::new("write to", "the name of a new file")
