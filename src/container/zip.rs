@@ -25,6 +25,13 @@ pub fn entries(store: Store, allowance: Allowance) -> io::Result<Entries> {
         return super::workbook::entries(kind, store, allowance);
     }
     let count = archive.len();
+    // The library keeps only the last member of each name.
+    let hidden = listed(&store, archive.central_directory_start())?.saturating_sub(count);
+    let clash = (hidden > 0).then(|| {
+        Err(io::Error::other(format!(
+            "{hidden} of its members are hidden by later ones of the same name"
+        )))
+    });
     let archive = Arc::new(archive);
     let entry = move |index: usize| {
         let data = archive.by_index_data(index)?;
@@ -46,8 +53,25 @@ pub fn entries(store: Store, allowance: Allowance) -> io::Result<Entries> {
         }))
     };
     Ok(Box::new(
-        (0..count).filter_map(move |index| entry(index).transpose()),
+        (0..count)
+            .filter_map(move |index| entry(index).transpose())
+            .chain(clash),
     ))
+}
+
+/// How many records the central directory at `start` has.
+fn listed(store: &Store, start: u64) -> io::Result<usize> {
+    let mut directory = io::BufReader::new(store.reader(start));
+    let mut header = [0; 46];
+    let mut count = 0;
+    while directory.read_exact(&mut header).is_ok() && header.starts_with(b"PK\x01\x02") {
+        // The lengths of its name, its extra field and its comment.
+        let lengths =
+            [28, 30, 32].map(|at| i64::from(u16::from_le_bytes([header[at], header[at + 1]])));
+        directory.seek_relative(lengths.iter().sum())?;
+        count += 1;
+    }
+    Ok(count)
 }
 
 fn open(mut archive: ZipArchive<Buffered>, index: usize, size: u64) -> io::Result<Input<'static>> {

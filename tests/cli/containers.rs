@@ -121,6 +121,10 @@ fn no_member_is_written_outside_the_output_and_no_container_in_place() {
 fn a_corrupt_or_endless_container_is_an_error_and_the_run_goes_on() {
     let whole = zip_of(&[("a.csv", TABLE)]);
     let nested = (0..9).fold(whole.clone(), |inner, _| zip_of(&[("z", &inner)]));
+    let twins = zip_of(&[("one.txt", TABLE), ("two.txt", b"fine")]);
+    let twins = regex::bytes::Regex::new("two")
+        .unwrap()
+        .replace_all(&twins, b"one");
     let mut bomb = whole.clone();
     let declared_size = memchr::memmem::find(&bomb, b"PK\x01\x02").unwrap() + 24;
     bomb[declared_size..declared_size + 4].copy_from_slice(&0xf000_0000_u32.to_le_bytes());
@@ -135,6 +139,7 @@ fn a_corrupt_or_endless_container_is_an_error_and_the_run_goes_on() {
         ("e.zip", &nested),
         ("f.zip", &bomb),
         ("g.csv", TABLE),
+        ("h.zip", &twins),
     ]);
     let run = folder.run("check .");
     let causes = [
@@ -144,7 +149,9 @@ fn a_corrupt_or_endless_container_is_an_error_and_the_run_goes_on() {
         "encrypted",
         "nested more than 8",
         "bomb",
+        "same name",
     ];
+    assert!(run.err.lines().count() > causes.len());
     for (line, cause) in run.err.lines().zip(causes) {
         assert!(line.contains(cause), "{cause}: {}", run.err);
     }
