@@ -8,7 +8,6 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::cli::destination::name_of;
-use crate::cli::origin::spelt;
 use crate::diagnose::Code;
 use crate::rewrite::output::Output;
 use crate::scan::{Fingerprint, Known};
@@ -47,6 +46,15 @@ fn tidied(path: &Path) -> PathBuf {
         }
     }
     tidy
+}
+
+/// A name with `~c3` for each byte that is not plain. No rule reads that escape, so the baseline has none of its faults.
+fn in_ascii(name: &[u8]) -> String {
+    let spell = |&byte: &u8| match byte {
+        b' '..b'~' if !b"%&?\\=<".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("~{byte:02x}"),
+    };
+    name.iter().map(spell).collect()
 }
 
 impl Baseline {
@@ -113,7 +121,7 @@ impl Baseline {
         let down = whole
             .components()
             .skip(shared)
-            .map(|part| spelt(part.as_os_str().as_encoded_bytes()));
+            .map(|part| in_ascii(part.as_os_str().as_encoded_bytes()));
         up.chain(down).collect::<Vec<String>>().join("/")
     }
 
@@ -145,11 +153,9 @@ impl Baseline {
             version: VERSION,
             files: files.collect(),
         })?;
-        // Its names are escaped, so that it has none of the faults that it lists.
-        let ascii = crate::format::Escapes::Properties.write(json, b"");
         let write = || -> io::Result<()> {
             let mut output = Output::create(&self.path, None)?;
-            writeln!(output, "{ascii}")?;
+            writeln!(output, "{json}")?;
             output.commit()
         };
         write().with_context(|| name_of(&self.path))
