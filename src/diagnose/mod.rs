@@ -19,7 +19,7 @@ mod decoded;
 mod diagnosis;
 pub mod encoding;
 mod fault;
-pub mod ignoring;
+mod ignoring;
 pub mod mojibake;
 mod obstacle;
 mod plain;

@@ -38,6 +38,9 @@ pub use structure::{Field, FieldEnds, State, Structure, Walker, Zone};
 use crate::decode::Charset;
 use crate::source::Block;
 
+/// How a comment starts that turns findings off.
+pub const IGNORE_COMMENT: &str = "mojiscope: ignore";
+
 impl Format {
     /// The labels in `text`, which is the text of `block`; in order.
     pub(crate) fn labels(self, text: &[u8], block: &Block) -> Vec<Label> {

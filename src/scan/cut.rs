@@ -4,8 +4,8 @@
 
 use crate::decode::{Encoding, Scheme, Sequence, sequences, utf8};
 use crate::diagnose::encoding::wide::{self, Expect};
-use crate::diagnose::{Assumption, Verdict, ignoring};
-use crate::format::Format;
+use crate::diagnose::{Assumption, Verdict};
+use crate::format::{Format, IGNORE_COMMENT};
 use crate::model;
 use crate::unicode::grapheme::Joining;
 
@@ -133,7 +133,7 @@ fn in_narrow_text(window: &[u8], given: Option<Encoding>, verdict: &Verdict) -> 
     let follows_no_comment = |&at: &usize| {
         let start = memchr::memrchr(b'\n', &window[..at - 1]);
         start.is_some_and(|start| {
-            memchr::memmem::find(&window[start..at], ignoring::MARKER).is_none()
+            memchr::memmem::find(&window[start..at], IGNORE_COMMENT.as_bytes()).is_none()
         })
     };
     let line_ends = || after(b'\n').filter(is_allowed).filter(ends_whole);

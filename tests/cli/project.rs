@@ -95,6 +95,11 @@ fn a_comment_covers_its_line_and_the_next_and_what_it_covers_is_not_repaired() {
         fixed(&[&comment("ignore"), LATIN, LATIN].concat()),
         [&comment("ignore"), LATIN, "Grüße aus Köln\n".as_bytes()].concat()
     );
+    let twice = "# mojiscope: ignore mojibake\nA = 'un cafÃ©'\nB = 'un cafÃ©'\n";
+    assert_eq!(
+        fixed(twice.as_bytes()),
+        twice.replace("B = 'un cafÃ©'", "B = 'un café'").as_bytes()
+    );
     // However the blocks are cut.
     assert_eq!(
         crate::run(
@@ -156,6 +161,7 @@ fn a_written_baseline_makes_the_check_pass() {
         folder.run("check . --write-baseline baseline.json").status,
         0
     );
+    assert_eq!(folder.run("check baseline.json").status, 0);
     assert_eq!(
         folder.read("baseline.json"),
         include_bytes!("../stored/baseline-1.json")

@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::{Subject, Undoing};
 use crate::diagnose::decision::Answer;
-use crate::format::Format;
+use crate::format::{Format, IGNORE_COMMENT};
 use crate::text::line_near;
 
 /// A text that talks about mojibake has a few examples; one that is damaged has it all over.
@@ -98,7 +98,7 @@ fn is_an_example(undoing: &Undoing, subject: &Subject) -> bool {
     before.chain(after).any(|line| {
         let lower = line.to_ascii_lowercase();
         let has = |word: &&str| memmem::find(&lower, word.as_bytes()).is_some();
-        // The file's own label is no talk about encodings.
-        TOPICS.iter().any(has) && !["coding:", "charset"].iter().any(has)
+        // The file's own label and an ignore comment are no talk about encodings.
+        TOPICS.iter().any(has) && !["coding:", "charset", IGNORE_COMMENT].iter().any(has)
     })
 }
