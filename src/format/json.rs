@@ -197,7 +197,7 @@ impl State {
                 _ => {}
             }
         });
-        if start.is_some() || members.is_empty() {
+        if start.is_some() || members.is_empty() && !text.trim_ascii().is_empty() {
             members.push((self.member(&[]), start.unwrap_or(0)..text.len()));
         }
         members

@@ -7,6 +7,7 @@ use super::Checked;
 use crate::decode::utf8;
 use crate::diagnose::{Cause, Code, Diagnosis, Fault, Repair, Severity, Verdict};
 use crate::format::Field;
+use crate::text::lines;
 use crate::unicode::safe;
 
 /// A source with more has keys that are data, and the rest of its groups are by cause alone.
@@ -38,6 +39,7 @@ pub struct BlockGroups {
     places: Vec<Place>,
     groups: Vec<(Key, Group)>,
     records: u64,
+    empty_records: u64,
     is_open_at_end: bool,
 }
 
@@ -54,6 +56,10 @@ struct Spot<'a> {
     part: Range<usize>,
     index: usize,
     fault: Option<&'a Fault>,
+}
+
+fn changes_every_byte(fault: &Fault) -> bool {
+    matches!(fault.cause, Cause::WrongEncoding(encoding) if !encoding.keeps_ascii())
 }
 
 /// The spots of a block's errors and warnings, in order.
@@ -81,7 +87,13 @@ fn spots(diagnosis: &Diagnosis) -> impl Iterator<Item = Spot<'_>> {
         } else {
             1
         };
-        let mut parts = fault.bad_parts(text).take(most);
+        let lines = lines(if changes_every_byte(fault) {
+            &text[fault.range.clone()]
+        } else {
+            &[]
+        });
+        let line_starts = lines.map(|(at, _)| fault.range.start + at..fault.range.start + at);
+        let mut parts = fault.bad_parts(text).take(most).chain(line_starts);
         let first = parts.next().unwrap_or(fault.range.clone());
         explained.extend([first].into_iter().chain(parts).map(|part| Spot {
             part,
@@ -116,15 +128,27 @@ impl BlockGroups {
             places: Vec::new(),
             groups: Vec::new(),
             records: checked.extent.lines(),
+            empty_records: 0,
             is_open_at_end: text.last().is_some_and(|&last| last != verdict.line_end()),
         };
         let mut spots = spots(diagnosis).peekable();
-        if spots.peek().is_none() && !structure.is_table() {
+        if spots.peek().is_none() && !structure.has_columns() {
             return block;
         }
         let mut walker = diagnosis.decoded.walk(text, verdict);
         let ends = walker.record_ends();
         block.records = ends.len() as u64;
+        if structure.has_columns() {
+            // Those above the header are counted with that.
+            let heading = structure
+                .header_record()
+                .unwrap_or(0)
+                .saturating_sub(walker.first_record());
+            let records = [0].iter().chain(&ends).zip(&ends).skip(heading as usize);
+            block.empty_records = records
+                .filter(|&(&start, &end)| text[start..end].trim_ascii().is_empty())
+                .count() as u64;
+        }
         let field_ends = structure.field_ends();
         let mut known: BTreeMap<Key, usize> = BTreeMap::new();
         let mut record = 0;
@@ -149,8 +173,9 @@ impl BlockGroups {
                     else {
                         continue;
                     };
-                    let is_of_record =
-                        fault.cause.code() == Code::LineEnding || known.len() >= MOST_GROUPS;
+                    let is_of_record = fault.cause.code() == Code::LineEnding
+                        || changes_every_byte(&fault)
+                        || known.len() >= MOST_GROUPS;
                     let field = walker.field(at).filter(|_| !is_of_record);
                     let key = (
                         field.as_ref().map(Field::name),
@@ -203,6 +228,9 @@ impl Group {
     ) -> Self {
         let decoded = &diagnosis.decoded;
         let text = decoded.text();
+        if changes_every_byte(fault) {
+            return Self::about(fault.cause.clone(), 0);
+        }
         let is_region = fault.cause.code() == Code::WrongEncoding;
         let own = if is_region {
             part.start..part.end.min(part.start + 4 * LONGEST_EXAMPLE)
@@ -299,6 +327,7 @@ pub struct Groups {
     groups: Vec<Group>,
     slots: BTreeMap<Key, usize>,
     ended_records: u64,
+    empty_records: u64,
     is_open_at_end: bool,
     /// The records before the data: a header, and any title above it.
     heading: u64,
@@ -342,12 +371,14 @@ impl Groups {
             group.repairable += u64::from(place.has_repair);
         }
         self.ended_records += block.records;
+        self.empty_records += block.empty_records;
         self.is_open_at_end = block.is_open_at_end || self.is_open_at_end && block.records == 0;
     }
 
     /// How many records hold data.
     pub fn records(&self) -> u64 {
-        (self.ended_records + u64::from(self.is_open_at_end)).saturating_sub(self.heading)
+        (self.ended_records + u64::from(self.is_open_at_end))
+            .saturating_sub(self.heading + self.empty_records)
     }
 
     pub fn into_groups(self) -> impl Iterator<Item = Group> {

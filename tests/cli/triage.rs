@@ -57,6 +57,22 @@ fn the_summary_counts_each_column_and_sees_a_run() {
 }
 
 #[test]
+fn empty_rows_are_no_records_and_utf16_is_in_no_column() {
+    let groups = |input: &[u8]| {
+        crate::run("check --summary --format json", input)
+            .groups("field_name code records total_records")
+    };
+    assert_eq!(
+        groups("{\"a\":\"un cafÃ©\"}\n\n".as_bytes()),
+        ["a mojibake 1 1"]
+    );
+    assert_eq!(
+        groups(&crate::utf16le("\u{feff}one line\nand a second\n")),
+        ["null wrong-encoding 2 2"]
+    );
+}
+
+#[test]
 fn a_report_on_many_files_is_short_and_its_markdown_is_inert() {
     let folder = Folder::with(&[("worst|<b>.csv", "a,@b`\n1,cafÃ©\n2,cafÃ©\n".as_bytes())]);
     folder.shell("for n in $(seq 500); do echo 'un cafÃ©' > $n.txt; done");

@@ -84,9 +84,10 @@ impl Summary {
                 Line::new(format!("  {:>digits$} ", grouped(number)), Tone::Strong)
                     .with(code.name(), Tone::Plain),
             );
-            // The groups that follow a summary name each column.
-            let is_news =
-                |pattern: &Pattern| follows_a_list || !matches!(pattern, Pattern::Column(_));
+            // The groups that follow a summary name each column, so for many files this would only be long.
+            let is_news = |pattern: &Pattern| {
+                follows_a_list || self.files == 1 || !matches!(pattern, Pattern::Column(_))
+            };
             let patterns = self
                 .patterns
                 .iter()

@@ -49,9 +49,12 @@ pub fn account(
     for finding in &outcome.examples {
         let has_repair = finding.repair.is_some() && plan.codes.has(finding.code());
         let is_replaced = finding.code() == Code::Malformed && arguments.invalid != Invalid::Keep;
+        let is_in_reach = plan.reaches(finding.field())
+            || finding.places() > 1
+            || finding.code() == Code::WrongEncoding;
         let is_repaired = (has_repair || is_replaced)
-            && (plan.reaches(finding.field())
-                || finding.places() > 1 && outcome.repaired[finding.code() as usize] > 0);
+            && is_in_reach
+            && outcome.repaired[finding.code() as usize] > 0;
         let label = match is_repaired {
             true => Line::new(
                 if arguments.diff {
