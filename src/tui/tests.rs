@@ -405,6 +405,17 @@ fn the_docked_findings_follow_the_cursor() {
 }
 
 #[test]
+fn the_border_of_the_dock_never_cuts_the_position() {
+    let name = "n".repeat(70);
+    let table = format!("id,{name}\n1,K\u{fffd}ln\n2,Bonn\n3,Ulm\n");
+    let mut driver = Driver::inspecting(table.as_bytes()).sized(160, 40);
+    let screen = driver.shows("Findings").screen();
+    let rule = screen.lines().find(|line| line.contains("─ offset"));
+    assert!(rule.is_some_and(|rule| rule.contains(&name)), "{screen}");
+    Driver::inspecting(b"short").sized(160, 40).shows("─┴─");
+}
+
+#[test]
 fn search_is_smart_about_case_takes_patterns_and_remembers() {
     let mut driver = Driver::inspecting("one\nÉCOLE\nécole\n1+1 a.c\nabc 42\n".as_bytes());
     driver

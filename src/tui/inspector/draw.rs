@@ -14,6 +14,8 @@ const SIDE_WIDTH: std::ops::RangeInclusive<u16> = 40..=64;
 const LEAST_SIDE_HEIGHT: u16 = 18;
 const STRIP_WIDTH: u16 = 2;
 const DETAILS_HEIGHT: u16 = 8;
+/// What a rule's title takes beside its text: a dash before it, and a space on each side.
+const TITLE_MARGINS: usize = 3;
 
 /// The width of the view and its strip, if there is room beside them. It is that of a full row of hex, where possible.
 fn main_width(body: Rect) -> Option<u16> {
@@ -32,13 +34,18 @@ pub fn inspector(inspector: &mut Inspector, canvas: &mut Canvas) {
             let (main, side) = left_columns(body, width);
             let (main, rule) = top_rows(main, main.height - 1);
             draw_main(inspector, canvas, main);
+            let place = details::title(inspector);
+            let passes_border = place.width() + TITLE_MARGINS > usize::from(width);
             canvas.rule(
                 Rect {
                     width: body.width,
                     ..rule
                 },
-                details::title(inspector),
+                place,
             );
+            if !passes_border {
+                canvas.fill(cell_at(side.x, rule.y), '┴');
+            }
             draw_side(inspector, canvas, top_rows(side, side.height - 1).0);
         }
         None => {
@@ -106,7 +113,6 @@ fn draw_side(inspector: &mut Inspector, canvas: &mut Canvas, area: Rect) {
     let (border, area) = left_columns(area, 1);
     canvas.fill(border, '│');
     canvas.fill(top_rows(border, 1).0, '┬');
-    canvas.fill(cell_at(border.x, border.bottom()), '┴');
     let document = inspector.documents.shown();
     let total = document.counts().total();
     let (rule, area) = top_rows(area, 1);
