@@ -26,13 +26,10 @@ const NEVER_IN_PLACE: &str = "a container is never changed in place; -o FOLDER w
 pub fn run(run: &mut Run, origins: Vec<Origin>, console: &mut Console) -> Result<Status> {
     let arguments = run.arguments;
     let output = file_named(&arguments.output);
-    let [origin] = &origins[..] else {
-        return Tree::new(run, &origins)?.fix_all(origins, console);
+    let mut origin = match &origins[..] {
+        [only] if !only.path().is_some_and(Path::is_dir) => only.clone(),
+        _ => return Tree::new(run, &origins)?.fix_all(origins, console),
     };
-    if origin.path().is_some_and(Path::is_dir) {
-        return Tree::new(run, &origins)?.fix_all(origins, console);
-    }
-    let mut origin = origin.clone();
     let input = loop {
         let container = match origin
             .contents(arguments.reading.raw)
@@ -169,14 +166,13 @@ impl<'r, 'a> Tree<'r, 'a> {
                 self.go_on_after(result, console)?;
             }
         }
-        let mut parts = vec![format!(
-            "{} of {} changed",
-            self.changed,
-            count(self.files, "file")
-        )];
-        if self.run.arguments.diff {
-            parts[0] = parts[0].replace("changed", "would change");
-        }
+        let verb = if self.run.arguments.diff {
+            "would change"
+        } else {
+            "changed"
+        };
+        let files = count(self.files, "file");
+        let mut parts = vec![format!("{} of {files} {verb}", self.changed)];
         parts.extend(
             totals(&self.total, self.run.arguments)
                 .into_iter()
