@@ -40,17 +40,17 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Result<Status> {
                 && new
                     .file_name()
                     .is_some_and(|last| last.as_encoded_bytes() == repaired);
-            let objection = match () {
-                () if has_error => "no repair is sure; -e or --undo says how to read it".into(),
-                () if repaired == name.bytes => continue,
-                () if !is_a_name => "its repair is no name".into(),
-                () if new.symlink_metadata().is_ok() || !taken.insert(new.clone()) => {
-                    format!("{} exists", name_of(&new))
-                }
-                () => {
-                    renames.push((name.path, new));
-                    continue;
-                }
+            let objection = if has_error {
+                "no repair is sure; -e or --undo says how to read it".into()
+            } else if repaired == name.bytes {
+                continue;
+            } else if !is_a_name {
+                "its repair is no name".into()
+            } else if new.symlink_metadata().is_ok() || !taken.insert(new.clone()) {
+                format!("{} exists", name_of(&new))
+            } else {
+                renames.push((name.path, new));
+                continue;
             };
             status = Status::Negative;
             console.tell(
