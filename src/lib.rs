@@ -49,6 +49,7 @@ mod text;
 #[cfg(feature = "cli")]
 mod tui;
 mod unicode;
+mod wrapper;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -64,3 +65,4 @@ pub use rewrite::{Invalid, Outcome, Plan};
 pub use scan::{Finding, Span};
 pub use source::{Compression, Input, Source};
 pub use text::Ending;
+pub use wrapper::{Content, Wrapper};

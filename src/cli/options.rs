@@ -7,13 +7,13 @@ use anyhow::{Result, bail};
 
 use super::origin::Origin;
 use crate::diagnose::{Assumption, Policy};
-use crate::unicode::escape::parse_hex;
+use crate::wrapper::parse_bytes;
 
 #[derive(Clone, Debug)]
 pub struct Bytes(pub Vec<u8>);
 
 pub fn hex_bytes(text: &str) -> Result<Bytes, String> {
-    parse_hex(text).map(Bytes)
+    parse_bytes(text).map(Bytes)
 }
 
 /// Where the bytes come from, if not from a path, and how to read them.

@@ -10,6 +10,7 @@ use crate::text::Ending;
 use crate::unicode::normalize::Form;
 use crate::unicode::properties::{script, script_name};
 use crate::unicode::{describe, notation};
+use crate::wrapper::Wrapper;
 
 /// Why something is a fault. It displays in plain words.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,8 +60,8 @@ pub enum Cause {
     /// What must change when its file is transcoded, such as a true label. It is a repair and never a finding.
     #[doc(hidden)]
     Transcoded,
-    /// An escape that its file's format does not read. With the kind of escape, in words.
-    Escaped(&'static str),
+    /// An escape that its file's format does not read.
+    Escaped(Wrapper),
     /// A hidden character or an odd space.
     Invisible(char),
     /// A letter of another script than its word's.
@@ -294,7 +295,7 @@ impl fmt::Display for Cause {
                 write!(f, "this is not UTF-8; it may be {best}, or else {rival}")
             }
             Self::MisreadWide(wide) => write!(f, "{wide} read as windows-1252; `convert -f utf-8 -t windows-1252` gives back its bytes"),
-            Self::Escaped(kind) => write!(f, "{kind} that nothing here reads, so it stays in the text"),
+            Self::Escaped(kind) => write!(f, "{kind} that nothing here reads, so they stay in the text"),
             Self::PresentationForm(c) => {
                 write!(f, "{} looks like {}, but a search for that misses it", describe(*c), Form::Nfkc.apply(&c.to_string()))
             }

@@ -26,6 +26,9 @@ pub enum Unescaped {
     Byte(u8),
 }
 
+/// What an escape stands for, and its length.
+pub type Escape = (Unescaped, usize);
+
 impl Unescaped {
     pub fn append_to(self, out: &mut Vec<u8>) {
         match self {
@@ -96,7 +99,7 @@ impl Syntax {
     }
 
     /// The escape that starts `bytes` and its length, if it is one of this syntax.
-    pub fn read(self, bytes: &[u8]) -> Option<(Unescaped, usize)> {
+    pub fn read(self, bytes: &[u8]) -> Option<Escape> {
         let bytes = &bytes[..bytes.len().min(LONGEST_ESCAPE)];
         if bytes.first() != Some(&self.introducer()) {
             return None;
@@ -110,17 +113,7 @@ impl Syntax {
 
     /// The one character that the escapes at the start of `bytes` spell, and their length.
     pub fn read_char(self, bytes: &[u8]) -> Option<(char, usize)> {
-        let mut spelt = Vec::new();
-        let mut length = 0;
-        while spelt
-            .first()
-            .is_none_or(|lead: &u8| spelt.len() < lead.leading_ones() as usize)
-        {
-            let (escape, more) = self.read(&bytes[length..])?;
-            escape.append_to(&mut spelt);
-            length += more;
-        }
-        Some((str::from_utf8(&spelt).ok()?.parse().ok()?, length))
+        read_char(bytes, |bytes| self.read(bytes))
     }
 
     /// What `bytes` spell, if they are nothing but escapes of this syntax.
@@ -134,7 +127,7 @@ impl Syntax {
         Some(plain)
     }
 
-    fn read_backslash(self, bytes: &[u8]) -> Option<(Unescaped, usize)> {
+    fn read_backslash(self, bytes: &[u8]) -> Option<Escape> {
         use Syntax::{C, Js, Json, Python, Rust};
         let scalar = |code: u32, length: usize| {
             Some((Unescaped::Text(char::from_u32(code)?.into()), length))
@@ -207,7 +200,22 @@ impl Syntax {
     }
 }
 
-fn read_entity(bytes: &[u8]) -> Option<(Unescaped, usize)> {
+/// The one character that the escapes at the start of `bytes` spell, each of which `read` reads, and their length.
+pub fn read_char(bytes: &[u8], read: impl Fn(&[u8]) -> Option<Escape>) -> Option<(char, usize)> {
+    let mut spelt = Vec::new();
+    let mut length = 0;
+    while spelt
+        .first()
+        .is_none_or(|lead: &u8| spelt.len() < lead.leading_ones() as usize)
+    {
+        let (escape, more) = read(&bytes[length..])?;
+        escape.append_to(&mut spelt);
+        length += more;
+    }
+    Some((str::from_utf8(&spelt).ok()?.parse().ok()?, length))
+}
+
+fn read_entity(bytes: &[u8]) -> Option<Escape> {
     let end = memchr::memchr(b';', bytes)?;
     // Numbers are read as XML does. HTML would turn `&#x80;` into a euro sign, which does not round-trip.
     let text = match &bytes[1..end] {
@@ -218,7 +226,7 @@ fn read_entity(bytes: &[u8]) -> Option<(Unescaped, usize)> {
     Some((Unescaped::Text(text), end + 1))
 }
 
-fn number(digits: &[u8], radix: u32) -> Option<u32> {
+pub fn number(digits: &[u8], radix: u32) -> Option<u32> {
     u32::from_str_radix(
         str::from_utf8(digits)
             .ok()

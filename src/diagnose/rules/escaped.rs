@@ -2,42 +2,34 @@
 
 use std::ops::Range;
 
-use crate::decode::utf8;
 use crate::diagnose::cause::Cause;
 use crate::diagnose::encoding::disguised::{reads_better_as, utf7_stretch};
 use crate::diagnose::fault::Fault;
 use crate::format::Format;
 use crate::text::line_near;
-use crate::unicode::escape::{Syntax, Unescaped, parse_hex};
+use crate::unicode::escape::{Syntax, Unescaped};
+use crate::wrapper::Wrapper;
 
 const NEARBY: usize = 600;
 
 /// An escape, and the text that it stands for.
 type Found = (Range<usize>, String);
 
-struct Kind {
-    /// The byte at which the kernel marks it.
-    mark: u8,
-    name: &'static str,
-    read: fn(&[u8], usize) -> Option<Found>,
-}
-
-const fn kind(mark: u8, name: &'static str, read: fn(&[u8], usize) -> Option<Found>) -> Kind {
-    Kind { mark, name, read }
-}
+/// The byte at which the kernel marks an escape, its kind, and what reads it if it stands where such escapes do.
+type Kind = (u8, Wrapper, fn(&[u8], usize) -> Option<Found>);
 
 const KINDS: [Kind; 7] = [
-    kind(b'&', "an HTML entity", entity),
-    kind(b'\\', "a Python escape of bytes", python_bytes),
-    kind(b'=', "a quoted-printable escape", quoted_printable),
-    kind(b'u', "a \\u escape", code_point),
-    kind(b'<', "an escape from R", r_notation),
-    kind(b'_', "an escape from Excel", excel),
-    kind(b'+', "an escape of UTF-7", utf7),
+    (b'&', Wrapper::Entities, entity),
+    (b'\\', Wrapper::ByteEscapes, python_bytes),
+    (b'=', Wrapper::QuotedPrintable, quoted_printable),
+    (b'u', Wrapper::UnicodeEscapes, code_point),
+    (b'<', Wrapper::RNotation, r_notation),
+    (b'_', Wrapper::ExcelEscapes, excel),
+    (b'+', Wrapper::Utf7, utf7),
 ];
 
 pub fn judge(text: &[u8], at: usize, format: Format) -> Option<Fault> {
-    let kind = KINDS.iter().find(|kind| kind.mark == text[at])?;
+    let (_, wrapper, read) = KINDS.iter().find(|(mark, ..)| *mark == text[at])?;
     // The format itself reads a backslash that no other one escapes.
     let backslashes = text[..at + 1]
         .iter()
@@ -49,13 +41,13 @@ pub fn judge(text: &[u8], at: usize, format: Format) -> Option<Fault> {
     {
         return None;
     }
-    let (range, plain) = (kind.read)(text, at)?;
+    let (range, plain) = read(text, at)?;
     if has_a_reader(text, &range, format) {
         return None;
     }
     Some(Fault::new(
         range,
-        Cause::Escaped(kind.name),
+        Cause::Escaped(*wrapper),
         written(plain, format),
     ))
 }
@@ -129,58 +121,42 @@ fn entity(text: &[u8], at: usize) -> Option<Found> {
     }
 }
 
-fn hex_at(text: &[u8], at: usize, digits: usize) -> Option<Vec<u8>> {
-    let digits = text.get(at..at + digits)?;
-    digits
-        .iter()
-        .all(u8::is_ascii_hexdigit)
-        .then(|| parse_hex(str::from_utf8(digits).ok()?).ok())?
+/// The character beyond ASCII that `wrapper`'s escapes spell from `at` on.
+fn beyond_ascii(wrapper: Wrapper, text: &[u8], at: usize) -> Option<Found> {
+    let (c, length) = wrapper
+        .read_char(&text[at..])
+        .filter(|(c, _)| !c.is_ascii())?;
+    Some((at..at + length, c.into()))
 }
 
-/// One character beyond ASCII, as bytes of UTF-8 in hex with `prefix` before each.
-fn utf8_in_hex(text: &[u8], start: usize, prefix: &[u8]) -> Option<Found> {
-    let step = prefix.len() + 2;
-    let byte = |index: usize| {
-        let at = start + index * step;
-        text.get(at..)?
-            .starts_with(prefix)
-            .then(|| hex_at(text, at + prefix.len(), 2))?
-    };
-    let bytes: Vec<u8> = (0..4).map_while(byte).flatten().collect();
-    let c = utf8::char_at(&bytes, 0).filter(|c| !c.is_ascii())?;
-    Some((start..start + step * c.len_utf8(), c.into()))
-}
-
+/// `\xc3\xa9`, or `\\xc3\\xa9` where the format has doubled each backslash.
 fn python_bytes(text: &[u8], at: usize) -> Option<Found> {
-    match text[..at].ends_with(b"\\") {
-        true => utf8_in_hex(text, at - 1, br"\\x"),
-        false => utf8_in_hex(text, at, br"\x"),
+    if !text[..at].ends_with(b"\\") {
+        return beyond_ascii(Wrapper::ByteEscapes, text, at);
     }
+    let doubled = text[at - 1..]
+        .chunks_exact(5)
+        .take(4)
+        .take_while(|escape| escape[0] == b'\\');
+    let single: Vec<u8> = doubled.flat_map(|escape| escape[1..].to_vec()).collect();
+    let (_, plain) = beyond_ascii(Wrapper::ByteEscapes, &single, 0)?;
+    Some((at - 1..at - 1 + 5 * plain.len(), plain))
 }
 
 fn quoted_printable(text: &[u8], at: usize) -> Option<Found> {
-    utf8_in_hex(text, at, b"=")
-        .filter(|(range, _)| !text[range.clone()].iter().any(u8::is_ascii_lowercase))
-}
-
-fn char_in_hex(text: &[u8], at: usize, digits: usize) -> Option<char> {
-    char::from_u32(
-        hex_at(text, at, digits)?
-            .iter()
-            .fold(0, |code, &byte| code << 8 | u32::from(byte)),
-    )
+    beyond_ascii(Wrapper::QuotedPrintable, text, at)
 }
 
 /// `\u00e9`, and `u00e9` that has lost its backslash. Identifiers have the second form too.
 fn code_point(text: &[u8], at: usize) -> Option<Found> {
-    let c = char_in_hex(text, at + 1, 4).filter(|&c| c >= '\u{a0}')?;
+    let (c, length) = Wrapper::LostBackslashes.read_char(&text[at..])?;
     let backslashes = text[..at]
         .iter()
         .rev()
         .take(2)
         .take_while(|&&byte| byte == b'\\')
         .count();
-    let range = at - backslashes..at + 5;
+    let range = at - backslashes..at + length;
     let plain = c.to_string();
     let is_usual = matches!(c, '\u{a0}'..='\u{17f}' | '\u{2010}'..='\u{20ac}');
     let has_a_word = || {
@@ -215,7 +191,12 @@ fn is_in_an_identifier(text: &[u8], range: &Range<usize>) -> bool {
     let mut at = start;
     while at < end {
         match text[at] {
-            b'u' if hex_at(text, at + 1, 4).is_some() => at += 5,
+            b'u' if text
+                .get(at + 1..at + 5)
+                .is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit)) =>
+            {
+                at += 5
+            }
             byte if byte.is_ascii_alphabetic() => at += 1,
             _ => return true,
         }
@@ -223,24 +204,21 @@ fn is_in_an_identifier(text: &[u8], range: &Range<usize>) -> bool {
     false
 }
 
-/// `<U+0142>` or `<U+0001F600>`.
+/// `<U+0142>`.
 fn r_notation(text: &[u8], at: usize) -> Option<Found> {
-    let digits = [4, 8]
-        .into_iter()
-        .find(|digits| text.get(at + 3 + digits) == Some(&b'>'))?;
-    let c = char_in_hex(text, at + 3, digits).filter(|_| text[at + 1] == b'U')?;
-    Some((at..at + digits + 4, c.into()))
+    let (c, length) = Wrapper::RNotation.read_char(&text[at..])?;
+    Some((at..at + length, c.into()))
 }
 
 /// `_x000D_`, which is nearly always the first half of a line ending whose second half is there.
 fn excel(text: &[u8], at: usize) -> Option<Found> {
-    let c = char_in_hex(text, at + 2, 4).filter(|_| text.get(at + 6) == Some(&b'_'))?;
-    let plain = match (c, &text[at + 7..]) {
+    let (c, length) = Wrapper::ExcelEscapes.read_char(&text[at..])?;
+    let plain = match (c, &text[at + length..]) {
         ('\r', [b'\r' | b'\n' | b' ' | b'"', ..] | [b'\\', b'n', ..] | []) => String::new(),
         ('\r', _) => " ".into(),
         _ => c.into(),
     };
-    Some((at..at + 7, plain))
+    Some((at..at + length, plain))
 }
 
 /// Without its closing `-`, too much else looks like it.

@@ -8,8 +8,8 @@ use crate::format::{Escapes, Format, Zone};
 use crate::scan::search::code_points;
 use crate::tui::inspector::document::Document;
 use crate::unicode::describe;
-use crate::unicode::escape::parse_hex;
 use crate::unicode::properties::is_mark;
+use crate::wrapper::parse_bytes;
 
 /// How far a word or a line is followed each way.
 const WORD_REACH: u64 = 128;
@@ -149,7 +149,7 @@ impl Target {
     /// The one change that `typed` asks for: text, `U+00FC` or `hex:c3 bc`.
     pub fn change_to(&self, typed: &str) -> Result<ChangeSet, String> {
         if let Some(digits) = typed.strip_prefix("hex:") {
-            return one_change(&self.offsets, &parse_hex(digits)?);
+            return one_change(&self.offsets, &parse_bytes(digits)?);
         }
         let mut text = code_points(typed).unwrap_or_else(|| Ok(self.own_part_of(typed).into()))?;
         if self.is_in_string {
