@@ -139,6 +139,7 @@ impl Line {
                     && line.width > hang
                     && !word.starts_with([',', '.', ';'])
                 {
+                    line.trim_end();
                     lines.push(std::mem::replace(&mut line, Self::default().padded(hang)));
                 }
                 let is_last_to_fit = line.width + grapheme::width(word) > width;
@@ -151,6 +152,30 @@ impl Line {
                     span.tone,
                     span.emphasis,
                 );
+            }
+        }
+        lines.push(line);
+        lines
+    }
+
+    fn trim_end(&mut self) {
+        if let Some(last) = self.spans.last_mut() {
+            let length = last.text.trim_end_matches(' ').len();
+            self.width -= last.text.len() - length;
+            last.text.truncate(length);
+        }
+    }
+
+    /// Broken wherever `width` is reached, as code must be; lines after the first are indented by `hang`.
+    pub fn folded(self, width: usize, hang: usize) -> Vec<Self> {
+        let mut lines = Vec::new();
+        let mut line = Self::default();
+        for span in &self.spans {
+            for cluster in span.text.graphemes(true) {
+                if line.width + grapheme::width(cluster) > width && line.width > hang {
+                    lines.push(std::mem::replace(&mut line, Self::default().padded(hang)));
+                }
+                line.push(cluster, span.tone, span.emphasis);
             }
         }
         lines.push(line);
