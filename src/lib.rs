@@ -5,6 +5,7 @@
 //! | check, detect or repair a file, a stream or any [`Source`] | [`Engine`] |
 //! | do the same to a stream in one call | [`check`], [`detect`], [`fix`] |
 //! | repair one string | [`fix_str`] |
+//! | peel a pasted string down to its text | [`explain()`] |
 //! | see what every byte is | [`sequences`] |
 //! | read a stream in chunks that never cut a character | [`Chunks`] |
 //!
@@ -32,6 +33,7 @@ mod decode;
 mod diagnose;
 mod edit;
 mod engine;
+mod explain;
 #[doc(hidden)]
 pub mod fitting;
 mod format;
@@ -59,7 +61,8 @@ pub use decode::{
 };
 pub use diagnose::search::{Chain, Step};
 pub use diagnose::{Accident, Cause, Code, Loss, Policy, Severity};
-pub use engine::{Chunks, Detection, Engine, Options, check, detect, fix, fix_str};
+pub use engine::{Chunks, Detection, Engine, Options, check, detect, explain, fix, fix_str};
+pub use explain::{Cure, Explanation, Language, Layer, Peel, Snippet};
 pub use format::{Field, Format, JsonPath, Segment, UnknownFormat};
 pub use rewrite::{Invalid, Outcome, Plan};
 pub use scan::{Finding, Span};

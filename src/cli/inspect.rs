@@ -12,6 +12,7 @@ use super::origin::Origin;
 use super::walk::Walk;
 use super::{Status, dump};
 use crate::container::Contents;
+use crate::explain::ErrorMessage;
 use crate::layout::{Line, Tone};
 use crate::scan::{Place, Reader, Target};
 use crate::tui::{self, Subject};
@@ -22,11 +23,42 @@ pub struct Arguments {
     /// The file to inspect, perhaps as FILE:LINE:COLUMN; a folder or several files open as a list; `-` reads standard input
     #[arg(value_name = "FILE")]
     paths: Vec<PathBuf>,
-    /// Open at an offset, at LINE:COLUMN or at N%
-    #[arg(long, value_name = "POSITION")]
-    at: Option<Target>,
+    /// Open at an offset, at LINE:COLUMN, at N%, or where a program's error message points
+    #[arg(long, value_name = "POSITION", value_parser = position)]
+    at: Option<At>,
     #[command(flatten)]
     reading: InputOptions,
+}
+
+#[derive(Clone)]
+enum At {
+    Target(Target),
+    Error(ErrorMessage),
+}
+
+fn position(text: &str) -> Result<At, String> {
+    let error = |cause| ErrorMessage::parse(text).map(At::Error).ok_or(cause);
+    text.parse().map(At::Target).or_else(error)
+}
+
+impl At {
+    fn target(self, paths: &[PathBuf], reading: &InputOptions) -> Result<Target> {
+        let error = match self {
+            Self::Target(target) => return Ok(target),
+            Self::Error(error) => error,
+        };
+        let origin = reading.origin(paths.first())?;
+        if paths.len() > 1
+            || origin.file().is_some_and(|file| !file.is_file())
+            || matches!(origin, Origin::Stdin)
+        {
+            bail!("--at with an error message needs one file");
+        }
+        match super::explain::place_of(&error, &origin, reading)? {
+            Some(located) => Ok(Target::Offset(located.offset)),
+            None => bail!("{} has no place that fits this message", origin.name()),
+        }
+    }
 }
 
 /// Learn UTF-8: short lessons on live bytes, a drill, and a playground
@@ -40,11 +72,12 @@ pub struct Learn {
 pub fn run(
     Arguments {
         mut paths,
-        mut at,
+        at,
         reading,
     }: Arguments,
     console: &mut Console,
 ) -> Result<Status> {
+    let mut at = at.map(|at| at.target(&paths, &reading)).transpose()?;
     if let [only] = &mut paths[..]
         && let Some((path, place)) = without_place(only)
     {

@@ -9,6 +9,7 @@ mod destination;
 mod detect;
 mod diff;
 mod dump;
+mod explain;
 mod find;
 mod fix;
 mod inert;
@@ -33,11 +34,11 @@ use console::Console;
 
 const EXAMPLES: &str = "\
 Examples:
-  mojiscope orders.csv --at 1048577   Inspect the byte that an import failed at
-  mojiscope --text 'cafÃ©'            See how a string was garbled
-  mojiscope check data/               List every fault in a folder
-  mojiscope fix orders.csv --diff     Preview the repairs
-  mojiscope learn                     Learn UTF-8 by changing bits
+  mojiscope explain 'caf%C3%83%C2%A9'  See how a string was garbled, and the cure
+  mojiscope orders.csv                 Inspect a file, from its first fault
+  mojiscope check data/                List every fault in a folder
+  mojiscope fix orders.csv --diff      Preview the repairs
+  mojiscope learn                      Learn UTF-8 by changing bits
 
 Exit status: 0 if nothing is wrong, 1 if something is, 2 for bad usage or I/O.";
 
@@ -64,6 +65,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Explain(explain::Arguments),
     Dump(dump::Arguments),
     Check(check::Arguments),
     Detect(detect::Arguments),
@@ -130,6 +132,7 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     match arguments.command {
         None => inspect::run(arguments.inspect, console),
+        Some(Command::Explain(arguments)) => explain::run(arguments, console),
         Some(Command::Dump(arguments)) => dump::run(arguments, console),
         Some(Command::Check(arguments)) => check::run(arguments, console),
         Some(Command::Detect(arguments)) => detect::run(arguments, console),

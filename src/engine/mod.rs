@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub use chunks::Chunks;
-pub use simple::{Options, check, detect, fix, fix_str};
+pub use simple::{Options, check, detect, explain, fix, fix_str};
 
 use crate::decode::Encoding;
 use crate::diagnose::{Cause, Code, Codes, Policy, Verdict};
@@ -128,10 +128,15 @@ impl<'a> Engine<'a> {
         self.scan_for(Codes::NONE)
     }
 
-    pub(crate) fn start_check(self) -> io::Result<Check<'a>> {
+    /// Reads the head, for a job that judges the text in its own way.
+    pub(crate) fn start_judging(self) -> io::Result<Scan<'a>> {
         let codes = self.policy.codes;
+        self.scan_for(codes)
+    }
+
+    pub(crate) fn start_check(self) -> io::Result<Check<'a>> {
         Ok(Check(
-            self.scan_for(codes)?
+            self.start_judging()?
                 .with_work(&|turn| (Checked::new(turn), None)),
         ))
     }
@@ -143,14 +148,12 @@ impl<'a> Engine<'a> {
             let groups = BlockGroups::new(&checked, turn.verdict);
             (checked, Some(groups))
         }
-        let codes = self.policy.codes;
-        Ok(Check(self.scan_for(codes)?.with_work(&work)))
+        Ok(Check(self.start_judging()?.with_work(&work)))
     }
 
     /// Counts the findings and names the encodings, in one pass.
     pub(crate) fn overview(self) -> io::Result<Overview> {
-        let codes = self.policy.codes;
-        let scan = self.scan_for(codes)?;
+        let scan = self.start_judging()?;
         let verdict = Arc::clone(&scan.verdict);
         let mut collector = Collector::new(Detail::COUNTS_ONLY).without_patterns();
         let mut regions = RegionMap::default();

@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use super::{Detection, Engine};
 use crate::decode::Encoding;
 use crate::diagnose::{Code, Policy};
+use crate::explain::{Explanation, LONGEST};
 use crate::rewrite::{self, Invalid, Outcome, Plan};
 use crate::scan::Finding;
 use crate::source::Input;
@@ -96,4 +97,23 @@ pub fn fix_str(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     rewrite::repair_text(text).map_or(Cow::Borrowed(text), Cow::Owned)
+}
+
+/// Peels the escapes, transfer encodings and wrong decodings off a pasted string, or reads a program's decoding error.
+/// It fails on more than 1 MiB, which is a file's work.
+///
+/// ```
+/// let explanation = mojiscope::explain(r"b'caf\xc3\x83\xc2\xa9'")?;
+/// assert_eq!(explanation.text(), Some("café"));
+/// assert_eq!(explanation.layers[2].peel.to_string(), "UTF-8 read as windows-1252");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn explain(pasted: impl AsRef<[u8]>) -> io::Result<Explanation> {
+    let pasted = pasted.as_ref();
+    if pasted.len() > LONGEST {
+        let cause =
+            "more than 1 MiB is too long to explain; `mojiscope check` reads a file of any size";
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+    }
+    Ok(Explanation::of(pasted))
 }

@@ -4,6 +4,7 @@ pub mod bidi;
 pub mod card;
 pub mod chars;
 pub mod excerpt;
+pub mod explanation;
 pub mod figures;
 mod glyph;
 pub mod hex;

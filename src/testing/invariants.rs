@@ -6,7 +6,7 @@ use crate::decode::{Encoding, sequences};
 use crate::diagnose::{Assumption, Code, Codes, Policy, Severity};
 use crate::engine::Engine;
 use crate::kernel::{Depth, sweep};
-use crate::layout::{card, excerpt};
+use crate::layout::{card, excerpt, explanation};
 use crate::rewrite::{Invalid, Mode, Plan};
 use crate::scan::{Collector, Detail, Finding};
 use crate::source::Input;
@@ -183,6 +183,32 @@ pub fn parsing(text: &str) {
     crate::unicode::escape::Syntax::ALL
         .iter()
         .for_each(|syntax| drop(syntax.read_all(text.as_bytes())));
+}
+
+/// Any string is explained, all that is said of it is inert, and any two halves of it can be compared.
+pub fn explaining(pasted: &[u8]) {
+    let found = crate::explain(pasted).unwrap();
+    let ladder = explanation::ladder(&found, 40)
+        .into_iter()
+        .map(|(line, _)| line);
+    for line in ladder.chain(explanation::remarks(&found, 40)) {
+        assert_inert(&line.to_string());
+    }
+    for snippet in found.snippets() {
+        assert_inert(&snippet.line);
+    }
+    if let Some(error) = &found.error {
+        let scan = engine_of(pasted, Policy::default())
+            .start_judging()
+            .unwrap();
+        let located = crate::scan::locate(scan, error).unwrap();
+        assert!(located.is_none_or(|located| located.offset < pasted.len() as u64));
+    }
+    let (text, got) = pasted.split_at(pasted.len() / 2);
+    crate::explain::Route::between(
+        &String::from_utf8_lossy(text),
+        &String::from_utf8_lossy(got),
+    );
 }
 
 #[cfg(test)]

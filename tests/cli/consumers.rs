@@ -181,16 +181,49 @@ fn vim_and_hunspell() {
     assert_read("a.aff", affixes, ("grüße", "latin1"), &["fix"], reader);
 }
 
-#[test]
-#[ignore = "needs PostgreSQL's server"]
-fn postgres() {
-    // The server runs on a socket in the test's own folder, and not as root.
-    let reader = r#"
-        export PATH=$(echo /usr/lib/postgresql/*/bin):$PATH
-        run() { if [ $(id -u) = 0 ]; then setpriv --reuid nobody "$@"; else "$@"; fi; }
+/// A script that runs `psql` with `arguments` on a server of its own, on a socket in the test's folder and not as root.
+fn psql(arguments: &str) -> String {
+    format!(
+        r#"export PATH=$(echo /usr/lib/postgresql/*/bin):$PATH
+        run() {{ if [ $(id -u) = 0 ]; then setpriv --reuid nobody "$@"; else "$@"; fi; }}
         chmod 777 . && run initdb -N -U me -E UTF8 -D db >/dev/null && run pg_ctl -s -D db -l log -o "-k $PWD -h ''" start &&
-        psql -q -h "$PWD" -U me postgres -f a.sql -c 'RESET client_encoding' -Atc 'SELECT * FROM t'
-        status=$?; run pg_ctl -s -D db -m immediate stop; exit $status"#;
+        psql -q -h "$PWD" -U me postgres {arguments}
+        status=$?; run pg_ctl -s -D db -m immediate stop; exit $status"#
+    )
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres_undoes_a_chain_with_the_line_of_explain() {
+    let query = |garbled: &str| {
+        let explained = crate::run("explain --format json", garbled)
+            .rows()
+            .remove(0);
+        format!(
+            "SELECT {} FROM (VALUES ('{garbled}')) AS t (value);\n",
+            explained["code"]["postgres"].as_str().unwrap()
+        )
+    };
+    let queries = ["GrÃ¼ÃŸe", "cafÃƒÂ©", "РђСЂС…РёРІ", "Ïðèâåò"]
+        .map(query)
+        .concat();
+    let folder = Folder::with(&[("a.sql", queries.as_bytes())]);
+    let printed = folder.shell(&format!(
+        "export PGCLIENTENCODING=UTF8; {}",
+        psql("-At -f a.sql")
+    ));
+    assert_eq!(
+        printed.text(),
+        "Grüße\ncafé\nАрхив\nПривет\n",
+        "{}",
+        printed.err
+    );
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres() {
+    let reader = &psql("-f a.sql -c 'RESET client_encoding' -Atc 'SELECT * FROM t'");
     let dump =
         "SET client_encoding = 'WIN1251';\nCREATE TABLE t (a text);\nCOPY t FROM stdin;\n@@\n\\.\n";
     assert_read(

@@ -23,6 +23,20 @@ pub struct Surroundings<'a> {
     pub nearby: &'a str,
 }
 
+impl<'a> Surroundings<'a> {
+    /// Of a place with no witness at all.
+    pub fn alone(place: &'a str) -> Self {
+        Self {
+            sound_characters: &[],
+            sound_places: 0,
+            all_places: 1,
+            votes: 0,
+            votes_on_its_line: 0,
+            nearby: place,
+        }
+    }
+}
+
 /// The distinct words of `text` that `other` lacks, and what each of their characters costs.
 fn changed_words(text: &str, other: &str) -> (String, Bits) {
     let mut changed: Vec<&[u8]> = words(text.as_bytes()).take(24).collect();

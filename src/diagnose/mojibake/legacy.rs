@@ -97,7 +97,7 @@ fn candidates<'a>(subject: &Subject<'a>) -> Vec<Place<'a>> {
 }
 
 /// How much more the non-ASCII words of `text` cost than words of a language do.
-fn strangeness(text: &str) -> Bits {
+pub fn strangeness(text: &str) -> Bits {
     if decision::has_control(text) {
         return WORTH_A_SEARCH;
     }

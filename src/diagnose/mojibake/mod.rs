@@ -3,6 +3,7 @@
 //! Changing correct text is the worst fault that this program can have. Misread UTF-8 has a shape, so each place is
 //! judged by itself, with the rest of the text as a witness. Misread legacy text has none, so its places are pooled.
 
+mod alone;
 mod legacy;
 mod places;
 mod quoted;
@@ -11,10 +12,11 @@ mod utf8;
 use std::ops::Range;
 
 use super::decision::{Answer, Features};
-use super::search::{self, Account, Chain, Sample, Undone};
+use super::search::{Chain, Undone};
 use crate::decode::Encoding;
 use crate::format::{FieldEnds, Format};
 use crate::kernel::Sweep;
+pub use alone::{accounts, as_misread_legacy, as_misread_utf8};
 use places::Place;
 
 /// What a place was before a chain.
@@ -106,22 +108,4 @@ pub fn undo_wherever_it_fits(
         (undone.left_over == 0 || chain.is_western())
             .then(|| Undoing::new(place, chain, undone, Answer::Sure))
     })
-}
-
-/// Every way to read `text` as mojibake, the likeliest first, doubtful ones included.
-pub fn accounts(text: &str) -> Vec<Account> {
-    let text = search::scored_part(text);
-    let mut all = search::accounts(text);
-    for misreading in search::misreadings(&Sample::of([text.as_bytes()])) {
-        let prior = misreading.readings[0].prior;
-        let account = |undone: Undone| Account {
-            chain: misreading.chain,
-            saving: misreading.gain() + prior,
-            undone,
-            prior,
-        };
-        all.extend(misreading.chain.undo(text).map(account));
-    }
-    all.sort_by(|a, b| b.gain().total_cmp(&a.gain()));
-    all
 }

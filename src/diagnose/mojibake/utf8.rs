@@ -110,14 +110,7 @@ pub fn find<'a>(
             {
                 votes.add(chain, 1);
                 // Only a place that is sure with no witness at all lets others go unscored.
-                let alone = Surroundings {
-                    sound_characters: &[],
-                    sound_places: 0,
-                    all_places: 1,
-                    votes: 0,
-                    votes_on_its_line: 0,
-                    nearby: search::scored_part(place.text),
-                };
+                let alone = Surroundings::alone(search::scored_part(place.text));
                 if own[0].undone.restored >= 3
                     && decision::of_account(alone.nearby, &own[0], 12.0, &alone).chance() > 0.999
                 {

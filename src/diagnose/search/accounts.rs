@@ -130,7 +130,7 @@ impl Account {
 
 impl Step {
     /// The step that left `garbled`. Only Latin-1 leaves the C1 controls that windows-1252 has characters for.
-    pub(super) fn seen_in(garbled: &str, written: Encoding, page: Page) -> Self {
+    pub(crate) fn seen_in(garbled: &str, written: Encoding, page: Page) -> Self {
         let only_latin_1 = |c: char| {
             matches!(c, '\u{80}'..='\u{9f}')
                 && !matches!(c, '\u{81}' | '\u{8d}' | '\u{8f}' | '\u{90}' | '\u{9d}')
@@ -170,7 +170,7 @@ pub fn scored_part(text: &str) -> &str {
 }
 
 /// Every text that undoing steps can make of `text`, each by its cheapest chain. Layers need not each improve on the last.
-pub(super) fn unscored(text: &str) -> Vec<Account> {
+pub fn unscored(text: &str) -> Vec<Account> {
     let mut tried = vec![Account {
         undone: Undone {
             text: text.into(),

@@ -49,6 +49,15 @@ impl Chain {
         self.steps.into_iter().flatten()
     }
 
+    /// A chain for each of its steps. The mishap stays with the last.
+    pub(crate) fn links(&self) -> impl DoubleEndedIterator<Item = Self> + use<> {
+        let mut links: Vec<Self> = self.steps().map(Self::from).collect();
+        if let Some(last) = links.last_mut() {
+            last.mishap = self.mishap;
+        }
+        links.into_iter()
+    }
+
     /// This chain with `step` happening before it, if there is room.
     pub(crate) fn after(self, step: Step) -> Option<Self> {
         let mut steps = self.steps;

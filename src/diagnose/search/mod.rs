@@ -12,9 +12,9 @@ mod readings;
 mod sample;
 mod undo;
 
-pub use accounts::{Account, accounts, cost, scored_part};
+pub use accounts::{Account, accounts, cost, scored_part, unscored};
 pub use chain::{Chain, Step};
 pub use page::Page;
 pub use readings::{Misreading, Reading, misreadings, readings_of_bytes};
 pub use sample::{Sample, bits_per_character, characters, words};
-pub use undo::{Undone, is_only_remains};
+pub use undo::{Undone, bytes_behind, is_only_remains};
