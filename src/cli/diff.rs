@@ -12,7 +12,7 @@ use super::options::{Bytes, Format, hex_bytes};
 use super::origin::Origin;
 use crate::decode::Sequence;
 use crate::diagnose::{Assumption, Codes, Policy};
-use crate::layout::{Line, Tone, chars, excerpt};
+use crate::layout::{Line, Tone, chars, excerpt, explanation};
 use crate::scan::Reader;
 use crate::scan::compare::{Comparison, Difference, Kind, compare, spell};
 use crate::unicode::escape::hex;
@@ -113,13 +113,22 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
                 )
                 .wrapped(width, 0),
             )?;
+            let damage = comparison.kinds.iter().flat_map(|kind| match kind {
+                Kind::Derived(_, route) => route.damage().collect(),
+                _ => Vec::new(),
+            });
+            let cures = explanation::cures(damage, super::check::CULPRITS, width);
+            if !cures.is_empty() {
+                console.tell(&Line::default());
+                cures.iter().for_each(|line| console.tell(line));
+            }
         }
     }
     Ok(console.status_if_cut_off)
 }
 
 /// A name for scripts, and a phrase for people.
-fn describe(kind: Kind) -> (&'static str, String) {
+fn describe(kind: &Kind) -> (&'static str, String) {
     match kind {
         Kind::Bom => ("bom", "a BOM".into()),
         Kind::LineEnding => ("line-ending", "line endings".into()),
@@ -129,14 +138,21 @@ fn describe(kind: Kind) -> (&'static str, String) {
         ),
         Kind::Hidden => ("invisible", "a hidden character".into()),
         Kind::Lookalike => ("lookalike", "a look-alike".into()),
-        Kind::Mojibake(side, chain) => (
-            "mojibake",
-            format!(
-                "mojibake ({} is {}'s {chain})",
-                SIDES[side],
-                SIDES[1 - side]
-            ),
-        ),
+        Kind::Derived(side, route) => {
+            let noun = match route.id() {
+                "lost-data" => "lost data",
+                "escaped" => "notation",
+                other => other,
+            };
+            (
+                route.id(),
+                format!(
+                    "{noun} ({} became {}: {route})",
+                    SIDES[1 - side],
+                    SIDES[*side]
+                ),
+            )
+        }
         Kind::Different => ("different", "different text".into()),
     }
 }
@@ -147,7 +163,7 @@ fn verdict(comparison: &Comparison) -> String {
         .map(|[a, b]| format!("the encoding (A is {a}, B is {b})"));
     let ways: Vec<String> = encodings
         .into_iter()
-        .chain(comparison.kinds.iter().map(|&kind| describe(kind).1))
+        .chain(comparison.kinds.iter().map(|kind| describe(kind).1))
         .collect();
     match comparison.stopped_at {
         _ if comparison.kinds.contains(&Kind::Different) => "They are really different.".into(),
@@ -166,12 +182,24 @@ fn record(difference: &Difference) -> serde_json::Value {
         let names: Vec<String> = side.differing.iter().take(64).map(Sequence::name).collect();
         json!({"offset": side.offset, "length": bytes.len(), "bytes": hex(&bytes[..bytes.len().min(64)]), "names": names})
     });
-    json!({"kind": describe(difference.kind).0, "a": a, "b": b})
+    let mut record = json!({"kind": describe(&difference.kind).0, "a": a, "b": b});
+    if let Kind::Derived(side, route) = &difference.kind {
+        record["damaged"] = SIDES[*side].to_lowercase().into();
+        record["steps"] = route.steps().into();
+    }
+    record
 }
 
 fn lines(difference: &Difference, width: usize) -> Vec<Line> {
     let [a, b] = &difference.sides;
-    let mut lines = Line::new(describe(difference.kind).1, Tone::Warning)
+    let phrase = describe(&difference.kind).1;
+    // The steps are told once, in the verdict.
+    let name = if let Kind::Derived(..) = difference.kind {
+        phrase.split(" (").next().unwrap_or_default()
+    } else {
+        &phrase
+    };
+    let mut lines = Line::new(name, Tone::Warning)
         .with(
             format!(", at offset {} of A and {} of B", a.offset, b.offset),
             Tone::Plain,

@@ -3,6 +3,7 @@
 //! Equal bytes are passed over at reading speed. Where they part, a window of each side is decoded and aligned by
 //! grapheme, and each difference gets the mildest explanation that accounts for it.
 
+use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
 
@@ -10,8 +11,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::{Reader, graphemes};
 use crate::decode::{Encoding, PLACEHOLDER, Sequence};
-use crate::diagnose::mojibake;
-use crate::diagnose::search::Chain;
+use crate::explain::Route;
 use crate::unicode::lookalike::skeleton;
 use crate::unicode::normalize::Form;
 use crate::unicode::safe;
@@ -24,15 +24,15 @@ const MOST_EXPLAINED: usize = 2000;
 const CONTEXT: usize = 20;
 
 /// From the mildest to the gravest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
     Bom,
     LineEnding,
     Normalization,
     Hidden,
     Lookalike,
-    /// With the side that is garbled.
-    Mojibake(usize, Chain),
+    /// The side that came of the other, and by what steps.
+    Derived(usize, Route),
     Different,
 }
 
@@ -74,6 +74,7 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
     let mut comparison = Comparison::default();
     let mut at = [0, 0];
     let mut explained = 0;
+    let mut routes = Routes::default();
     loop {
         at = skip_equal(readers, at, &mut comparison)?;
         let windows = [0, 1].map(|side| readers[side].sequences(at[side]..at[side] + WINDOW));
@@ -137,9 +138,9 @@ pub fn compare(readers: [&Reader; 2], most: usize) -> io::Result<Comparison> {
                         offset(side, ranges[side].start),
                     )
                 });
-                let kind = explain(&sides);
+                let kind = mild_kind(&sides).unwrap_or_else(|| routes.kind(&clusters, &ranges));
                 let is_new = !comparison.kinds.contains(&kind);
-                comparison.kinds.extend(is_new.then_some(kind));
+                comparison.kinds.extend(is_new.then(|| kind.clone()));
                 comparison.differences.extend(
                     (explained < most || is_new && most > 0).then_some(Difference { kind, sides }),
                 );
@@ -291,7 +292,8 @@ fn shared_lines(a: &[u8], b: &[u8], passes_endings: bool) -> [usize; 2] {
     lengths
 }
 
-fn explain(sides: &[Side; 2]) -> Kind {
+/// The kind of a difference that leaves the text what it is, if it is one.
+fn mild_kind(sides: &[Side; 2]) -> Option<Kind> {
     let texts = [0, 1].map(|side| spell(&sides[side].differing));
     let same_after = |change: &dyn Fn(&str) -> String| change(&texts[0]) == change(&texts[1]);
     let visible = |text: &str| -> String {
@@ -303,39 +305,93 @@ fn explain(sides: &[Side; 2]) -> Kind {
             "",
         )
     };
-    let garbled = |side: usize| {
-        let [garbled, right] = [side, 1 - side].map(|side| {
-            format!(
-                "{}{}{}",
-                sides[side].before.rsplit(' ').next().unwrap_or_default(),
-                texts[side],
-                sides[side].after.split(' ').next().unwrap_or_default()
-            )
-        });
-        let undoes = |garbled: &str, right: &str| {
-            mojibake::accounts(garbled)
-                .into_iter()
-                .find(|account| account.undone.text.trim() == right.trim())
-                .map(|account| account.chain)
-        };
-        undoes(&texts[side], &texts[1 - side])
-            .or_else(|| undoes(&garbled, &right))
-            .map(|chain| Kind::Mojibake(side, chain))
-    };
-    match () {
-        () if sides.iter().all(|side| side.offset == 0)
-            && same_after(&|text| text.replace('\u{feff}', "")) =>
-        {
-            Kind::Bom
-        }
-        () if texts.iter().all(|text| !text.is_empty())
-            && same_after(&|text| text.replace("\r\n", "\n").replace('\r', "\n")) =>
-        {
-            Kind::LineEnding
-        }
-        () if same_after(&|text| Form::Nfc.apply(text).into_owned()) => Kind::Normalization,
-        () if same_after(&visible) => Kind::Hidden,
-        () if same_after(&|text| skeleton(&Form::Nfkc.apply(&visible(text)))) => Kind::Lookalike,
-        () => garbled(0).or_else(|| garbled(1)).unwrap_or(Kind::Different),
+    let is_at_start = sides.iter().all(|side| side.offset == 0);
+    let is_on_both_sides = texts.iter().all(|text| !text.is_empty());
+    if is_at_start && same_after(&|text| text.replace('\u{feff}', "")) {
+        Some(Kind::Bom)
+    } else if is_on_both_sides && same_after(&|text| text.replace("\r\n", "\n").replace('\r', "\n"))
+    {
+        Some(Kind::LineEnding)
+    } else if same_after(&|text| Form::Nfc.apply(text).into_owned()) {
+        Some(Kind::Normalization)
+    } else if same_after(&visible) {
+        Some(Kind::Hidden)
+    } else {
+        same_after(&|text| skeleton(&Form::Nfkc.apply(&visible(text)))).then_some(Kind::Lookalike)
     }
+}
+
+/// The kinds that pairs of texts have been found to differ in. The differences of one line share its search.
+#[derive(Default)]
+struct Routes(HashMap<[String; 2], Option<Kind>>);
+
+impl Routes {
+    /// The widest context is the best evidence: a step must then explain all of a line, or else of a word.
+    fn kind(&mut self, clusters: &[Vec<&[Sequence]>; 2], ranges: &[Range<usize>; 2]) -> Kind {
+        let ends: [fn(char) -> bool; 3] = [
+            |c| matches!(c, '\n' | '\r'),
+            |c| c.is_ascii_whitespace() || ",;|\"".contains(c),
+            |_| true,
+        ];
+        let kind = ends.into_iter().find_map(|is_end| {
+            let around = [0, 1].map(|side| widened(&clusters[side], ranges[side].clone(), is_end));
+            self.0
+                .entry(texts_of(&around))
+                .or_insert_with_key(derivation)
+                .clone()
+        });
+        kind.unwrap_or(Kind::Different)
+    }
+}
+
+/// The sequences of `range`, and those on each side of it up to an end.
+fn widened(
+    clusters: &[&[Sequence]],
+    range: Range<usize>,
+    is_end: fn(char) -> bool,
+) -> Vec<Sequence> {
+    let goes_on = |cluster: &&&[Sequence]| !is_end(cluster[0].char().unwrap_or('\u{fffd}'));
+    let start = range.start
+        - clusters[..range.start]
+            .iter()
+            .rev()
+            .take_while(goes_on)
+            .count();
+    let end = range.end + clusters[range.end..].iter().take_while(goes_on).count();
+    clusters[start..end].concat()
+}
+
+/// The two texts. Where one is the start of the other's UTF-8, it is that, whatever it was taken for by itself.
+fn texts_of(sides: &[Vec<Sequence>; 2]) -> [String; 2] {
+    let bytes = sides.each_ref().map(|side| {
+        side.iter()
+            .flat_map(|sequence| sequence.bytes().to_vec())
+            .collect::<Vec<u8>>()
+    });
+    [0, 1].map(|side| {
+        let is_cut = str::from_utf8(&bytes[1 - side]).is_ok()
+            && sides[1 - side]
+                .iter()
+                .all(|sequence| sequence.encoding == Encoding::UTF_8)
+            && bytes[1 - side].starts_with(&bytes[side]);
+        let text = if is_cut {
+            bytes[side].clone()
+        } else {
+            crate::decode::text_of(&sides[side])
+        };
+        String::from_utf8_lossy(&text).into_owned()
+    })
+}
+
+/// Of two texts that can each have come of the other, the less plausible one did.
+fn derivation(texts: &[String; 2]) -> Option<Kind> {
+    let from = |side: usize| {
+        Route::between(&texts[1 - side], &texts[side])
+            .map(|(route, cost)| (Kind::Derived(side, route), cost))
+    };
+    let best = [from(1), from(0)]
+        .into_iter()
+        .flatten()
+        .min_by(|a, b| a.1.total_cmp(&b.1));
+    best.map(|(kind, _)| kind)
 }

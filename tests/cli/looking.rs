@@ -243,7 +243,7 @@ fn diff_gives_the_mildest_verdict() {
         (
             "un café à Zürich".as_bytes(),
             "un cafÃ© Ã\u{a0} ZÃ¼rich".as_bytes(),
-            "only in mojibake (B is A's UTF-8 read as windows-1252).",
+            "only in mojibake (A became B: UTF-8 read as windows-1252).",
         ),
         (b"cat", b"cut", "really different"),
         (b"", b"more", "really different"),

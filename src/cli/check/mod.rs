@@ -25,12 +25,15 @@ use super::origin::spelt;
 use super::walk::Walk;
 use crate::diagnose::{Cause, Code, Codes, Policy, Severity};
 use crate::engine::{Check, Engine, names};
+use crate::explain::{Explanation, Peel};
 use crate::layout::figures::count;
-use crate::layout::{Line, Tone};
+use crate::layout::{Line, Tone, explanation};
 use crate::scan::{Collector, Detail, Finding, Fingerprint, Group, Groups};
 
 /// How many findings of each code a terminal is shown.
 const EXAMPLES: u64 = 5;
+/// How many culprits are named for each cause. `explain` names them all.
+pub const CULPRITS: usize = 3;
 
 /// List every fault, with its place, its cause and what to do
 #[derive(clap::Args)]
@@ -234,16 +237,54 @@ impl Run<'_> {
                 } else {
                     usize::MAX
                 };
-                console.print_all(self.report.lines(most(groups::SHOWN), width))
+                console.print_all(self.report.lines(most(groups::SHOWN), width))?;
+                self.tell_cures(console);
+                Ok(())
             }
             _ => {
                 self.summary
                     .lines(true)
                     .iter()
                     .for_each(|line| console.tell(line));
+                self.tell_cures(console);
                 Ok(())
             }
         }
+    }
+
+    fn tell_cures(&self, console: &mut Console) {
+        let mut lines = explanation::cures(
+            self.summary.damage.iter().copied(),
+            CULPRITS,
+            console.width(),
+        );
+        let text = self
+            .arguments
+            .reading
+            .text
+            .as_ref()
+            .filter(|_| self.summary.counts.problems() == 0);
+        let is_wrapped = |found: Explanation| {
+            found
+                .layers
+                .first()
+                .is_some_and(|first| matches!(first.peel, Peel::Unwrap(_)))
+        };
+        if let Some(text) = text
+            && crate::explain(text.as_encoded_bytes()).is_ok_and(is_wrapped)
+        {
+            lines.push(Line::plain(
+                "It looks like a notation for another text, which this reads:",
+            ));
+            lines.push(Line::new(
+                format!("  mojiscope explain {}", super::inert::quoted(text)),
+                Tone::Accent,
+            ));
+        }
+        if !lines.is_empty() {
+            console.tell(&Line::default());
+        }
+        lines.iter().for_each(|line| console.tell(line));
     }
 
     /// Checks the names on the way to `origin`, and says whether one has a problem.
@@ -342,6 +383,7 @@ impl Run<'_> {
                 .clone()
                 .map(|obstacle| Group::about(obstacle, 1));
             for group in groups.into_groups().chain(whole) {
+                self.summary.meet(&group.cause);
                 self.report.add(Row {
                     path: origin.name(),
                     group,
@@ -393,6 +435,7 @@ impl Run<'_> {
         origin: &Origin,
         console: &mut Console,
     ) -> io::Result<()> {
+        self.summary.meet(&finding.cause);
         if self.allowance == 0 {
             return Ok(());
         }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::cli::origin::Origin;
-use crate::diagnose::Code;
+use crate::diagnose::{Cause, Code, Severity};
+use crate::explain::Damage;
 use crate::layout::figures::{count, grouped};
 use crate::layout::{Line, Tone, report};
 use crate::scan::{Collector, Counts, Pattern};
@@ -23,6 +24,8 @@ pub struct Summary {
     pub known: u64,
     pub groups: Option<Vec<serde_json::Value>>,
     pub files_with_problems: u64,
+    /// The kinds of damage met that have cures, each once.
+    pub damage: Vec<Damage>,
     patterns: Vec<(String, Code, Pattern)>,
 }
 
@@ -39,6 +42,13 @@ impl Summary {
                 .take(room)
                 .map(|(code, pattern)| (origin.name(), code, pattern)),
         );
+    }
+
+    pub fn meet(&mut self, cause: &Cause) {
+        let new = Damage::of_cause(cause).filter(|kind| !self.damage.contains(kind));
+        // A note is nothing to cure.
+        self.damage
+            .extend(new.filter(|_| cause.severity() > Severity::Note));
     }
 
     /// What was not checked, each part after a semicolon.
@@ -135,6 +145,8 @@ impl Serialize for Summary {
             &self.patterns.iter().map(pattern).collect::<Vec<_>>(),
         )?;
         map.serialize_entry("baseline", &self.known)?;
+        let cures = |kind: &Damage| serde_json::json!({"cause": kind.to_string(), "cures": kind.cures().collect::<Vec<_>>()});
+        map.serialize_entry("causes", &self.damage.iter().map(cures).collect::<Vec<_>>())?;
         if let Some(groups) = &self.groups {
             map.serialize_entry("groups", groups)?;
         }
