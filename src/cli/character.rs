@@ -8,11 +8,13 @@ use super::Status;
 use super::console::Console;
 use super::options::Format;
 use crate::decode::{Encoding, Sequence, sequences};
+use crate::explain::guesses;
 use crate::layout::{Line, Tone, card, chars, report};
 use crate::scan::search::code_points;
-use crate::unicode::escape::{Syntax, hex, parse_hex};
+use crate::unicode::escape::{Syntax, hex};
 use crate::unicode::normalize::Form;
 use crate::unicode::{grapheme, lookalike, names, properties};
+use crate::wrapper::{parse_bytes, prefixed_bytes};
 
 /// Up to this many characters that were asked for by name each get a card.
 const MOST_CARDS: usize = 3;
@@ -21,6 +23,7 @@ const MOST_CARDS: usize = 3;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mojiscope char é U+200B '&euro;' '\\uD83D\\uDC04' 'hex:e2 80 99'
+  mojiscope char 0x92
   mojiscope char U+2500..U+257F
   mojiscope char left arrow")]
 pub struct Arguments {
@@ -62,6 +65,11 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     };
     let mut found = 0;
     let width = console.width();
+    if arguments.format == Format::Text
+        && let Some(bytes) = quoted_bytes(&arguments)
+    {
+        console.print_all(as_bytes(&bytes, width))?;
+    }
     for answer in answers {
         let (sequences, emoji) = match answer.map_err(|cause| anyhow!(cause))? {
             Answer::Exact(sequences) if arguments.format == Format::Text => {
@@ -85,7 +93,13 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         let is_detailed = sequences.len() <= 16;
         for sequence in &sequences {
             match (arguments.format, sequence.char()) {
-                (Format::Json, Some(c)) => console.json(&record(c, is_detailed))?,
+                (Format::Json, Some(c)) => {
+let mut record = record(c, is_detailed);
+if let Ok(byte @ 0x80..) = u8::try_from(c) && is_detailed {
+    record["as_byte"] = guesses(&[byte]).into_iter().map(|(encoding, text)| json!({"encoding": encoding, "character": text})).collect();
+}
+console.json(&record)?
+}
                 (Format::Json, None) => console.json(&json!({"code_point": null, "name": sequence.name(), "bytes": hex(sequence.bytes()), "message": sequence.explanation()}))?,
                 (Format::Text, c) => console.print(&chars::bytes(sequence, " ").padded(13).then(report::character(c.unwrap_or_default())))?,
             }
@@ -105,6 +119,49 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         ));
     }
     Ok(Status::negative_if(found == 0))
+}
+
+/// The bytes beyond ASCII that the query quotes as an error message does, or gives in hex and are not UTF-8.
+fn quoted_bytes(arguments: &Arguments) -> Option<Vec<u8>> {
+    let query = arguments.query.join(" ");
+    let malformed = || {
+        let bytes = parse_bytes(query.strip_prefix("hex:")?).ok()?;
+        (arguments.encoding == Encoding::UTF_8 && str::from_utf8(&bytes).is_err()).then_some(bytes)
+    };
+    prefixed_bytes(&query)
+        .filter(|bytes| !bytes.is_ascii())
+        .or_else(malformed)
+}
+
+/// What a few bytes probably are.
+fn as_bytes(bytes: &[u8], width: usize) -> Vec<Line> {
+    let reading = |encoding: Encoding, text: &str| {
+        let first = text
+            .chars()
+            .find(|c| !c.is_ascii())
+            .map(crate::unicode::describe)
+            .unwrap_or_default();
+        Line::new(text, Tone::Good)
+            .padded(3)
+            .with(format!(" in {encoding}"), Tone::Plain)
+            .with(format!("  {first}"), Tone::Faint)
+            .indented(2)
+            .clipped(width)
+    };
+    let noun = if bytes.len() == 1 { "a byte" } else { "bytes" };
+    let (verdict, readings) = match str::from_utf8(bytes) {
+        Ok(text) => ("is valid UTF-8:", vec![(Encoding::UTF_8, text.to_owned())]),
+        Err(_) => ("is not UTF-8. It is probably:", guesses(bytes)),
+    };
+    let mut lines =
+        Line::new(format!("As {noun}, {} {verdict}", hex(bytes)), Tone::Strong).wrapped(width, 0);
+    lines.extend(
+        readings
+            .iter()
+            .map(|(encoding, text)| reading(*encoding, text)),
+    );
+    lines.push(Line::default());
+    lines
 }
 
 fn of_text(text: &str) -> Vec<Sequence> {
@@ -137,7 +194,7 @@ fn spelt_out(word: &str, encoding: Encoding) -> Option<Result<Answer, String>> {
         Some(one(first)?..=one(last)?)
     };
     if let Some(bytes) = word.strip_prefix("hex:") {
-        Some(parse_hex(bytes).map(|bytes| Answer::Exact(sequences(&bytes, encoding).collect())))
+        Some(parse_bytes(bytes).map(|bytes| Answer::Exact(sequences(&bytes, encoding).collect())))
     } else if let Some(property) = word
         .strip_prefix("\\p{")
         .and_then(|rest| rest.strip_suffix('}'))
@@ -149,7 +206,7 @@ fn spelt_out(word: &str, encoding: Encoding) -> Option<Result<Answer, String>> {
         )
     } else if let Some(range) = range() {
         Some(Ok(table([range])))
-    } else if let Some(text) = code_points(&word.replacen("0x", "U+", 1)) {
+    } else if let Some(text) = code_points(&word.replace("0x", "U+")) {
         Some(text.map(|text| Answer::Exact(of_text(&text))))
     } else if let Some(bytes) = Syntax::ALL
         .into_iter()

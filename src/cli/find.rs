@@ -25,6 +25,7 @@ use crate::scan::{Excerpt, Extent, Pass, Placer, Position, Turn};
 #[command(after_help = "Examples:
   mojiscope find café menu.txt       Composed or decomposed, UTF-8 or not
   mojiscope find U+200B src/         Also \\N{ZERO WIDTH SPACE} or \\p{Cf}
+  mojiscope find '0xe9 0x20' a.csv   The bytes that an error message names
   mojiscope find 'hex:c3 83' -c dump.sql")]
 pub struct Arguments {
     /// Text, `U+200B`, `\N{NAME}`, `\p{Cf}` or `hex:c3 a9`

@@ -11,9 +11,9 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::decode::utf8;
 use crate::diagnose::Decoded;
-use crate::unicode::escape::parse_hex;
 use crate::unicode::normalize::{Form, combines};
 use crate::unicode::{names, properties};
+use crate::wrapper::{parse_bytes, prefixed_bytes};
 
 const LONGEST_QUERY: usize = 1024;
 
@@ -39,6 +39,8 @@ struct Anchor {
 enum Kind {
     /// Matches the source's bytes, not its text.
     Bytes,
+    /// Bytes as an error message quotes them, where they start a sequence of UTF-8; or that spelling itself.
+    Quoted,
     CodePoints,
     /// Matches whole letters: `cafe` is not found in `café`, however that is spelt.
     Text,
@@ -142,12 +144,11 @@ impl Query {
 
     pub fn new(query: &str, case: Case) -> Result<Self, String> {
         let (pattern, kind) = if let Some(hex) = query.strip_prefix("hex:") {
+            (exactly(&parse_bytes(hex)?), Kind::Bytes)
+        } else if let Some(bytes) = prefixed_bytes(query).filter(|bytes| !bytes.is_ascii()) {
             (
-                parse_hex(hex)?
-                    .iter()
-                    .map(|byte| format!("(?-u:\\x{byte:02x})"))
-                    .collect(),
-                Kind::Bytes,
+                format!("{}|{}", exactly(&bytes), regex::escape(query)),
+                Kind::Quoted,
             )
         } else if let Some(property) = query
             .strip_prefix("\\p{")
@@ -194,6 +195,19 @@ impl Query {
             reach: 4 * query.len(),
         })
     }
+}
+
+/// A pattern for these bytes.
+fn exactly(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .map(|byte| format!("(?-u:\\x{byte:02x})"))
+        .collect()
+}
+
+/// Whether `at` lies within a well-formed character of UTF-8.
+fn is_inside_a_character(bytes: &[u8], at: usize) -> bool {
+    (1..=at.min(3)).any(|back| utf8::char_at(bytes, at - back).is_some_and(|c| c.len_utf8() > back))
 }
 
 /// The longest stretch of `query` that has only one spelling, if that is not ASCII. The regex crate would look for
@@ -248,8 +262,12 @@ fn spellings(grapheme: &str) -> String {
 }
 
 impl Query {
+    fn is_of_bytes(&self) -> bool {
+        matches!(self.kind, Kind::Bytes | Kind::Quoted)
+    }
+
     fn haystack<'a>(&self, decoded: &'a Decoded) -> &'a [u8] {
-        if self.kind == Kind::Bytes {
+        if self.is_of_bytes() {
             decoded.block.bytes()
         } else {
             decoded.text()
@@ -288,8 +306,14 @@ impl Query {
                 return None;
             }
             let found = self.pattern_at(haystack, from)?;
-            let is_part_of_a_letter =
-                self.kind == Kind::Text && ends_inside_a_letter(haystack, found.end);
+            let is_part_of_a_letter = match self.kind {
+                Kind::Text => ends_inside_a_letter(haystack, found.end),
+                Kind::Quoted => {
+                    is_inside_a_character(haystack, found.start)
+                        || found.len() == 1 && is_inside_a_character(haystack, found.end)
+                }
+                Kind::Bytes | Kind::CodePoints => false,
+            };
             if !is_part_of_a_letter && !found.is_empty() {
                 return Some(found);
             }
@@ -299,7 +323,7 @@ impl Query {
 
     /// Whether [`Self::matches`] can keep to each line's first, as ranges of the text.
     pub fn gives_one_match_a_line(&self, decoded: &Decoded) -> bool {
-        self.kind != Kind::Bytes || decoded.is_all_utf8()
+        !self.is_of_bytes() || decoded.is_all_utf8()
     }
 
     /// The matches in a block, as ranges of what this query searches. With `line_end`, only each line's first.
@@ -330,7 +354,7 @@ impl Query {
     ) -> impl Iterator<Item = Hit> + 'a {
         let mut cursor = decoded.cursor();
         matches.into_iter().map(move |found| match self.kind {
-            Kind::Bytes => {
+            Kind::Bytes | Kind::Quoted => {
                 let offsets = decoded.block.offset + found.start as u64
                     ..decoded.block.offset + found.end as u64;
                 Hit {

@@ -6,6 +6,7 @@ mod consumers;
 #[cfg(unix)]
 mod containers;
 mod convert;
+mod explain;
 mod fix;
 mod formats;
 mod library;
