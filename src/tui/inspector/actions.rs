@@ -41,6 +41,7 @@ impl Inspector {
             }
             Action::OnlyDamaged => self.flip_only_damaged(),
             Action::Card => return Ok(details::full(self)),
+            Action::Explain => self.explain_selection(),
             Action::Findings => self.panel = Some(panel::findings(self.cursor)),
             Action::Readings => {
                 self.show_original();
@@ -157,6 +158,11 @@ impl Inspector {
                 self.wants_repaired |= undoes_more;
                 self.say(message);
                 self.follow(&moved, 0)?;
+            }
+            Outcome::Locate(error) => self.seek_error(error),
+            Outcome::Ask(request) => {
+                self.panel = panel;
+                return Ok(Some(request));
             }
             Outcome::Fail(error) => return Err(error),
             Outcome::Answer(Answer::Close) => return Ok(Some(Request::Close)),

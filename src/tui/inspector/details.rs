@@ -7,8 +7,9 @@ use super::document::{Document, PlacedFault};
 use super::preview::Preview;
 use crate::decode::{Encoding, LONGEST_SEQUENCE, Sequence, sequences};
 use crate::diagnose::Cause;
+use crate::explain::Damage;
 use crate::layout::figures::{count, grouped};
-use crate::layout::{Line, Tone, card, chars};
+use crate::layout::{Line, Tone, card, chars, explanation};
 use crate::scan::Stats;
 use crate::tui::Request;
 use crate::tui::help::Help;
@@ -17,6 +18,7 @@ use crate::tui::help::Help;
 const MOST_COUNTED: u64 = 64 << 10;
 /// From this height on there is room for every property, and for a gap between sections.
 const TALL: u16 = 12;
+const CURES_IN_THE_DOCK: usize = 2;
 
 /// Where the cursor is.
 pub fn title(inspector: &Inspector) -> Line {
@@ -95,12 +97,8 @@ pub fn lines(inspector: &Inspector, area: Rect) -> Vec<Line> {
             .into_iter()
             .flat_map(card::facts)
             .flat_map(|(label, value)| card::labelled(label, Line::plain(value), width));
-        return sections
-            .into_iter()
-            .chain([facts.collect()])
-            .filter(|lines| !lines.is_empty())
-            .collect::<Vec<_>>()
-            .join(&Line::default());
+        let cures = explanation::cures(damage_here(inspector), CURES_IN_THE_DOCK, width);
+        return explanation::joined(sections.into_iter().chain([cures, facts.collect()]));
     }
     sections.concat().into_iter().chain(forms).collect()
 }
@@ -146,6 +144,13 @@ pub fn faults_here(inspector: &Inspector) -> Vec<PlacedFault> {
     });
     faults.dedup_by_key(|placed| placed.key());
     faults
+}
+
+fn damage_here(inspector: &Inspector) -> Vec<Damage> {
+    faults_here(inspector)
+        .iter()
+        .filter_map(|placed| Damage::of_cause(&placed.fault.cause))
+        .collect()
 }
 
 fn findings(inspector: &Inspector, sequence: &Sequence, width: usize) -> Vec<Line> {
@@ -268,6 +273,7 @@ fn explain(
 pub fn full(inspector: &Inspector) -> Option<Request> {
     let sequence = inspector.reader().sequence_at(inspector.cursor)?;
     let findings = findings(inspector, &sequence, 1000);
+    let damage = damage_here(inspector);
     let parts = inspector.reader().grapheme_at(inspector.cursor);
     Some(Help::open(title(inspector).to_string(), move |width| {
         let grapheme = card::grapheme_line(&parts, sequence.offset).map(|line| {
@@ -279,15 +285,11 @@ pub fn full(inspector: &Inspector) -> Option<Request> {
             .iter()
             .flat_map(|line| line.clone().wrapped(width, 2))
             .collect();
-        let sections: [Vec<Line>; 3] = [
+        explanation::joined([
             findings,
+            explanation::cures(damage.clone(), usize::MAX, width),
             card::card(&sequence, width),
             grapheme.into_iter().flatten().collect(),
-        ];
-        sections
-            .into_iter()
-            .filter(|lines| !lines.is_empty())
-            .collect::<Vec<_>>()
-            .join(&Line::default())
+        ])
     }))
 }

@@ -10,6 +10,7 @@ use ratatui::layout::Rect;
 use super::document::{Lookup, Wanted};
 use super::{Asking, Inspector, seek};
 use crate::diagnose::{Code, Codes, Severity};
+use crate::explain::ErrorMessage;
 use crate::layout::figures::grouped;
 use crate::layout::{Line, Tone};
 use crate::scan::search::{Case, Query};
@@ -30,6 +31,8 @@ pub enum Pending {
     Fault(Direction, Wanted),
     Match(Job<Option<Range<u64>>>),
     NonAscii(Job<Option<Range<u64>>>),
+    /// To the place of a program's error.
+    Error(Job<Option<Range<u64>>>),
 }
 
 #[derive(Default)]
@@ -64,6 +67,7 @@ pub fn target_prompt() -> Prompt {
 pub fn draw_target(prompt: &Prompt, canvas: &mut Canvas, area: Rect) {
     let typed = prompt.text().trim();
     let reading = match typed.parse() {
+        Err(_) if ErrorMessage::parse(typed).is_some() => "the place of this error".into(),
         Err(error) => return prompt.draw_with(canvas, area, &Line::new(error, Tone::Faint)),
         Ok(Target::Offset(offset)) if typed.parse::<u64>().is_ok() => format!(
             "byte offset {}; for line {typed}, type {typed}:",
@@ -128,7 +132,10 @@ impl Inspector {
             Reply::Editing => self.asking = Some(Asking::Target(prompt)),
             Reply::Entered(typed) if !typed.is_empty() => match typed.parse() {
                 Ok(target) => self.pending = Some(Pending::Target(target)),
-                Err(error) => self.complain(error),
+                Err(cause) => match ErrorMessage::parse(&typed) {
+                    Some(error) => self.seek_error(error),
+                    None => self.complain(cause),
+                },
             },
             _ => {}
         }
@@ -202,13 +209,15 @@ impl Inspector {
             }
             Pending::Target(target) => self.document().resolve(*target)?,
             Pending::Fault(direction, wanted) => self.next_fault(*direction, *wanted),
-            Pending::Match(job) | Pending::NonAscii(job) => match job.poll_soon().transpose()? {
-                None => Lookup::NotYet,
-                Some(found) => {
-                    self.search.hit = found.clone().filter(|found| !found.is_empty());
-                    found.map_or(Lookup::Nothing, |found| Lookup::Found(found.start))
+            Pending::Match(job) | Pending::NonAscii(job) | Pending::Error(job) => {
+                match job.poll_soon().transpose()? {
+                    None => Lookup::NotYet,
+                    Some(found) => {
+                        self.search.hit = found.clone().filter(|found| !found.is_empty());
+                        found.map_or(Lookup::Nothing, |found| Lookup::Found(found.start))
+                    }
                 }
-            },
+            }
         };
         match (lookup, &pending) {
             (Lookup::Found(offset), _) => self.jump(offset),
@@ -220,6 +229,7 @@ impl Inspector {
                 return self.pursue();
             }
             (_, Pending::Match(_)) => self.say("No match in the whole file."),
+            (_, Pending::Error(_)) => self.say("This file has no place that fits that message."),
             (_, Pending::NonAscii(_)) => self.say("No more non-ASCII that way."),
             _ if self.document().counts().total() == 0 => {
                 self.say("There are no findings. Press } for the next non-ASCII.")

@@ -22,6 +22,7 @@ pub enum Action {
     View(Name),
     OnlyDamaged,
     Card,
+    Explain,
     Findings,
     Readings,
     Repairs,
@@ -105,6 +106,7 @@ pub const KEYS: Keymap<Action> = Keymap(&[
             ("Shift-Tab", Action::NextView(Backward), "the view before"),
             ("d", Action::OnlyDamaged, "only damaged records"),
             ("Enter", Action::Card, "all about this sequence"),
+            ("X", Action::Explain, "explain line or selection"),
             ("v", Action::Select, "select"),
             ("y", Action::Copy, "copy"),
             ("p", Action::Playground, "play with these bytes"),
@@ -173,6 +175,9 @@ pub const KEYS: Keymap<Action> = Keymap(&[
 /// What help shows after the keys.
 pub fn notes() -> [Vec<Line>; 2] {
     let lessons = vec![
+        Line::new("A string from a log?", Tone::Strong),
+        Line::plain("Paste it here to have it explained"),
+        Line::default(),
         Line::new("New to encodings?", Tone::Strong),
         Line::new("mojiscope learn", Tone::Accent).with(" has lessons", Tone::Plain),
     ];

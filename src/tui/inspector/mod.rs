@@ -7,6 +7,7 @@ mod dock;
 mod document;
 mod draw;
 mod editing;
+mod explaining;
 mod jumps;
 mod keys;
 mod list;
@@ -267,6 +268,7 @@ impl Inspector {
             (Some(Asking::CopyFormat), _) => return Ok(copy::answer(self, event)),
             (Some(asking), _) if self.name_mark(&asking, event) => {}
             (_, Event::Mouse(mouse)) => self.point(*mouse),
+            (_, Event::Paste(pasted)) => self.explain_paste(pasted),
             _ => {
                 return KEYS
                     .action(event)

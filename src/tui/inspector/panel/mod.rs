@@ -1,5 +1,6 @@
 //! The panels that open over the inspector's view, and take its keys until they are closed.
 
+mod explanation;
 mod findings;
 mod question;
 mod readings;
@@ -10,6 +11,7 @@ mod write;
 use std::io;
 
 use crossterm::event::Event;
+pub use explanation::open as explanation;
 pub use findings::open as findings;
 pub use question::{Answer, changed_on_disk, unwritten};
 pub use readings::open as readings;
@@ -20,10 +22,12 @@ pub use write::open as write;
 use super::document::{Document, Key};
 use super::saving::Order;
 use crate::diagnose::Policy;
+use crate::explain::ErrorMessage;
 use crate::rewrite::Plan;
+use crate::tui::Request;
 use crate::tui::canvas::Canvas;
 
-pub trait Panel {
+pub(in crate::tui) trait Panel {
     fn handle(&mut self, event: &Event, document: &Document, plan: &Plan) -> Option<Outcome>;
 
     fn draw(&mut self, canvas: &mut Canvas, document: &Document, plan: &Plan);
@@ -50,8 +54,8 @@ pub trait Panel {
     }
 }
 
-/// What a panel asks of the inspector. All but [`Self::Tick`] close it.
-pub enum Outcome {
+/// What a panel asks of the inspector. All but [`Self::Tick`] and [`Self::Ask`] close it.
+pub(in crate::tui) enum Outcome {
     Close,
     Visit(Key),
     /// These are the repairs to make, after a choice at this offset.
@@ -59,6 +63,10 @@ pub enum Outcome {
     /// Read the source in another way, and say so.
     Reread(Policy, String),
     Write(Order),
+    /// Go to the place that this error is about.
+    Locate(ErrorMessage),
+    /// Pass this on to the program.
+    Ask(Request),
     Answer(Answer),
     Fail(io::Error),
 }
