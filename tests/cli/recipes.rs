@@ -1,4 +1,4 @@
-//! Runs every command of docs/recipes.md, and compares what it prints with what the page shows.
+//! Runs every command that the manual shows, and compares what it prints. A last line of `…` stands for the rest.
 
 use crate::Folder;
 
@@ -14,7 +14,9 @@ fn the_repaired_folder_loads() {
 }
 
 fn run_recipes(can_run: fn(&str) -> bool) {
-    let page = std::fs::read_to_string("docs/recipes.md").unwrap();
+    let page = ["README.md", "docs/recipes.md", "docs/explain.md"]
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .concat();
     let folder = Folder::with(&[]);
     let sessions = page
         .split("```console\n")
@@ -27,14 +29,12 @@ fn run_recipes(can_run: fn(&str) -> bool) {
             if !can_run(command) {
                 continue;
             }
-            assert_eq!(
-                folder
-                    .shell(&format!("exec 2>&1; {command}"))
-                    .text()
-                    .trim_end(),
-                shown.trim_end(),
-                "{command}"
-            );
+            let run = folder.shell(&format!("exec 2>&1; {command}"));
+            let printed = run.text().trim_end();
+            match shown.trim_end().strip_suffix("\n…") {
+                Some(start) => assert!(printed.starts_with(start), "{command}\n{printed}"),
+                None => assert_eq!(printed, shown.trim_end(), "{command}"),
+            }
             count += 1;
         }
     }
