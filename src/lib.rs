@@ -44,6 +44,8 @@ mod model;
 mod rewrite;
 mod scan;
 mod source;
+#[cfg(feature = "cli")]
+mod teach;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod testing;

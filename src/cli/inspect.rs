@@ -13,7 +13,6 @@ use super::walk::Walk;
 use super::{Status, dump};
 use crate::container::Contents;
 use crate::explain::ErrorMessage;
-use crate::layout::{Line, Tone};
 use crate::scan::{Place, Reader, Target};
 use crate::tui::{self, Subject};
 
@@ -59,14 +58,6 @@ impl At {
             None => bail!("{} has no place that fits this message", origin.name()),
         }
     }
-}
-
-/// Learn UTF-8: short lessons on live bytes, a drill, and a playground
-#[derive(clap::Args)]
-pub struct Learn {
-    /// The lesson to open; with none, the menu
-    #[arg(value_name = "N")]
-    lesson: Option<usize>,
 }
 
 pub fn run(
@@ -261,31 +252,4 @@ fn dump_instead(
         },
         console,
     )
-}
-
-pub fn learn(arguments: Learn, console: &mut Console) -> Result<Status> {
-    let titles = tui::lesson_titles();
-    if let Some(number) = arguments
-        .lesson
-        .filter(|number| !(1..=titles.len()).contains(number))
-    {
-        bail!(
-            "there is no lesson {number}; they go from 1 to {}",
-            titles.len()
-        );
-    }
-    if console.has_screen() {
-        tui::learn(arguments.lesson, console.has_colour)?;
-    } else {
-        console.print_all(
-            (1..)
-                .zip(titles)
-                .map(|(number, title)| Line::plain(format!("{number:2}  {title}"))),
-        )?;
-        console.tell(&Line::new(
-            "The lessons are interactive: run `mojiscope learn` in a terminal.",
-            Tone::Faint,
-        ));
-    }
-    Ok(Status::Fine)
 }

@@ -16,6 +16,7 @@ mod inert;
 mod inputs;
 mod inspect;
 mod interruption;
+mod learn;
 mod names;
 mod options;
 mod origin;
@@ -76,7 +77,7 @@ enum Command {
     Split(split::Arguments),
     Diff(diff::Arguments),
     Char(character::Arguments),
-    Learn(inspect::Learn),
+    Learn(learn::Arguments),
     /// Print a shell's completion script
     Completions {
         shell: clap_complete::Shell,
@@ -143,7 +144,7 @@ fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         Some(Command::Split(arguments)) => split::run(arguments, console),
         Some(Command::Diff(arguments)) => diff::run(arguments, console),
         Some(Command::Char(arguments)) => character::run(arguments, console),
-        Some(Command::Learn(arguments)) => inspect::learn(arguments, console),
+        Some(Command::Learn(arguments)) => learn::run(arguments, console),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "mojiscope", &mut script);

@@ -20,7 +20,7 @@ mod wide;
 pub use bulk::{PLACEHOLDER, text_of};
 pub use charset::Charset;
 pub use encoding::{ByteOrder, Encoding, Scheme, UnknownEncoding};
-pub use sequence::{LONGEST_SEQUENCE, Malformation, Malformed, Role, Sequence, Value};
+pub use sequence::{LONGEST_SEQUENCE, Malformation, Malformed, Role, Sequence, Unit, Value};
 pub use sequences::{Sequences, sequences, stands_alone};
 
 #[cfg(test)]

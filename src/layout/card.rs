@@ -155,8 +155,9 @@ pub fn forms(c: char, own: Encoding, width: usize) -> Line {
     let escapes =
         [Syntax::Xml, Syntax::Js, Syntax::Url].map(|syntax| Line::plain(syntax.spell(&text)));
     forms.chain(escapes).fold(Line::default(), |line, form| {
-        if line.width() + form.width() <= width {
-            line.then(form).with("   ", Tone::Plain)
+        let gap = if line.width() > 0 { "   " } else { "" };
+        if line.width() + gap.len() + form.width() <= width {
+            line.with(gap, Tone::Plain).then(form)
         } else {
             line
         }

@@ -99,6 +99,14 @@ impl Driver {
             .fold(self, |driver, name| driver.send(&key(name)))
     }
 
+    /// Presses a key for each character of `text`.
+    pub fn type_keys(&mut self, text: &str) -> &mut Self {
+        for c in text.chars() {
+            self.stack.handle(&Event::Key(KeyCode::Char(c).into()));
+        }
+        self
+    }
+
     pub fn paste(&mut self, text: &str) -> &mut Self {
         self.send(&Event::Paste(text.into()))
     }

@@ -27,12 +27,14 @@ use crossterm::event::Event;
 pub use files::Subjects;
 use inspector::Inspector;
 pub use inspector::Subject;
-pub use learn::lesson_titles;
+pub use learn::Start;
 use palette::Palette;
 use ratatui::layout::Size;
 use terminal::{Input, Terminal};
 
 use crate::scan::Target;
+use crate::teach::Progress;
+use crate::teach::lessons::Lessons;
 
 /// How often a screen is looked after while it has work going on, and while it has none.
 const BUSY: Duration = Duration::from_millis(20);
@@ -135,9 +137,20 @@ pub fn browse(
     )
 }
 
-/// `lesson` counts from 1.
-pub fn learn(lesson: Option<usize>, has_colour: bool) -> io::Result<()> {
-    run(Box::new(learn::Course::open(lesson)), has_colour)
+pub fn learn(
+    lessons: Lessons,
+    progress: Progress,
+    start: Start,
+    has_colour: bool,
+) -> io::Result<()> {
+    run(
+        Box::new(learn::Course::open(lessons, progress, start)),
+        has_colour,
+    )
+}
+
+pub fn play(has_colour: bool) -> io::Result<()> {
+    run(Box::new(playground::Playground::default()), has_colour)
 }
 
 fn run(first: Box<dyn Screen>, has_colour: bool) -> io::Result<()> {

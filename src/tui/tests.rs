@@ -54,9 +54,9 @@ fn the_inspector_at_80_by_24() {
 fn each_pane_of_the_playground() {
     let mut driver = Driver::of(playground::Playground::new("é🐄".as_bytes()));
     driver.press("w w");
-    for pane in playground::Pane::ALL {
+    for (_, name) in playground::TABS {
         assert_snapshot!(
-            format!("playground_{}", pane.name()),
+            format!("playground_{name}"),
             driver.press("j j j j j").screen()
         );
         driver.press("Tab");

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::document::Wanted;
 use super::jumps::{self, Pending};
-use super::keys::{self, Action, KEYS};
+use super::keys::{self, Action};
 use super::panel::{self, Answer, Outcome};
 use super::work::{Choices, Kind};
 use super::{Asking, Inspector, Parent, details};
@@ -71,11 +71,7 @@ impl Inspector {
                 let sequences = self.reader().sequences(start..end.min(start + 256));
                 return Ok(Some(Request::Open(Box::new(Playground::of(&sequences)))));
             }
-            Action::Help => {
-                return Ok(Some(Help::help(
-                    KEYS.help().into_iter().chain(keys::notes()).collect(),
-                )));
-            }
+            Action::Help => return Ok(Some(Help::help(keys::help()))),
             Action::Cancel => (self.anchor, self.search.hit) = (None, None),
             Action::Files if self.parent == Parent::Other => {
                 self.say("Only this file is open. `mojiscope FOLDER` lists several.")

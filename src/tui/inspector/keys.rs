@@ -172,16 +172,14 @@ pub const KEYS: Keymap<Action> = Keymap(&[
     ),
 ]);
 
-/// What help shows after the keys.
-pub fn notes() -> [Vec<Line>; 2] {
-    let lessons = vec![
-        Line::new("A string from a log?", Tone::Strong),
-        Line::plain("Paste it here to have it explained"),
-        Line::default(),
-        Line::new("New to encodings?", Tone::Strong),
-        Line::new("mojiscope learn", Tone::Accent).with(" has lessons", Tone::Plain),
+/// Help's groups of lines. What a newcomer needs comes first, where it shows without scrolling.
+pub fn help() -> Vec<Vec<Line>> {
+    let ways_in = vec![
+        Line::new("New here?", Tone::Strong),
+        Line::new("mojiscope learn", Tone::Accent).with(" teaches UTF-8", Tone::Plain),
+        Line::plain("A pasted string is explained"),
     ];
-    [legend(), lessons]
+    [vec![ways_in], KEYS.help(), vec![legend()]].concat()
 }
 
 fn legend() -> Vec<Line> {

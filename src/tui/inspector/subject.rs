@@ -60,7 +60,7 @@ impl Subject {
         Self::built_in(
             "sample.csv",
             include_bytes!("../../../assets/samples/sample.csv"),
-            "A sample. ] visits each fault, ? lists the keys; `mojiscope learn` teaches.",
+            "A sample: ] next fault, ? keys. Lessons: mojiscope learn",
         )
     }
 

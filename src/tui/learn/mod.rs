@@ -1,184 +1,299 @@
 //! `learn`: the menu of lessons, the drill and the playground.
 
 mod exercise;
-mod facts;
-mod lessons;
-mod task;
 
 use crossterm::event::Event;
-use exercise::{Ending, Exercise};
-use lessons::LESSONS;
+use exercise::{Exercise, Move};
+use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, header_body_footer, inset};
+use super::canvas::{Canvas, header_body_footer, inset, top_rows};
 use super::keymap::{BROWSE, Browse, footer};
 use super::playground::Playground;
 use super::{Request, Screen};
+use crate::layout::figures::count;
 use crate::layout::{Emphasis, Line, Tone};
+use crate::teach::lessons::{Lesson, Lessons};
+use crate::teach::{Drill, Progress, Question};
 
-pub fn lesson_titles() -> Vec<String> {
-    LESSONS.iter().map(|lesson| lesson.title.clone()).collect()
+/// What `learn` opens on. Lessons and steps count from 0.
+#[derive(Clone, Copy)]
+pub enum Start {
+    Menu,
+    /// Its first step that is not solved.
+    Lesson(usize),
+    Step(usize, usize),
+    Drill,
 }
 
 pub struct Course {
+    lessons: Lessons,
+    progress: Progress,
+    drill: Drill,
     /// The lessons, then the drill, then the playground.
     selected: usize,
-    finished: Vec<bool>,
     doing: Option<(Activity, Exercise)>,
-    random: fastrand::Rng,
+    /// Whether trouble with the progress file has been shown outside the menu.
+    has_told_trouble: bool,
 }
 
-#[derive(Clone, Copy)]
 enum Activity {
-    /// A step of the selected lesson.
+    /// Of the selected lesson.
     Step(usize),
     Drill {
-        asked: u32,
-        right: u32,
+        question: Question,
+        is_repeat: bool,
+        is_counted: bool,
     },
 }
 
 impl Course {
-    /// `lesson` counts from 1.
-    pub fn open(lesson: Option<usize>) -> Self {
+    pub fn open(lessons: Lessons, progress: Progress, start: Start) -> Self {
+        let drill = Drill::new(fastrand::Rng::new());
         let mut course = Self {
-            selected: lesson.map_or(0, |number| number - 1),
-            finished: vec![false; LESSONS.len()],
+            lessons,
+            progress,
+            drill,
+            selected: 0,
             doing: None,
-            random: fastrand::Rng::new(),
+            has_told_trouble: false,
         };
-        if lesson.is_some() {
-            course.begin(Activity::Step(0));
+        match start {
+            Start::Menu => {
+                course.selected = course
+                    .lessons
+                    .all
+                    .iter()
+                    .position(|lesson| course.solved_in(lesson) < lesson.steps.len())
+                    .unwrap_or(0)
+            }
+            Start::Lesson(lesson) => course.resume_lesson(lesson),
+            Start::Step(lesson, step) => course.begin_step(lesson, step),
+            Start::Drill => course.ask_question(),
         }
         course
     }
 
-    fn begin(&mut self, activity: Activity) {
-        let step = match activity {
-            Activity::Step(index) => LESSONS[self.selected].step.get(index).cloned(),
-            Activity::Drill { .. } => Some(lessons::drill(&mut self.random)),
-        };
-        if step.is_none() {
-            self.finished[self.selected] = true;
-            self.selected += 1;
+    fn solved_in(&self, lesson: &Lesson) -> usize {
+        lesson
+            .steps
+            .iter()
+            .filter(|step| self.progress.has_solved(&step.id))
+            .count()
+    }
+
+    fn resume_lesson(&mut self, lesson: usize) {
+        let open = self.lessons.all[lesson]
+            .steps
+            .iter()
+            .position(|step| !self.progress.has_solved(&step.id));
+        self.begin_step(lesson, open.unwrap_or(0));
+    }
+
+    /// Past a lesson's last step is the menu, on the next lesson.
+    fn begin_step(&mut self, lesson: usize, index: usize) {
+        let step = self.lessons.all[lesson].steps.get(index);
+        self.selected = lesson + usize::from(step.is_none());
+        self.doing = step.map(|step| (Activity::Step(index), Exercise::new(step.clone(), None)));
+    }
+
+    fn ask_question(&mut self) {
+        self.selected = self.lessons.all.len();
+        let (question, is_repeat) = self.drill.next(&self.progress);
+        let exercise = question
+            .step()
+            .map(|step| Exercise::new(step, question.working()));
+        self.doing = exercise.map(|exercise| {
+            (
+                Activity::Drill {
+                    question,
+                    is_repeat,
+                    is_counted: false,
+                },
+                exercise,
+            )
+        });
+    }
+
+    fn follow(&mut self, made: Move) -> Option<Request> {
+        let lesson = self.selected;
+        match (made, &mut self.doing.as_mut()?.0) {
+            (Move::Ask(request), _) => return Some(request),
+            (Move::Leave, _) => self.doing = None,
+            (Move::Right, &mut Activity::Step(index)) => self
+                .progress
+                .solve(&self.lessons.all[lesson].steps[index].id),
+            (Move::Next, &mut Activity::Step(index)) => self.begin_step(lesson, index + 1),
+            (Move::Back, &mut Activity::Step(index @ 1..)) => self.begin_step(lesson, index - 1),
+            (Move::Back, Activity::Step(_)) if lesson > 0 => {
+                self.begin_step(lesson - 1, self.lessons.all[lesson - 1].steps.len() - 1)
+            }
+            (Move::Next, Activity::Drill { .. }) => self.ask_question(),
+            // Only the first try counts.
+            (
+                made @ (Move::Right | Move::Missed),
+                Activity::Drill {
+                    question,
+                    is_counted: is_counted @ false,
+                    ..
+                },
+            ) => {
+                *is_counted = true;
+                match made {
+                    Move::Right => self.drill.count_right(question, &mut self.progress),
+                    _ => self.drill.count_missed(question, &mut self.progress),
+                }
+            }
+            (Move::Right | Move::Missed | Move::Back, _) => {}
         }
-        self.doing = step.map(|step| (activity, Exercise::new(step)));
+        None
     }
 
     fn menu(&self) -> Vec<Line> {
-        let numbered =
-            LESSONS
-                .iter()
-                .zip(&self.finished)
-                .zip(1..)
-                .map(|((lesson, &is_finished), number)| {
-                    (
-                        format!("{number:2}  {}", lesson.title),
-                        if is_finished { "  done" } else { "" },
-                    )
-                });
-        let others = [
-            (
-                "    Drill: encode and decode by hand, without end".into(),
-                "",
-            ),
-            (
-                "    Playground: change any bit and see what happens".into(),
-                "",
-            ),
-        ];
-        let row = |(index, (title, state)): (usize, (String, &str))| {
-            Line::plain(format!(" {title} "))
-                .emphasized(if index == self.selected {
-                    Emphasis::Cursor
-                } else {
-                    Emphasis::None
-                })
-                .with(state, Tone::Good)
+        let entry = |(lesson, number): (&Lesson, usize)| {
+            let state = match self.solved_in(lesson) {
+                0 => Line::default(),
+                solved if solved == lesson.steps.len() => Line::new("done", Tone::Good),
+                solved => Line::new(format!("{solved} of {}", lesson.steps.len()), Tone::Faint),
+            };
+            (format!("{number:2}  {}", lesson.title), state)
         };
-        let mut rows: Vec<Line> = numbered.chain(others).enumerate().map(row).collect();
-        rows.insert(LESSONS.len(), Line::default());
-        [
-            vec![
-                Line::default(),
-                Line::plain(
-                    "Each lesson takes a few minutes: a few sentences, live bytes, and a task.",
-                ),
-                Line::default(),
-            ],
-            rows,
+        let missed = match self.progress.missed().len() {
+            0 => Line::default(),
+            missed => Line::new(
+                format!("{} to come back to", count(missed as u64, "question")),
+                Tone::Faint,
+            ),
+        };
+        let others = [
+            ("    Drill: questions without end".into(), missed),
+            ("    Playground: change any bit".into(), Line::default()),
+        ];
+        let row = |(index, (title, state)): (usize, (String, Line))| {
+            let emphasis = if index == self.selected {
+                Emphasis::Cursor
+            } else {
+                Emphasis::None
+            };
+            Line::plain(format!(" {title} "))
+                .emphasized(emphasis)
+                .with(" ", Tone::Plain)
+                .then(state)
+        };
+        self.lessons
+            .all
+            .iter()
+            .zip(1..)
+            .map(entry)
+            .chain(others)
+            .enumerate()
+            .map(row)
+            .collect()
+    }
+
+    /// Draws any trouble with the progress file at the bottom of `body`, and gives what is left of that.
+    fn tell_trouble(&self, canvas: &mut Canvas, body: Rect) -> Rect {
+        let Some(trouble) = &self.progress.trouble else {
+            return body;
+        };
+        let width = usize::from(inset(body).width);
+        let lines: Vec<Line> = Line::new(trouble, Tone::Warning)
+            .wrapped(width, 0)
+            .into_iter()
+            .flat_map(|line| line.folded(width, 0))
+            .collect();
+        let (rest, bottom) = top_rows(
+            body,
+            body.height
+                .saturating_sub(lines.len() as u16)
+                .max(body.height / 2),
+        );
+        canvas.lines(inset(bottom), &lines);
+        rest
+    }
+
+    fn draw_menu(&self, canvas: &mut Canvas) {
+        let [head, body, foot] = header_body_footer(canvas.area());
+        canvas.rule(head, Line::new(&self.lessons.title, Tone::Strong));
+        let body = self.tell_trouble(canvas, body);
+        let menu = self.menu();
+        let body = top_rows(body, u16::from(usize::from(body.height) > menu.len())).1;
+        canvas.lines(
+            inset(body),
+            &menu[(self.selected + 1)
+                .saturating_sub(body.height.into())
+                .min(menu.len())..],
+        );
+        let hints = [
+            vec![("↑↓", "choose")],
+            BROWSE.hints(&[(Browse::Choose, "start"), (Browse::Back, "quit")]),
         ]
-        .concat()
+        .concat();
+        canvas.line(inset(foot), &footer(&hints, foot.width.into()));
+    }
+
+    fn title(&self, activity: &Activity) -> Line {
+        let (name, state) = match *activity {
+            Activity::Step(index) => {
+                let lesson = &self.lessons.all[self.selected];
+                let done = if self.progress.has_solved(&lesson.steps[index].id) {
+                    ", done"
+                } else {
+                    ""
+                };
+                (
+                    format!("{}. {}", self.selected + 1, lesson.title),
+                    format!("step {} of {}{done}", index + 1, lesson.steps.len()),
+                )
+            }
+            Activity::Drill { is_repeat, .. } => {
+                let name = if is_repeat {
+                    "Drill: one that you missed"
+                } else {
+                    "Drill"
+                };
+                (
+                    name.into(),
+                    format!("{} of {} right at once", self.drill.right, self.drill.asked),
+                )
+            }
+        };
+        super::overlay::title(&name, &state)
     }
 }
 
 impl Screen for Course {
     fn handle(&mut self, event: &Event) -> Option<Request> {
-        if let Some((activity, exercise)) = &mut self.doing {
-            match (exercise.handle(event)?, *activity) {
-                (Ending::Request(request), _) => return Some(request),
-                (Ending::Left, _) => self.doing = None,
-                (Ending::Solved, Activity::Step(index)) => self.begin(Activity::Step(index + 1)),
-                (Ending::Solved, Activity::Drill { asked, right }) => {
-                    let right = right + u32::from(!exercise.took_help);
-                    self.begin(Activity::Drill {
-                        asked: asked + 1,
-                        right,
-                    });
-                }
-            }
-            return None;
+        if let Some((_, exercise)) = &mut self.doing {
+            self.has_told_trouble |= self.progress.trouble.is_some() && event.is_key_press();
+            let made = exercise.handle(event)?;
+            return self.follow(made);
         }
-        match (Browse::of(event)?, self.selected.checked_sub(LESSONS.len())) {
+        let count = self.lessons.all.len();
+        match (Browse::of(event)?, self.selected.checked_sub(count)) {
             (Browse::Back, _) => return Some(Request::Close),
-            (Browse::Choose, None) => self.begin(Activity::Step(0)),
-            (Browse::Choose, Some(0)) => self.begin(Activity::Drill { asked: 0, right: 0 }),
+            (Browse::Choose, None) => self.resume_lesson(self.selected),
+            (Browse::Choose, Some(0)) => self.ask_question(),
             (Browse::Choose, Some(_)) => {
-                return Some(Request::Open(Box::new(Playground::new("Aé🐄".as_bytes()))));
+                return Some(Request::Open(Box::new(Playground::default())));
             }
-            (browse, _) => {
-                self.selected = browse.apply(self.selected, LESSONS.len() + 2, LESSONS.len())
-            }
+            (browse, _) => self.selected = browse.apply(self.selected, count + 2, count),
         }
+        self.has_told_trouble |= self.progress.trouble.is_some();
         None
     }
 
     fn draw(&mut self, canvas: &mut Canvas) {
-        let [head, body, foot] = header_body_footer(canvas.area());
-        let Some((activity, exercise)) = &self.doing else {
-            let menu = self.menu();
-            let hints = BROWSE.hints(&[
-                (Browse::Choose, "start"),
-                (Browse::Rows(1), "next"),
-                (Browse::Back, "quit"),
-            ]);
-            canvas.rule(head, Line::new("Learn UTF-8", Tone::Strong));
-            canvas.lines(
-                inset(body),
-                &menu[(self.selected + 5)
-                    .saturating_sub(body.height.into())
-                    .min(menu.len())..],
-            );
-            return canvas.line(inset(foot), &footer(&hints, foot.width.into()));
+        let Some((activity, _)) = &self.doing else {
+            return self.draw_menu(canvas);
         };
-        let (title, progress) = match *activity {
-            Activity::Step(index) => (
-                format!("{}. {}", self.selected + 1, LESSONS[self.selected].title),
-                format!(
-                    "step {} of {}",
-                    index + 1,
-                    LESSONS[self.selected].step.len()
-                ),
-            ),
-            Activity::Drill { asked, right } => (
-                "Drill".into(),
-                format!("{right} of {asked} right at the first try"),
-            ),
-        };
-        canvas.rule(
-            head,
-            Line::new(title, Tone::Strong).with(format!(" · {progress}"), Tone::Faint),
-        );
-        exercise.draw(canvas, body, foot);
+        let [head, mut body, foot] = header_body_footer(canvas.area());
+        canvas.rule(head, self.title(activity));
+        if !self.has_told_trouble {
+            body = self.tell_trouble(canvas, body);
+        }
+        if let Some((_, exercise)) = &mut self.doing {
+            exercise.draw(canvas, body, foot);
+        }
     }
 }
 

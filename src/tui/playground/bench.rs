@@ -1,23 +1,27 @@
-//! The live bytes, the ways to change them, and the strip that shows them. The playground and the lessons share it.
+//! The live bytes and the ways to change them. The playground and the lessons share it.
 
 use crossterm::event::Event;
 use ratatui::layout::Rect;
 
-use super::panes::{self, MISREADINGS, Pane};
+use super::panes::{self, MISREADINGS};
+use super::strip::Strip;
 use crate::decode::{Encoding, Sequence, sequences, text_of};
 use crate::diagnose::search::{Chain, Step};
 use crate::edit::ChangeSet;
-use crate::layout::hex::cells;
-use crate::layout::{Emphasis, Glyph, Line, Tone};
+use crate::layout::{Line, Tone};
 use crate::scan::search::code_points;
-use crate::tui::canvas::{Canvas, inset, top_rows};
-use crate::tui::keymap::{Hint, Keymap};
+use crate::teach::lessons::{MOST_BYTES, Pane};
+use crate::tui::canvas::Canvas;
+use crate::tui::keymap::{Hint, Keymap, key_name};
 use crate::tui::prompt::{Prompt, Reply};
 use crate::unicode::escape::{hex, parse_hex};
 
-const MOST_BYTES: usize = 256;
-/// A byte's eight bits and a gap.
-const BYTE_WIDTH: usize = 9;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Editing,
+    /// The bytes stay as they are, and the arrows move by character.
+    Looking,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
@@ -29,7 +33,6 @@ pub enum Edit {
     Insert,
     Delete,
     Undo,
-    Pane(isize),
     Choose(isize),
     Garble,
     Ungarble,
@@ -59,8 +62,6 @@ pub const EDITS: Keymap<Edit> = Keymap(&[
             ("w L", Edit::Bits(8), "a byte right"),
             ("↓ j", Edit::Choose(1), "next step or choice"),
             ("↑ k", Edit::Choose(-1), "previous step or choice"),
-            ("Tab", Edit::Pane(1), "next pane"),
-            ("Shift-Tab", Edit::Pane(-1), "previous pane"),
         ],
     ),
 ]);
@@ -68,7 +69,8 @@ pub const EDITS: Keymap<Edit> = Keymap(&[
 pub struct Bench {
     pub bytes: Vec<u8>,
     pub encoding: Encoding,
-    pub pane: Pane,
+    pub pane: Option<Pane>,
+    usage: Use,
     /// The bit under the cursor, counted from the first byte's highest.
     pub bit: usize,
     /// The step reached or the misreading chosen, in the panes that have those.
@@ -80,7 +82,7 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn new(bytes: &[u8], encoding: Encoding, pane: Pane) -> Self {
+    pub fn new(bytes: &[u8], encoding: Encoding, pane: Option<Pane>, usage: Use) -> Self {
         let bytes = bytes[..if bytes.len() > MOST_BYTES {
             encoding.start_of(bytes, MOST_BYTES)
         } else {
@@ -91,6 +93,7 @@ impl Bench {
             bytes,
             encoding,
             pane,
+            usage,
             bit: 0,
             choice: 0,
             history: Vec::new(),
@@ -116,7 +119,7 @@ impl Bench {
 
     pub fn misreading(&self) -> Step {
         Step::utf8_as(Encoding::named(
-            MISREADINGS[if self.pane == Pane::Garble {
+            MISREADINGS[if self.pane == Some(Pane::Garble) {
                 self.choice
             } else {
                 0
@@ -128,7 +131,17 @@ impl Bench {
         self.choice = panes::choices(self) - 1;
     }
 
-    fn change(&mut self, bytes: Vec<u8>) {
+    pub fn show_pane(&mut self, pane: Pane) {
+        self.pane = Some(pane);
+        self.choice = 0;
+    }
+
+    /// Whether it has a prompt open, which takes every key.
+    pub fn is_asking(&self) -> bool {
+        self.prompt.is_some()
+    }
+
+    pub fn change(&mut self, bytes: Vec<u8>) {
         self.history.push(ChangeSet::default());
         self.amend(bytes);
     }
@@ -152,15 +165,29 @@ impl Bench {
     }
 
     fn encoded(&self, text: &str) -> Result<Vec<u8>, String> {
-        self.encoding
+        let bytes = self
+            .encoding
             .encode(text)
-            .ok_or_else(|| format!("{} does not have every character of that.", self.encoding))
+            .ok_or_else(|| format!("{} lacks a character of that", self.encoding))?;
+        if bytes.len() > MOST_BYTES {
+            return Err(format!("that is over {MOST_BYTES} bytes"));
+        }
+        Ok(bytes)
     }
 
     /// Says whether the event was for the bench.
     pub fn handle(&mut self, event: &Event) -> bool {
         self.complaint = None;
+        if self.usage == Use::Looking {
+            return self.look(event);
+        }
+        let is_digit = key_name(event).is_some_and(|name| name.parse::<u8>().is_ok());
         match (self.prompt.take(), event) {
+            // A digit is no command, and whoever types one is writing bytes.
+            (None, _) if is_digit => {
+                self.history.push(ChangeSet::default());
+                self.type_into(Edit::Hex, Prompt::new("hex", "as in c3 a9"), event);
+            }
             (Some((edit, prompt)), _) => self.type_into(edit, prompt, event),
             (None, Event::Paste(text)) => match self.encoded(text) {
                 Ok(bytes) => self.change(bytes),
@@ -171,7 +198,26 @@ impl Bench {
         true
     }
 
-    /// The bytes follow the prompt as it is typed, and go back to what they were if it is cancelled.
+    fn look(&mut self, event: &Event) -> bool {
+        let all = self.sequences();
+        let current = self
+            .current()
+            .and_then(|current| all.iter().position(|sequence| *sequence == current))
+            .unwrap_or(0);
+        match EDITS.action(event) {
+            Some(edit @ Edit::Choose(_)) => self.edit(edit),
+            Some(Edit::Bits(step)) => {
+                let next = current
+                    .checked_add_signed(step.signum())
+                    .and_then(|index| all.get(index));
+                self.bit = next.map_or(self.bit, |next| 8 * next.offset as usize);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// The bytes follow the prompt as it is typed, and go back to what they were if it is cancelled or refused.
     fn type_into(&mut self, edit: Edit, mut prompt: Prompt, event: &Event) {
         let reply = prompt.handle(event);
         let bytes = match edit {
@@ -190,11 +236,22 @@ impl Bench {
         };
         match (reply, bytes) {
             (Reply::Cancelled, _) => self.edit(Edit::Undo),
-            (Reply::Entered(_), Err(cause)) => self.complaint = Some(cause),
+            (Reply::Entered(_), Err(cause)) => {
+                self.edit(Edit::Undo);
+                self.complaint = Some(format!("{cause}, so nothing has changed."));
+            }
             (Reply::Entered(_), Ok(_)) => {}
             (Reply::Editing, bytes) => {
-                if let Ok(bytes) = bytes {
-                    self.amend(bytes);
+                match bytes {
+                    Ok(bytes) => self.amend(bytes),
+                    // Hex is refused at every other digit, and would flicker.
+                    Err(_) if edit == Edit::Hex => {}
+                    Err(_) => self.amend(
+                        self.history
+                            .last()
+                            .map(|undo| undo.apply(&self.bytes))
+                            .unwrap_or_default(),
+                    ),
                 }
                 self.bit = 8 * self
                     .sequences()
@@ -244,13 +301,6 @@ impl Bench {
                 Some(undo) => self.show(undo.apply(&self.bytes)),
                 None => self.complaint = Some("There is nothing to undo.".into()),
             },
-            Edit::Pane(step) => {
-                (self.pane, self.choice) = (
-                    Pane::ALL
-                        [(self.pane as isize + step).rem_euclid(Pane::ALL.len() as isize) as usize],
-                    0,
-                )
-            }
             Edit::Choose(step) => {
                 self.choice = self
                     .choice
@@ -287,33 +337,46 @@ impl Bench {
 
     /// The keys that matter most in the pane shown.
     pub fn hints(&self) -> Vec<Hint> {
-        EDITS.hints(match self.pane {
-            Pane::Encode | Pane::Decode => {
-                &[(Edit::Choose(1), "next step"), (Edit::Bits(8), "next byte")]
+        let mut hints = match self.pane {
+            Some(Pane::Garble) if self.usage == Use::Editing => {
+                return EDITS.hints(&[
+                    (Edit::Ungarble, "reverse"),
+                    (Edit::Garble, "garble"),
+                    (Edit::Choose(1), "choose"),
+                ]);
             }
-            Pane::Garble => &[
-                (Edit::Choose(1), "choose"),
-                (Edit::Garble, "garble"),
-                (Edit::Ungarble, "reverse"),
-            ],
-            _ => &[(Edit::Bits(1), "move"), (Edit::Flip, "flip bit")],
-        })
+            _ if panes::choices(self) > 1 => EDITS.hints(&[(Edit::Choose(1), "step")]),
+            _ => Vec::new(),
+        };
+        if self.usage == Use::Editing {
+            hints.extend([("←→", "move"), (EDITS.key(Edit::Flip), "flip")]);
+        } else if self.sequences().len() > 1 {
+            hints.push(("←→", "move"));
+        }
+        hints
     }
 
-    /// The strip, and under it the pane. `is_roomy` puts air between them.
-    pub fn draw(&self, canvas: &mut Canvas, area: Rect, is_roomy: bool) {
-        let (strip, rest) = top_rows(area, 3 + u16::from(is_roomy));
-        let (rule, pane) = top_rows(rest, 1 + u16::from(is_roomy));
-        canvas.lines(inset(strip), &self.strip(inset(strip).width.into()));
-        canvas.rule(rule, Line::new(self.pane.title(), Tone::Faint));
-        let lines = panes::lines(self, inset(pane).width.into());
-        // A pane that steps shows its latest step.
-        let hidden = if matches!(self.pane, Pane::Encode | Pane::Decode) {
-            lines.len().saturating_sub(pane.height.into())
-        } else {
-            0
+    /// The bytes, and under them the pane, in `height` rows if what they cannot do without fits.
+    pub fn lines(&self, width: usize, height: usize) -> Vec<Line> {
+        let pane = panes::view(self, width);
+        let sequences = self.sequences();
+        let strip = Strip {
+            sequences: &sequences,
+            bit: self.bit,
+            is_editable: self.usage == Use::Editing,
         };
-        canvas.lines(inset(pane), &lines[hidden..]);
+        let mut lines = match self.usage {
+            _ if !sequences.is_empty() => strip.lines(width, height.saturating_sub(pane.least)),
+            Use::Editing => vec![Line::new("No bytes. Press t to type some.", Tone::Faint)],
+            Use::Looking => Vec::new(),
+        };
+        let mut room = height.saturating_sub(lines.len());
+        if !lines.is_empty() && pane.least > 0 && room > pane.least {
+            lines.push(Line::default());
+            room -= 1;
+        }
+        lines.extend(pane.fitted(room));
+        lines
     }
 
     pub fn draw_footer(&self, canvas: &mut Canvas, area: Rect, hints: Line) {
@@ -322,82 +385,5 @@ impl Bench {
             (_, Some(complaint)) => canvas.line(area, &Line::new(complaint, Tone::Error)),
             _ => canvas.line(area, &hints),
         }
-    }
-
-    /// Three lines: glyphs, hex, and bits with the cursor among them.
-    fn strip(&self, width: usize) -> [Line; 3] {
-        let fitting = (width.saturating_sub(1) / BYTE_WIDTH).max(1);
-        let first = (self.bit / 8 + 2)
-            .saturating_sub(fitting)
-            .min(self.bytes.len().saturating_sub(fitting));
-        let [mut glyphs, mut digits, mut bits] = [(); 3].map(|()| Line::default());
-        let all = self.sequences();
-        let bytes = all.iter().flat_map(|sequence| {
-            cells(sequence)
-                .enumerate()
-                .map(move |(index, cell)| (sequence, index, cell))
-        });
-        for (column, (sequence, index, cell)) in bytes.skip(first).take(fitting).enumerate() {
-            let unit = sequence.units().get(index / self.encoding.unit()).copied();
-            let start = column * BYTE_WIDTH;
-            glyphs = glyphs.padded(start + 3).with(
-                if index == 0 {
-                    Glyph::of(sequence).as_str().to_owned()
-                } else {
-                    String::new()
-                },
-                cell.glyph_tone,
-            );
-            let side = |mark: u8, edge: &str| {
-                if mark == b'-' {
-                    "───".into()
-                } else {
-                    edge.replace('#', &char::from(mark).to_string())
-                }
-            };
-            let join = if cell.right == b'-' { "─" } else { " " };
-            digits = digits
-                .with(side(cell.left, "  #"), cell.tone)
-                .with(format!("{:02x}", cell.byte), cell.tone)
-                .with(side(cell.right, "#  ") + join, cell.tone);
-            for position in 0..8 {
-                let is_marker = self.encoding == Encoding::UTF_8
-                    && unit.is_some_and(|unit| position < unit.marker_bits);
-                let tone = if is_marker {
-                    Tone::Faint
-                } else {
-                    Tone::Payload((index / self.encoding.unit()) as u8)
-                };
-                let emphasis = if 8 * (first + column) + position == self.bit {
-                    Emphasis::Cursor
-                } else {
-                    Emphasis::None
-                };
-                bits.push(
-                    if cell.byte << position & 0x80 == 0 {
-                        "0"
-                    } else {
-                        "1"
-                    },
-                    tone,
-                    emphasis,
-                );
-            }
-            bits = bits.with(" ", Tone::Plain);
-        }
-        let more = if first + fitting < self.bytes.len() {
-            "…"
-        } else {
-            ""
-        };
-        [
-            glyphs,
-            digits,
-            if self.bytes.is_empty() {
-                Line::new("No bytes. Press t to type some.", Tone::Faint)
-            } else {
-                bits.with(more, Tone::Faint)
-            },
-        ]
     }
 }

@@ -3,11 +3,12 @@
 
 mod bench;
 mod panes;
-mod steps;
+mod strip;
+mod tables;
 
-pub use bench::{Bench, EDITS, Edit};
+pub use bench::{Bench, EDITS, Edit, Use};
 use crossterm::event::Event;
-pub use panes::Pane;
+pub use panes::TABS;
 
 use super::canvas::{Canvas, header_body_footer, inset};
 use super::help::Help;
@@ -15,18 +16,22 @@ use super::keymap::{Keymap, footer};
 use super::{Request, Screen};
 use crate::decode::{Encoding, Sequence, text_of};
 use crate::layout::{Emphasis, Line, Tone};
+use crate::teach::lessons::Pane;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Leave {
+enum Action {
+    Pane(isize),
     Help,
     Back,
 }
 
-pub const LEAVE: Keymap<Leave> = Keymap(&[(
-    "Leave",
+const KEYS: Keymap<Action> = Keymap(&[(
+    "The playground",
     &[
-        ("?", Leave::Help, "this help"),
-        ("Esc q", Leave::Back, "back"),
+        ("Tab", Action::Pane(1), "next pane"),
+        ("Shift-Tab", Action::Pane(-1), "previous pane"),
+        ("?", Action::Help, "this help"),
+        ("Esc q", Action::Back, "back"),
     ],
 )]);
 
@@ -34,10 +39,16 @@ pub struct Playground {
     bench: Bench,
 }
 
+impl Default for Playground {
+    fn default() -> Self {
+        Self::new("Aé🐄".as_bytes())
+    }
+}
+
 impl Playground {
     pub fn new(bytes: &[u8]) -> Self {
         Self {
-            bench: Bench::new(bytes, Encoding::UTF_8, Pane::Bits),
+            bench: Bench::new(bytes, Encoding::UTF_8, Some(Pane::Bits), Use::Editing),
         }
     }
 
@@ -52,44 +63,58 @@ impl Screen for Playground {
         if self.bench.handle(event) {
             return None;
         }
-        Some(match LEAVE.action(event)? {
-            Leave::Help => Help::help([EDITS.help(), LEAVE.help()].concat()),
-            Leave::Back => Request::Close,
-        })
+        match KEYS.action(event)? {
+            Action::Help => Some(Help::help([EDITS.help(), KEYS.help()].concat())),
+            Action::Back => Some(Request::Close),
+            Action::Pane(step) => {
+                let shown = TABS
+                    .iter()
+                    .position(|(pane, _)| Some(*pane) == self.bench.pane)
+                    .unwrap_or(0);
+                self.bench.show_pane(
+                    TABS[(shown as isize + step).rem_euclid(TABS.len() as isize) as usize].0,
+                );
+                None
+            }
+        }
     }
 
     fn draw(&mut self, canvas: &mut Canvas) {
         let [head, body, foot] = header_body_footer(canvas.area());
-        let tab = |pane: Pane| {
-            Line::plain(format!(" {} ", pane.name())).emphasized(if pane == self.bench.pane {
+        let width = usize::from(inset(head).width);
+        let tab = |(pane, name): (Pane, &str)| {
+            let emphasis = if Some(pane) == self.bench.pane {
                 Emphasis::Selected
             } else {
                 Emphasis::None
-            })
+            };
+            Line::plain(name)
+                .emphasized(emphasis)
+                .with(" ", Tone::Plain)
         };
+        let tabs = TABS.into_iter().map(tab).fold(Line::default(), Line::then);
+        let titled = Line::new("Playground  ", Tone::Strong).then(tabs.clone());
         canvas.line(
             inset(head),
-            &Pane::ALL
-                .into_iter()
-                .map(tab)
-                .fold(Line::new("Playground  ", Tone::Strong), Line::then),
+            if titled.width() <= width {
+                &titled
+            } else {
+                &tabs
+            },
         );
-        self.bench
-            .draw(canvas, super::canvas::top_rows(body, 1).1, true);
+        let body = inset(super::canvas::top_rows(body, 1).1);
+        canvas.lines(body, &self.bench.lines(width, body.height.into()));
         let hints = [
+            KEYS.hints(&[(Action::Pane(1), "pane")]),
             self.bench.hints(),
             EDITS.hints(&[
-                (Edit::Pane(1), "pane"),
                 (Edit::Type, "type"),
                 (Edit::Hex, "hex"),
                 (Edit::Undo, "undo"),
             ]),
-            LEAVE.hints(&[(Leave::Back, "back"), (Leave::Help, "help")]),
+            KEYS.hints(&[(Action::Back, "back"), (Action::Help, "help")]),
         ];
-        self.bench.draw_footer(
-            canvas,
-            inset(foot),
-            footer(&hints.concat(), inset(foot).width.into()),
-        );
+        self.bench
+            .draw_footer(canvas, inset(foot), footer(&hints.concat(), width));
     }
 }

@@ -1,10 +1,12 @@
 //! What the playground shows under its bytes.
 
-use super::{Bench, steps};
-use crate::decode::{Encoding, Malformed, Value, text_of, utf8};
+use super::{Bench, tables};
+use crate::decode::{Encoding, text_of};
 use crate::diagnose::search::Step;
 use crate::layout::{Emphasis, Glyph, Line, Tone, card, excerpt};
 use crate::scan::Stats;
+use crate::teach::lessons::Pane;
+use crate::teach::working::{self, Working};
 use crate::unicode::grapheme;
 
 /// The wrong decodings on offer, the commonest first.
@@ -17,92 +19,134 @@ pub const MISREADINGS: [&str; 6] = [
     "Shift_JIS",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Pane {
-    Bits,
-    Lengths,
-    Encode,
-    Decode,
-    Map,
-    Pages,
-    Garble,
+/// The playground's panes. Only lessons have the tables of binary and hex.
+pub const TABS: [(Pane, &str); 9] = [
+    (Pane::Bits, "bits"),
+    (Pane::Lengths, "lengths"),
+    (Pane::Encode, "encode"),
+    (Pane::Utf16, "utf16"),
+    (Pane::Decode, "decode"),
+    (Pane::Ranges, "ranges"),
+    (Pane::Map, "map"),
+    (Pane::Pages, "pages"),
+    (Pane::Garble, "garble"),
+];
+
+/// The byte that the tables of binary and hex work out when there is no other.
+const EXAMPLE: u8 = 0x4d;
+
+/// A pane's lines, and how it gives way where room is short.
+#[derive(Default)]
+pub struct View {
+    lines: Vec<Line>,
+    /// How many rows it needs to be of use.
+    pub least: usize,
+    /// The first line always shows, and so does the one before this.
+    reached: usize,
 }
 
-impl Pane {
-    pub const ALL: [Self; 7] = [
-        Self::Bits,
-        Self::Lengths,
-        Self::Encode,
-        Self::Decode,
-        Self::Map,
-        Self::Pages,
-        Self::Garble,
-    ];
-
-    pub fn name(self) -> &'static str {
-        [
-            "bits", "lengths", "encode", "decode", "map", "pages", "garble",
-        ][self as usize]
+impl View {
+    fn whole(lines: Vec<Line>) -> Self {
+        Self::at_least(lines.len(), lines)
     }
 
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Bits => "the character under the cursor",
-            Self::Lengths => "the same text in three forms, and how long it is",
-            Self::Encode => "from the code point to its bytes, step by step",
-            Self::Decode => "from the bytes to code points, byte by byte",
-            Self::Map => "all 256 byte values, by their role in UTF-8",
-            Self::Pages => "the same bytes in other encodings",
-            Self::Garble => "what a wrong decoding makes of it",
+    fn at_least(least: usize, lines: Vec<Line>) -> Self {
+        Self {
+            least: least.min(lines.len()),
+            lines,
+            reached: 0,
         }
+    }
+
+    pub fn fitted(mut self, room: usize) -> Vec<Line> {
+        let height = room.max(self.least);
+        if self.reached > height {
+            self.lines.drain(1..=self.reached - height);
+        }
+        self.lines.truncate(height);
+        self.lines
+    }
+}
+
+/// The working that the pane steps through, if it is such a pane and the bytes have one.
+fn working(bench: &Bench) -> Option<Working> {
+    let current = bench.current()?;
+    match bench.pane? {
+        Pane::Encode => working::to_utf8(current.char()?),
+        Pane::Utf16 => working::to_utf16(current.char()?),
+        Pane::Decode => working::decoding(&bench.bytes[current.offset as usize..], bench.encoding),
+        _ => None,
     }
 }
 
 /// How many steps or choices the pane has.
 pub fn choices(bench: &Bench) -> usize {
-    match bench.pane {
-        Pane::Encode => steps::encoding(bench).len(),
-        Pane::Decode => steps::decoding(bench).len(),
-        Pane::Garble => MISREADINGS.len(),
-        _ => 1,
+    if bench.pane == Some(Pane::Garble) {
+        return MISREADINGS.len();
     }
-    .max(1)
+    working(bench).map_or(1, |working| working.steps.len())
 }
 
-pub fn lines(bench: &Bench, width: usize) -> Vec<Line> {
-    let reached = |steps: Vec<Vec<Line>>| {
-        let more =
-            (bench.choice + 1 < steps.len()).then(|| Line::new("↓ for the next step", Tone::Faint));
-        steps
-            .into_iter()
-            .take(bench.choice + 1)
-            .flatten()
-            .chain(more)
-            .collect()
+fn steps(bench: &Bench, width: usize) -> View {
+    let Some(working) = working(bench) else {
+        return View::whole(vec![Line::new(
+            "There is no character of UTF-8 or UTF-16 here.",
+            Tone::Faint,
+        )]);
     };
+    let all = working.lines_by_step(width);
+    let shown = (bench.choice + 1).min(all.len());
+    let mut lines = vec![Line::new(&working.title, Tone::Strong)];
+    lines.extend(all[..shown].concat());
+    let reached = lines.len();
+    lines.extend((shown < all.len()).then(|| Line::new("↓ for the next step", Tone::Faint)));
+    // Room for all of a short working, and for a few steps of a long one, so that the bytes do not jump.
+    let least = (1 + all.concat().len()).min(6);
+    lines.resize(lines.len().max(least), Line::default());
+    View {
+        lines,
+        least,
+        reached,
+    }
+}
+
+fn character(bench: &Bench, width: usize) -> View {
+    let Some(sequence) = bench.current() else {
+        return View::default();
+    };
+    let mut lines = card::headline(&sequence, width);
+    if let Some(c) = sequence
+        .char()
+        .filter(|_| bench.encoding == Encoding::UTF_8)
+    {
+        let payload = Line::new("payload ", Tone::Faint).then(working::payloads(&sequence));
+        lines.push(payload.with(format!(" = {:#04X}", u32::from(c)), Tone::Plain));
+    }
+    let least = lines.len().max(2);
+    lines.extend(
+        sequence
+            .char()
+            .map(|c| card::forms(c, bench.encoding, width)),
+    );
+    View::at_least(least, lines)
+}
+
+pub fn view(bench: &Bench, width: usize) -> View {
+    let byte = bench.bytes.get(bench.bit / 8).copied();
     match bench.pane {
-        Pane::Bits => bench.current().map_or(Vec::new(), |sequence| {
-            let forms = sequence
-                .char()
-                .map(|c| card::forms(c, bench.encoding, width));
-            let grapheme = crate::scan::graphemes(&bench.sequences())
-                .into_iter()
-                .find(|parts| parts.contains(&sequence))
-                .and_then(|parts| card::grapheme_line(parts, sequence.offset));
-            [
-                card::headline(&sequence, width),
-                card::diagram(&sequence, width),
-                forms.into_iter().chain(grapheme).collect(),
-            ]
-            .concat()
-        }),
-        Pane::Lengths => lengths(bench),
-        Pane::Encode => reached(steps::encoding(bench)),
-        Pane::Decode => reached(steps::decoding(bench)),
-        Pane::Map => map(bench.bytes.get(bench.bit / 8).copied()),
-        Pane::Pages => pages(bench),
-        Pane::Garble => garble(bench, width),
+        None => View::default(),
+        Some(Pane::Bits) => character(bench, width),
+        Some(Pane::Lengths) => View::at_least(4, lengths(bench)),
+        Some(Pane::Encode | Pane::Utf16 | Pane::Decode) => steps(bench, width),
+        Some(Pane::Ranges) => View::whole(working::ranges()),
+        Some(Pane::Map) => View::whole(tables::map(byte, bench.encoding, width)),
+        Some(Pane::Pages) => View::whole(pages(bench, width)),
+        Some(Pane::Garble) => View {
+            reached: bench.choice + 2,
+            ..View::at_least(3, garble(bench, width))
+        },
+        Some(Pane::Binary) => View::whole(tables::binary(byte.unwrap_or(EXAMPLE))),
+        Some(Pane::Hex) => View::whole(tables::hex(byte.unwrap_or(EXAMPLE))),
     }
 }
 
@@ -144,14 +188,16 @@ fn lengths(bench: &Bench) -> Vec<Line> {
         units.fold(start, |line, unit| line.then(unit).with(" ", Tone::Plain))
     };
     let length = |number: u64, what: &str, who: &str| {
+        let what = if number == 1 {
+            what.trim_end_matches('s')
+        } else {
+            what
+        };
         Line::new(format!("{number:>4} "), Tone::Accent)
             .with(format!("{what:15}"), Tone::Plain)
             .with(who, Tone::Faint)
     };
     vec![
-        form("UTF-8 ", Encoding::UTF_8),
-        form("UTF-16", Encoding::UTF_16BE),
-        form("UTF-32", Encoding::UTF_32BE),
         length(
             text.len() as u64,
             "UTF-8 bytes",
@@ -159,74 +205,21 @@ fn lengths(bench: &Bench) -> Vec<Line> {
         ),
         length(census.utf16_units, "UTF-16 units", "s.length in JavaScript"),
         length(census.code_points, "code points", "len(s) in Python"),
-        length(
-            census.graphemes,
-            "graphemes",
-            "s.count in Swift; what a reader calls characters",
-        ),
+        length(census.graphemes, "graphemes", "s.count in Swift"),
         length(
             grapheme::width(&text) as u64,
             "cells",
-            "how wide a terminal draws it",
+            "how wide most terminals draw it",
         ),
+        Line::default(),
+        form("UTF-8 ", Encoding::UTF_8),
+        form("UTF-16", Encoding::UTF_16BE),
+        form("UTF-32", Encoding::UTF_32BE),
     ]
 }
 
-/// A byte's mark on the map, and its tone. The decoder is asked, with the continuations that suit the byte best.
-fn role_of(byte: u8) -> (String, Tone) {
-    let completed = [0x80, 0xa0].map(|second| utf8::first(&[byte, second, 0x80, 0x80]));
-    match completed
-        .iter()
-        .find(|(_, value)| matches!(value, Value::Char(_)))
-        .unwrap_or(&completed[0])
-    {
-        (1, Value::Char(c)) => (
-            Glyph::of_char(*c).as_str().into(),
-            if c.is_ascii_graphic() {
-                Tone::Plain
-            } else {
-                Tone::Blank
-            },
-        ),
-        (length, Value::Char(_)) => (length.to_string(), Tone::High),
-        (_, Value::Malformed(fault)) if fault.kind == Malformed::StrayContinuation => {
-            ("c".into(), Tone::Continuation)
-        }
-        _ => (Glyph::MALFORMED.into(), Tone::Error),
-    }
-}
-
-fn map(current: Option<u8>) -> Vec<Line> {
-    const NOTES: [&str; 8] = [
-        "controls",
-        "ASCII",
-        "",
-        "",
-        "continues",
-        "",
-        "lead of 2",
-        "of 3 or 4",
-    ];
-    let row = |(first, note): (u8, &str)| {
-        let marks = (first..=first + 31).map(|byte| {
-            let (mark, tone) = role_of(byte);
-            Line::new(mark, tone).emphasized(if Some(byte) == current {
-                Emphasis::Cursor
-            } else {
-                Emphasis::None
-            })
-        });
-        marks
-            .fold(
-                Line::new(format!("{first:02x} "), Tone::Faint),
-                |line, mark| line.then(mark).with(" ", Tone::Plain),
-            )
-            .with(format!(" {note}"), Tone::Faint)
-    };
-    (0..=0xe0).step_by(32).zip(NOTES).map(row).collect()
-}
-
-fn pages(bench: &Bench) -> Vec<Line> {
+/// In two columns, if the texts are short.
+fn pages(bench: &Bench, width: usize) -> Vec<Line> {
     let read = |name: &str| {
         let sequences: Vec<_> =
             crate::decode::sequences(&bench.bytes, Encoding::named(name)).collect();
@@ -238,24 +231,32 @@ fn pages(bench: &Bench) -> Vec<Line> {
             });
         shown.fold(Line::new(name, Tone::Strong).padded(15), Line::then)
     };
-    [
-        "UTF-8",
+    let rows = [
         "windows-1252",
         "ISO-8859-1",
         "macintosh",
         "IBM437",
         "windows-1251",
         "KOI8-R",
+        "UTF-8",
         "UTF-16LE",
     ]
-    .map(read)
-    .into()
+    .map(read);
+    let column = (width / 2).min(40);
+    if rows.iter().any(|row| row.width() >= column) {
+        return rows.into();
+    }
+    let (left, right) = rows.split_at(rows.len() / 2);
+    left.iter()
+        .zip(right)
+        .map(|(left, right)| left.clone().padded(column).then(right.clone()))
+        .collect()
 }
 
 fn garble(bench: &Bench, width: usize) -> Vec<Line> {
     let Some(text) = bench.text() else {
         return vec![Line::plain(
-            "These bytes are malformed already. Press u to undo, or t to type some text.",
+            "These bytes are malformed already. u undoes, and t types.",
         )];
     };
     let row = |(index, name): (usize, &str)| {
@@ -263,7 +264,7 @@ fn garble(bench: &Bench, width: usize) -> Vec<Line> {
             .garble(&text)
             .unwrap_or_default();
         let lost = if garbled.contains('\u{fffd}') && !text.contains('\u{fffd}') {
-            "  bytes are lost: this cannot be undone"
+            "  bytes are lost"
         } else {
             ""
         };
@@ -288,10 +289,7 @@ fn garble(bench: &Bench, width: usize) -> Vec<Line> {
         .into_iter()
         .flat_map(|c| card::garbling(bench.misreading().into(), &c.to_string()))
         .flat_map(|line| line.wrapped(width, 2));
-    MISREADINGS
-        .into_iter()
-        .enumerate()
-        .map(row)
-        .chain(how)
-        .collect()
+    let heading = Line::new("What g would make of it; G goes the other way", Tone::Faint);
+    let rows = MISREADINGS.into_iter().enumerate().map(row);
+    [heading].into_iter().chain(rows).chain(how).collect()
 }
