@@ -19,6 +19,7 @@ mod pty;
 mod public;
 #[cfg(unix)]
 mod recipes;
+mod teaching;
 #[cfg(target_os = "linux")]
 mod terminal;
 #[cfg(target_os = "linux")]

@@ -14,9 +14,14 @@ fn the_repaired_folder_loads() {
 }
 
 fn run_recipes(can_run: fn(&str) -> bool) {
-    let page = ["README.md", "docs/recipes.md", "docs/explain.md"]
-        .map(|path| std::fs::read_to_string(path).unwrap())
-        .concat();
+    let page = [
+        "README.md",
+        "docs/recipes.md",
+        "docs/explain.md",
+        "docs/teaching.md",
+    ]
+    .map(|path| std::fs::read_to_string(path).unwrap())
+    .concat();
     let folder = Folder::with(&[]);
     let sessions = page
         .split("```console\n")

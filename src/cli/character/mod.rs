@@ -1,12 +1,13 @@
 //! `char`: a card for a character, or a table for a range, a block or a search.
 
+mod steps;
+
 use anyhow::{Result, anyhow};
 use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Status;
 use super::console::Console;
-use super::options::Format;
 use crate::decode::{Encoding, Sequence, sequences};
 use crate::explain::guesses;
 use crate::layout::{Line, Tone, card, chars, report};
@@ -25,17 +26,33 @@ const MOST_CARDS: usize = 3;
   mojiscope char é U+200B '&euro;' '\\uD83D\\uDC04' 'hex:e2 80 99'
   mojiscope char 0x92
   mojiscope char U+2500..U+257F
-  mojiscope char left arrow")]
+  mojiscope char left arrow
+  mojiscope char --steps € --format svg > euro.svg")]
 pub struct Arguments {
     /// Characters, `U+XXXX`, `U+XXXX..U+YYYY`, `hex:` bytes, escapes, entities, `\p{Greek}`, a block, or words of a name
     #[arg(required = true)]
     query: Vec<String>,
-    /// The encoding of `hex:` bytes
+    /// Print the working: how a character is encoded, or how bytes are decoded
+    #[arg(long)]
+    steps: bool,
+
+    /// The encoding of `hex:` bytes, and of the working
     #[arg(short, long, value_name = "NAME", default_value = "utf-8")]
     encoding: Encoding,
     /// How to print the answer
     #[arg(long, default_value = "text")]
     format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    /// One object a line
+    Json,
+    /// The working, for a handout
+    Markdown,
+    /// The working, as a picture for a slide
+    Svg,
 }
 
 enum Answer {
@@ -45,13 +62,13 @@ enum Answer {
     Table(Vec<String>),
 }
 
-pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
+fn answers(arguments: &Arguments) -> Vec<Result<Answer, String>> {
     let exact: Option<Vec<_>> = arguments
         .query
         .iter()
         .map(|word| spelt_out(word, arguments.encoding))
         .collect();
-    let answers = match exact {
+    match exact {
         Some(answers)
             if !arguments
                 .query
@@ -62,7 +79,21 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             answers
         }
         _ => vec![Ok(by_name(&arguments.query.join(" ")))],
-    };
+    }
+}
+
+fn found_nothing(arguments: &Arguments, console: &mut Console) -> Status {
+    console.complain(&format!(
+        "no character, block or emoji has `{}` in its name",
+        arguments.query.join(" ")
+    ));
+    Status::Negative
+}
+
+pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
+    if arguments.steps || matches!(arguments.format, Format::Markdown | Format::Svg) {
+        return steps::run(&arguments, console);
+    }
     let mut found = 0;
     let width = console.width();
     if arguments.format == Format::Text
@@ -70,7 +101,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     {
         console.print_all(as_bytes(&bytes, width))?;
     }
-    for answer in answers {
+    for answer in answers(&arguments) {
         let (sequences, emoji) = match answer.map_err(|cause| anyhow!(cause))? {
             Answer::Exact(sequences) if arguments.format == Format::Text => {
                 console.print_all(
@@ -101,24 +132,22 @@ if let Ok(byte @ 0x80..) = u8::try_from(c) && is_detailed {
 console.json(&record)?
 }
                 (Format::Json, None) => console.json(&json!({"code_point": null, "name": sequence.name(), "bytes": hex(sequence.bytes()), "message": sequence.explanation()}))?,
-                (Format::Text, c) => console.print(&chars::bytes(sequence, " ").padded(13).then(report::character(c.unwrap_or_default())))?,
+                (_, c) => console.print(&chars::bytes(sequence, " ").padded(13).then(report::character(c.unwrap_or_default())))?,
             }
         }
         for cluster in emoji {
             let name = grapheme::emoji_name(&cluster).unwrap_or_default();
             match arguments.format {
                 Format::Json => console.json(&json!({"code_point": null, "code_points": cluster.chars().map(u32::from).collect::<Vec<_>>(), "name": name, "utf8": hex(cluster.as_bytes())}))?,
-                Format::Text => console.print(&Line::new(&cluster, Tone::Strong).padded(3).indented(13).then(Line::new("sequence", Tone::Faint).padded(9)).with(name, Tone::Plain))?,
+                _ => console.print(&Line::new(&cluster, Tone::Strong).padded(3).indented(13).then(Line::new("sequence", Tone::Faint).padded(9)).with(name, Tone::Plain))?,
             }
         }
     }
-    if found == 0 {
-        console.complain(&format!(
-            "no character, block or emoji has `{}` in its name",
-            arguments.query.join(" ")
-        ));
-    }
-    Ok(Status::negative_if(found == 0))
+    Ok(if found == 0 {
+        found_nothing(&arguments, console)
+    } else {
+        Status::Fine
+    })
 }
 
 /// The bytes beyond ASCII that the query quotes as an error message does, or gives in hex and are not UTF-8.
