@@ -5,7 +5,11 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use std::process::Command;
+
 use fastrand::Rng;
+
+use crate::awkward;
 
 /// Lines are drawn afresh for this many bytes, which then repeat.
 const PERIOD: usize = 16 << 20;
@@ -14,6 +18,25 @@ pub struct Corpus {
     folder: PathBuf,
     /// Lines, by language.
     lines: BTreeMap<String, Vec<String>>,
+}
+
+/// `text` as a record of the format that `kind` ends in.
+fn record(kind: &str, number: u32, text: &str) -> String {
+    let escaped = |unit: u16| {
+        u8::try_from(unit)
+            .ok()
+            .filter(u8::is_ascii)
+            .map_or(format!("\\u{unit:04x}"), |byte| char::from(byte).into())
+    };
+    match kind.rsplit('.').next() {
+        Some("csv") => format!("{number},\"{}\"", text.replace('"', "\"\"")),
+        Some("jsonl") => serde_json::json!({"id": number, "text": text})
+            .to_string()
+            .encode_utf16()
+            .map(escaped)
+            .collect(),
+        _ => text.into(),
+    }
 }
 
 impl Corpus {
@@ -63,11 +86,14 @@ impl Corpus {
         Self { folder, lines }
     }
 
+    pub fn sentence(&self, languages: &[&str], random: &mut Rng) -> &str {
+        let lines = &self.lines[languages[random.usize(..languages.len())]];
+        &lines[random.usize(..lines.len())]
+    }
+
     fn line(&self, kind: &str, random: &mut Rng) -> Vec<u8> {
-        let mut any = |languages: &[&str]| {
-            let lines = &self.lines[languages[random.usize(..languages.len())]];
-            lines[random.usize(..lines.len())].clone()
-        };
+        let number = random.u32(..1_000_000);
+        let mut any = |languages: &[&str]| self.sentence(languages, random).to_owned();
         let all = [
             "en", "de", "fr", "ru", "el", "ar", "hi", "zh_CN", "ja", "ko", "emoji",
         ];
@@ -81,6 +107,23 @@ impl Corpus {
                 "    let label = translate(\"{}\", count); // shown in the menu",
                 any(&["en", "en", "en", "en", "en", "en", "en", "de", "ru"])
             ),
+            "articles" | "articles.csv" | "articles.jsonl" => {
+                // As in an encyclopedia: paragraphs in one language, with links and markup within the lines.
+                let language = [all[number as usize % all.len()]];
+                let paragraph = format!(
+                    "{} [[{}]] {}<ref>https://example.org/{number}</ref> {}",
+                    any(&language),
+                    any(&["en"]),
+                    any(&language),
+                    any(&language)
+                );
+                let last = if number.is_multiple_of(5000) {
+                    "un cafÃ© \u{200b}".into()
+                } else {
+                    any(&language)
+                };
+                record(kind, number, &format!("{paragraph}\n{last}"))
+            }
             _ => format!(
                 "<li class=\"item\"><a href=\"/p/view\">{}</a> <span>{}</span></li>",
                 any(&all),
@@ -109,7 +152,8 @@ impl Corpus {
     fn text(&self, kind: &str, size: usize, random: &mut Rng) -> Vec<u8> {
         let mut text = Vec::new();
         while text.len() < size {
-            let line = self.line(kind, random);
+            let line = awkward::part(kind, text.len(), self, random)
+                .unwrap_or_else(|| self.line(kind, random));
             let passes_a_mebibyte = (text.len() + line.len()) >> 20 != text.len() >> 20;
             text.extend(
                 (kind == "sparse-faults" && passes_a_mebibyte)
@@ -123,12 +167,37 @@ impl Corpus {
 
     /// A file of about `size` bytes.
     pub fn file(&self, kind: &str, size: usize) -> PathBuf {
-        self.make(&format!("{kind}-{size}"), |path| {
+        self.make(&format!("{size}-{kind}"), |path| {
             let period = self.text(kind, size.min(PERIOD), &mut Rng::with_seed(2));
             let mut out = BufWriter::new(File::create(path).unwrap());
+            if kind == "articles.csv" {
+                out.write_all(b"id,text\n").unwrap();
+            }
             (0..size.div_ceil(PERIOD)).for_each(|_| out.write_all(&period).unwrap());
             out.into_inner().unwrap().sync_all().unwrap();
         })
+    }
+
+    /// The same file, packed by the program whose extension `kind` ends in.
+    pub fn packed(&self, kind: &str, size: usize) -> Option<PathBuf> {
+        let (plain, extension) = kind.rsplit_once('.')?;
+        let program = match extension {
+            "zst" => "zstd",
+            "bz2" => "bzip2",
+            "gz" => "gzip",
+            _ => return None,
+        };
+        let source = File::open(self.file(plain, size)).unwrap();
+        Some(self.make(&format!("{size}-{kind}"), |path| {
+            assert!(
+                Command::new(program)
+                    .stdin(source)
+                    .stdout(File::create(path).unwrap())
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        }))
     }
 
     /// A folder of `count` small files, of each of `kinds` in turn.

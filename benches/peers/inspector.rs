@@ -57,12 +57,12 @@ pub fn report(corpus: &Corpus, size: usize) {
     let sparse = corpus.sparse();
     let moves = ["l", "j", "\x06", "w", "j", "k", "\x04"];
     let open = |path: &Path| {
-        let mut session = Session::start(BINARY, &[path.to_str().unwrap()], (200, 50));
+        let mut session = Session::start(&BINARY, &[path.to_str().unwrap()], (200, 50));
         session.wait_for_bytes(END_OF_FRAME);
         session
     };
     println!("\n| Inspector at 200x50 | Measured | Target |\n| --- | --- | --- |");
-    let ours = first_frame(BINARY, &sparse, END_OF_FRAME);
+    let ours = first_frame(&BINARY, &sparse, END_OF_FRAME);
     let less = first_frame("less", &sparse, b"sparse");
     println!(
         "| First frame, 100 GiB | {}; `less` {} | twice `less` |",
@@ -133,7 +133,7 @@ fn report_on_work(moves: &[&str]) {
         );
     }
     std::fs::write(&table, text).unwrap();
-    let mut session = Session::start(BINARY, &[table.to_str().unwrap()], (200, 50));
+    let mut session = Session::start(&BINARY, &[table.to_str().unwrap()], (200, 50));
     settle(&mut session, "");
     session.send("cü\r");
     session.wait_for("more places");
@@ -168,7 +168,7 @@ fn report_on_work(moves: &[&str]) {
         )
         .unwrap();
     }
-    let mut session = Session::start(BINARY, &[files.to_str().unwrap()], (200, 50));
+    let mut session = Session::start(&BINARY, &[files.to_str().unwrap()], (200, 50));
     session.wait_for("100,000 files");
     let in_list = |session: &mut Session| {
         percentiles(["j", "\x06", "j", "k"].iter().cycle().take(400).map(|key| {

@@ -3,6 +3,7 @@
 //! `cargo bench --bench peers -- [--mib 1024] [--text FOLDER] [WORD...]` runs the rows whose names hold a WORD.
 //! Peers are taken from `PATH`; a row whose peer is missing shows only our own figures.
 
+mod awkward;
 mod corpus;
 mod inspector;
 #[path = "../../tests/common/pty.rs"]
@@ -13,12 +14,15 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
 use corpus::Corpus;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_mojiscope");
+/// `MOJISCOPE` names another build to time.
+static BINARY: LazyLock<String> =
+    LazyLock::new(|| std::env::var("MOJISCOPE").unwrap_or(env!("CARGO_BIN_EXE_mojiscope").into()));
 const KINDS: [&str; 11] = [
     "mixed", "english", "russian", "chinese", "emoji", "cp1252", "gbk", "utf-16", "garbled",
     "random", "one-line",
@@ -46,6 +50,13 @@ const ROWS: &[Row] = &[
     ("list faults", &["sparse-faults"], 1, "$M check -e utf-8 --only malformed $F", "rg -axvn '.*' $F", 20.0),
     ("count faults", &["cp1252"], 1, "$M check -e utf-8 --only malformed --summary $F", "rg -axvc '.*' $F", 8.0),
     ("every rule", &["mixed"], 1, "$M check --summary $F", "isutf8 $F", 2.0),
+    ("every rule", &["articles"], 1, "$M check $F", "isutf8 $F", 4.0),
+    ("table", &["articles.csv", "articles.jsonl"], 1, "$M check $F", "duckdb", 2.0),
+    ("unpack", &["articles.zst"], 1, "$M check $F", "zstd -dc $F | isutf8", 1.0),
+    ("unpack", &["articles.bz2"], 8, "$M check $F", "lbzip2 -dc $F | isutf8", 1.0),
+    ("unpack", &["articles.gz"], 1, "$M check $F", "igzip -dc $F | isutf8", 1.0),
+    ("transcode", &["cp1252"], 2, "$M fix $F", "iconv -f cp1252 -t utf-8 $F", 2.0),
+    ("transcode", &["gbk"], 2, "$M fix $F", "iconv -f gbk -t utf-8 $F", 2.0),
     ("find -c", &["mixed", "russian"], 1, "$M find -c файл $F", "rg -c файл $F", 1.2),
     ("find -c", &["english"], 1, "$M find -c library $F", "rg -c library $F", 1.2),
     ("fix", &["tenth-garbled"], 4, "$M fix $F", PLSFIX, 4.0),
@@ -58,6 +69,7 @@ const ROWS: &[Row] = &[
     ("dump --chars", &["mixed"], 64, "$M dump --chars $F", "uniname $F", 15.0),
     ("stats", &["mixed", "english", "russian", "chinese"], 1, "$M stats $F", "wc -m $F", 3.0),
     ("detect folder", &["legacy-tree"], 1, "$M detect --format json $F", CHARDET, 2.0),
+    ("detect folder", &["legacy-tree"], 1, "$M detect --format json $F", "chardetng", 2.0),
     ("check folder", &["source-tree"], 1, "$M check $F", r"rg '[\x{202A}-\x{202E}\x{2066}-\x{2069}]' $F", 1.0),
     ("pipe validate", &["mixed"], 1, "cat $F | $M check -e utf-8 --only malformed", "cat $F | isutf8", 0.0),
     ("pipe fix", &["tenth-garbled"], 4, "cat $F | $M fix", "", 0.0),
@@ -69,6 +81,9 @@ const ROWS: &[Row] = &[
     ("any fix", &KINDS, 4, "$M fix $F", "", 0.0),
     ("any detect", &KINDS, 4, "$M detect $F", "", 0.0),
     ("any stats", &KINDS, 4, "$M stats $F", "", 0.0),
+    ("cliff check", &awkward::KINDS, 16, "$M check --ignore binary --max 5 $F", "", 0.0),
+    ("cliff fix", &awkward::KINDS, 16, "$M fix $F", "", 0.0),
+    ("cliff find", &awkward::KINDS, 16, "$M find the $F", "", 0.0),
     ("any dump", &KINDS, 8, "$M dump $F", "", 0.0),
 ];
 
@@ -110,7 +125,7 @@ fn measure(command: &str, input: &Path, scratch: &Path) -> Option<(Duration, f64
         false => command
             .split(' ')
             .map(|word| {
-                word.replace("$M", BINARY)
+                word.replace("$M", &BINARY)
                     .replace("$F", input.to_str().unwrap())
                     .replace("$S", scratch.to_str().unwrap())
             })
@@ -128,7 +143,7 @@ fn measure(command: &str, input: &Path, scratch: &Path) -> Option<(Duration, f64
         process
             .args(&all[1..])
             .env("LC_ALL", "C.UTF-8")
-            .env("M", BINARY)
+            .env("M", &*BINARY)
             .env("F", input)
             .stdout(Stdio::null())
             .stderr(Stdio::null());
@@ -179,6 +194,27 @@ fn bare_reads(path: &Path) -> Duration {
     })
 }
 
+/// The library, on each file in a folder of folders.
+fn chardetng_on(root: &Path) -> Duration {
+    let entries = |folder: &Path| {
+        fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
+    let detect = |path: PathBuf| {
+        let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Allow);
+        detector.feed(&fs::read(path).unwrap(), true);
+        std::hint::black_box(detector.guess(None, chardetng::Utf8Detection::Allow));
+    };
+    best_of(3, || {
+        timed(|| {
+            entries(root)
+                .flat_map(|folder| entries(&folder))
+                .for_each(detect)
+        })
+    })
+}
+
 fn timed(work: impl FnOnce()) -> Duration {
     let started = Instant::now();
     work();
@@ -216,21 +252,32 @@ fn main() {
             .filter(|kind| is_wanted(&format!("{name} {kind}")))
         {
             let input = match kind {
-                "legacy-tree" => corpus.tree(&["cp1252", "cp1251", "gbk"], 20_000),
+                "legacy-tree" => corpus.tree(&["cp1252", "cp1251", "gbk"], 4_000),
                 "source-tree" => corpus.tree(&["code"], 20_000),
-                _ => corpus.file(kind, size / part),
+                _ => corpus
+                    .packed(kind, size / part)
+                    .unwrap_or_else(|| corpus.file(kind, size / part)),
             };
             let (time, memory) = measure(ours, &input, &corpus.scratch()).expect(ours);
-            let theirs = if peer == "bare reads" {
-                Some(bare_reads(&input))
-            } else {
-                measure(peer, &input, &corpus.scratch()).map(|(time, _)| time)
+            let theirs = match peer {
+                "bare reads" => Some(bare_reads(&input)),
+                "chardetng" => Some(chardetng_on(&input)),
+                "duckdb" => tables::duckdb_on(&input),
+                _ => measure(peer, &input, &corpus.scratch()).map(|(time, _)| time),
             };
             let beside = theirs.map_or(" | | |".into(), |theirs| {
                 let ratio = theirs.as_secs_f64() / time.as_secs_f64();
-                let named = ["plsfix", "chardet", "bare reads"]
-                    .into_iter()
-                    .find(|name| peer.contains(name));
+                let named = [
+                    "plsfix",
+                    "chardetng",
+                    "chardet",
+                    "bare reads",
+                    "zstd",
+                    "lbzip2",
+                    "igzip",
+                ]
+                .into_iter()
+                .find(|name| peer.contains(name));
                 let program = named
                     .or(peer
                         .rsplit("| ")
@@ -301,7 +348,7 @@ fn library(path: &Path) {
 
 fn start_up(corpus: &Corpus) {
     let run = |arguments: &str, file: Option<&Path>| {
-        let mut command = Command::new(BINARY);
+        let mut command = Command::new(&*BINARY);
         command
             .args(arguments.split(' '))
             .args(file)

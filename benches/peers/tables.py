@@ -11,7 +11,8 @@ if job == "duckdb":
 
     # A length alone could be answered without reading the strings.
     started = time.perf_counter()
-    duckdb.execute("SELECT max(hash(text)) FROM read_parquet(?)", [path]).fetchall()
+    reader = {"parquet": "read_parquet", "csv": "read_csv", "jsonl": "read_ndjson"}[path.rsplit(".")[-1]]
+    duckdb.execute(f"SELECT max(hash(text)) FROM {reader}(?)", [path]).fetchall()
     print(time.perf_counter() - started)
     sys.exit()
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use crate::corpus::Corpus;
 use crate::measure;
@@ -37,6 +38,17 @@ fn write(kind: &str, path: &Path, text: &Path, times: usize) -> Option<()> {
     })
 }
 
+/// The time that DuckDB takes to read the column `text`, without its start-up.
+pub fn duckdb_on(path: &Path) -> Option<Duration> {
+    let time = |_| {
+        python(&["duckdb", path.to_str()?])?
+            .parse()
+            .ok()
+            .map(Duration::from_secs_f64)
+    };
+    (0..3).filter_map(time).min()
+}
+
 pub fn report(corpus: &Corpus, size: usize) {
     let text = corpus.file("mixed", size / 10);
     let length = text.metadata().unwrap().len() as f64;
@@ -53,13 +65,17 @@ pub fn report(corpus: &Corpus, size: usize) {
                 println!("| {kind} | needs Python with pyarrow and duckdb | | | | |");
                 break;
             };
-            let peer_times = (0..3)
-                .filter(|_| kind == "parquet")
-                .filter_map(|_| python(&["duckdb", path.to_str()?])?.parse::<f64>().ok());
+            let theirs = if kind == "parquet" {
+                duckdb_on(&path)
+            } else {
+                None
+            };
             let seconds = time.as_secs_f64();
-            let beside = peer_times.reduce(f64::min).map_or("|".into(), |theirs| {
-                format!("{theirs:.2} s | {:.2}x", theirs / seconds)
-            });
+            let beside = theirs
+                .map(|theirs| theirs.as_secs_f64())
+                .map_or("|".into(), |theirs| {
+                    format!("{theirs:.2} s | {:.2}x", theirs / seconds)
+                });
             println!(
                 "| {kind} | {:.0} MiB | {seconds:.2} s | {memory:.0} | {beside} |",
                 length * times as f64 / f64::from(1 << 20)
