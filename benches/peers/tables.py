@@ -11,8 +11,9 @@ if job == "duckdb":
 
     # A length alone could be answered without reading the strings.
     started = time.perf_counter()
-    reader = {"parquet": "read_parquet", "csv": "read_csv", "jsonl": "read_ndjson"}[path.rsplit(".")[-1]]
-    duckdb.execute(f"SELECT max(hash(text)) FROM {reader}(?)", [path]).fetchall()
+    csv = "read_csv(?, columns = {id: BIGINT, text: VARCHAR}, header = true, quote = '\"', escape = '\"', auto_detect = false)"
+    reader = {"parquet": "read_parquet(?)", "csv": csv, "jsonl": "read_ndjson(?)"}[path.rsplit(".")[-1]]
+    duckdb.execute(f"SELECT max(hash(text)) FROM {reader}", [path]).fetchall()
     print(time.perf_counter() - started)
     sys.exit()
 

@@ -98,9 +98,18 @@ fn pack(c: Option<char>) -> Packed {
 
 fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
     if bytes.len() < 256 {
-        return bytes
-            .iter()
-            .for_each(|&byte| push(super::legacy::single_byte(byte, high_half), out));
+        out.reserve(2 * bytes.len() + 4);
+        for &byte in bytes {
+            if byte.is_ascii() {
+                out.push(byte);
+            } else {
+                let packed = pack(high_half[usize::from(byte & 0x7f)]);
+                let length = out.len() + usize::from(packed[3]);
+                out.extend_from_slice(&packed);
+                out.truncate(length);
+            }
+        }
+        return;
     }
     let table: [Packed; 256] = std::array::from_fn(|byte| {
         pack(if byte < 0x80 {

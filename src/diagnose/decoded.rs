@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::encoding::{self, Region};
+use super::encoding::{self, Basis, Region};
 use super::verdict::{Stage, Verdict};
 use crate::decode::{Encoding, PLACEHOLDER, Scheme, Sequence, Sequences, sequences, utf8};
 use crate::format::{Format, State, Walker, masked};
@@ -92,6 +92,26 @@ impl Decoded {
         Self {
             entry: self.entry.clone(),
             ..Self::with_spans(block, verdict, &spans, Stage::Repaired)
+        }
+    }
+
+    /// The same text, as the `block` that has it for its bytes.
+    pub(super) fn transcoded_to(&self, block: &Arc<Block>) -> Self {
+        Self {
+            block: Arc::clone(block),
+            stage: Stage::Repaired,
+            regions: vec![Region::new(
+                0..self.text().len(),
+                Encoding::UTF_8,
+                Basis::Expected,
+            )],
+            sweep: self.sweep.clone(),
+            starts_in_binary: false,
+            ends_in_binary: false,
+            rewritten: None,
+            entry: self.entry.clone(),
+            spellings: OnceLock::new(),
+            waypoints: OnceLock::new(),
         }
     }
 

@@ -7,6 +7,7 @@
 //! 3. The other rules read the draft.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::cause::Cause;
 use super::code::{Code, Codes};
@@ -20,6 +21,7 @@ use crate::decode::utf8;
 use crate::edit::ChangeSet;
 use crate::format::Escapes;
 use crate::kernel::{self, Depth, Marks};
+use crate::source::Block;
 use crate::text::is_amid_binary;
 
 pub struct Diagnosis {
@@ -79,6 +81,34 @@ impl Diagnosis {
             diagnosis.leave_out_ignored(verdict);
         }
         diagnosis
+    }
+
+    /// The diagnosis of a `block` that is this one's text and nothing else. The rules would read the same text again, so
+    /// only what was said of its encoding goes. `None` if more than that may change.
+    pub fn once_transcoded(&self, block: &Arc<Block>, verdict: &Verdict) -> Option<Self> {
+        let is_plain = self.decoded.sweep.malformed.is_empty()
+            && self.ignored.is_empty()
+            && verdict.policy.undo.is_empty()
+            && !self
+                .decoded
+                .regions
+                .iter()
+                .any(|region| region.is_binary() || region.is_in_doubt());
+        let is_of_the_text =
+            |fault: &&Fault| !matches!(fault.cause.code(), Code::WrongEncoding | Code::Declaration);
+        is_plain.then(|| Self {
+            decoded: self.decoded.transcoded_to(block),
+            undone: self.undone.clone(),
+            explained: self
+                .explained
+                .iter()
+                .filter(is_of_the_text)
+                .cloned()
+                .collect(),
+            malformed: Marks::default(),
+            ignored: Ignored::default(),
+            ignored_regions: Vec::new(),
+        })
     }
 
     fn leave_out_ignored(&mut self, verdict: &Verdict) {

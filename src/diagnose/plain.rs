@@ -1,6 +1,6 @@
 //! A text as its format's reader sees it, with the escapes spelt out. The rules read this.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use super::fault::{Fault, Repair};
@@ -13,7 +13,11 @@ pub struct Plain<'a> {
     written_sweep: &'a Sweep,
     escapes: Escapes,
     unescaped: Option<(Vec<u8>, Sweep)>,
-    changes: OnceCell<ChangeSet>,
+    /// Where each line starts in the plain text and in the written one. No escape of a line feed is spelt out, so they
+    /// have the same lines.
+    line_starts: OnceCell<Vec<[usize; 2]>>,
+    /// The lines last asked about, and what spells their escapes out. That takes far more memory than the text.
+    recent: RefCell<(Range<usize>, ChangeSet)>,
 }
 
 impl<'a> Plain<'a> {
@@ -34,7 +38,8 @@ impl<'a> Plain<'a> {
             written_sweep: sweep,
             escapes,
             unescaped: unescaped.map(with_sweep),
-            changes: OnceCell::new(),
+            line_starts: OnceCell::new(),
+            recent: RefCell::default(),
         }
     }
 
@@ -50,26 +55,63 @@ impl<'a> Plain<'a> {
             .map_or(self.written_sweep, |(_, sweep)| sweep)
     }
 
-    fn changes(&self) -> &ChangeSet {
-        self.changes.get_or_init(|| match self.unescaped {
-            Some(_) => self.escapes.changes(self.written),
-            None => ChangeSet::default(),
-        })
+    /// Calls `map` with the changes to the lines that hold `range` of the plain text, that range from their start, and
+    /// where they start in the written text.
+    fn in_its_lines<T>(
+        &self,
+        range: &Range<usize>,
+        map: impl FnOnce(&ChangeSet, Range<usize>, usize) -> T,
+    ) -> T {
+        let Some((plain, _)) = &self.unescaped else {
+            return map(&ChangeSet::default(), range.clone(), 0);
+        };
+        let starts = self.line_starts.get_or_init(|| {
+            let feeds =
+                memchr::memchr_iter(b'\n', plain).zip(memchr::memchr_iter(b'\n', self.written));
+            [[0, 0]]
+                .into_iter()
+                .chain(feeds.map(|(plain, written)| [plain + 1, written + 1]))
+                .collect()
+        });
+        let line_of = |at: usize| starts.partition_point(|&[start, _]| start <= at) - 1;
+        let lines = line_of(range.start)..line_of(range.end) + 1;
+        let [plain_start, written_start] = starts[lines.start];
+        let mut recent = self.recent.borrow_mut();
+        if recent.0 != lines {
+            let end = starts
+                .get(lines.end)
+                .map_or(self.written.len(), |&[_, start]| start);
+            *recent = (
+                lines,
+                self.escapes.changes(&self.written[written_start..end]),
+            );
+        }
+        map(
+            &recent.1,
+            range.start - plain_start..range.end - plain_start,
+            written_start,
+        )
     }
 
     /// Where this range of the written text lies in the plain one.
     pub fn range_of(&self, written: Range<usize>) -> Range<usize> {
-        self.changes().map(written)
+        match self.unescaped {
+            Some(_) => self.escapes.changes(self.written).map(written),
+            None => written,
+        }
     }
 
     /// Whether any of this range of the plain text was written as an escape.
     pub fn is_escaped(&self, range: &Range<usize>) -> bool {
-        self.changes().wrote(range)
+        self.in_its_lines(range, |changes, range, _| changes.wrote(&range))
     }
 
     /// A fault in the plain text as one in the written text, with a repair that the format can read.
     pub fn as_written(&self, mut fault: Fault) -> Fault {
-        fault.range = self.changes().map_back(fault.range);
+        fault.range = self.in_its_lines(&fault.range, |changes, range, start| {
+            let written = changes.map_back(range);
+            start + written.start..start + written.end
+        });
         if let Some(Repair::Replace(plain)) = &mut fault.repair {
             *plain = self
                 .escapes

@@ -193,7 +193,7 @@ fn losses_in(text: &str) -> Vec<Cause> {
     {
         causes.push(Cause::Lost(Loss::Letters));
     }
-    let halves = crate::format::Escapes::Json.surrogates(text.as_bytes());
+    let halves = crate::format::Escapes::lone_surrogates(text.as_bytes());
     causes.extend(halves.first().map(|&(_, unit)| Cause::LoneSurrogate(unit)));
     causes
 }

@@ -115,17 +115,30 @@ impl Escapes {
     }
 
     /// The escapes of lone surrogates in `text`.
-    pub fn surrogates(self, text: &[u8]) -> Vec<(Range<usize>, u16)> {
-        let has_any = [b"\\ud", b"\\uD"]
-            .iter()
-            .any(|start| memchr::memmem::find(text, *start).is_some());
-        let surrogate = |(range, escape)| match escape {
-            Escape::Surrogate(unit) => Some((range, unit)),
-            Escape::Char(_) => None,
-        };
-        self.find(if has_any { text } else { &[] })
-            .filter_map(surrogate)
-            .collect()
+    pub fn lone_surrogates(text: &[u8]) -> Vec<(Range<usize>, u16)> {
+        let mut starts: Vec<usize> = [b"\\ud", b"\\uD"]
+            .into_iter()
+            .flat_map(|start| memchr::memmem::find_iter(text, start))
+            .collect();
+        starts.sort_unstable();
+        let mut lone = Vec::new();
+        let mut done = 0;
+        for start in starts {
+            let backslashes = text[..start]
+                .iter()
+                .rev()
+                .take_while(|&&byte| byte == b'\\')
+                .count();
+            if let Some((escape, length)) =
+                read(&text[start..]).filter(|_| start >= done && backslashes.is_multiple_of(2))
+            {
+                done = start + length;
+                if let Escape::Surrogate(unit) = escape {
+                    lone.push((start..done, unit));
+                }
+            }
+        }
+        lone
     }
 
     /// What [`Self::unescape`] does to `text`. It takes far more memory than the text, so it is made only for a fault.

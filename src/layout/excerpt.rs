@@ -1,5 +1,6 @@
 //! A line of text with one span marked, cut to fit around that span.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
@@ -10,67 +11,84 @@ use crate::decode::utf8;
 use crate::unicode::grapheme;
 use crate::unicode::safe::{self, Shown};
 
-/// Each grapheme or malformed byte of `text` as it is shown, with the place where it starts and whether it is a mark.
-fn shown(text: &[u8]) -> Vec<(Range<usize>, String, Tone)> {
-    let mut all = Vec::new();
+/// A grapheme or a malformed byte, as it is shown.
+struct Part<'a> {
+    range: Range<usize>,
+    shown: Cow<'a, str>,
+    tone: Tone,
+}
+
+fn parts(text: &[u8]) -> impl Iterator<Item = Part<'_>> {
     let mut at = 0;
-    let mut add = |length: usize, shown: String, tone| {
-        all.push((at..at + length, shown, tone));
-        at += length;
-    };
-    for chunk in text.utf8_chunks() {
-        for cluster in chunk.valid().graphemes(true) {
-            match safe::cluster(cluster) {
-                Shown::Plain(plain) => add(cluster.len(), plain.into(), Tone::Plain),
-                Shown::Marked(marked) => add(
-                    cluster.len(),
-                    marked,
-                    if cluster.is_ascii() {
-                        Tone::Blank
-                    } else {
-                        Tone::Hidden
-                    },
-                ),
-            }
+    let mut valid = "";
+    std::iter::from_fn(move || {
+        if valid.is_empty() {
+            valid = text[at..].utf8_chunks().next()?.valid();
         }
-        chunk
-            .invalid()
-            .iter()
-            .for_each(|&byte| add(1, safe::byte_mark(byte), Tone::Error));
-    }
-    all
+        let cluster = match valid.as_bytes() {
+            [b' '..=b'~'] | [b' '..=b'~', ..0x80, ..] => &valid[..1],
+            _ => valid.graphemes(true).next().unwrap_or_default(),
+        };
+        valid = &valid[cluster.len()..];
+        let (shown, tone) = match safe::cluster(cluster) {
+            _ if cluster.is_empty() => (safe::byte_mark(text[at]).into(), Tone::Error),
+            Shown::Plain(plain) => (plain.into(), Tone::Plain),
+            Shown::Marked(marked) if cluster.is_ascii() => (marked.into(), Tone::Blank),
+            Shown::Marked(marked) => (marked.into(), Tone::Hidden),
+        };
+        let range = at..at + cluster.len().max(1);
+        at = range.end;
+        Some(Part { range, shown, tone })
+    })
 }
 
 /// `text`, which may be malformed, with its hidden characters and bad bytes standing out.
 pub fn text(text: &[u8]) -> Line {
-    shown(text)
-        .into_iter()
-        .fold(Line::default(), |line, (_, shown, tone)| {
-            line.with(shown, tone)
-        })
+    parts(text).fold(Line::default(), |line, part| {
+        line.with(part.shown, part.tone)
+    })
 }
 
 /// The line, and the cells that its marked span fills.
 pub fn marked(text: &[u8], span: &Range<usize>, tone: Tone, width: usize) -> (Line, Range<usize>) {
-    let all = shown(text);
-    let first = all.partition_point(|(range, ..)| range.end <= span.start);
-    let cells = |parts: &[(Range<usize>, String, Tone)]| {
-        parts
-            .iter()
-            .map(|(_, shown, _)| grapheme::width(shown))
-            .sum::<usize>()
-    };
+    let mut all: Vec<(Part, usize)> = Vec::new();
+    // The cells from the span on, as far as they could show.
+    let mut onward = 0;
+    for part in parts(text) {
+        let cells = grapheme::width(&part.shown);
+        onward += if part.range.end > span.start {
+            cells
+        } else {
+            0
+        };
+        all.push((part, cells));
+        if onward > width {
+            break;
+        }
+    }
+    let first = all.partition_point(|(part, _)| part.range.end <= span.start);
     // The span starts within the left half, unless the whole line fits.
-    let room_before = width
-        .saturating_sub(cells(&all[first..]) + 1)
-        .max(width / 3);
-    let skipped = (0..=first)
-        .find(|&skip| cells(&all[skip..first]) <= room_before)
-        .unwrap_or(first);
+    let mut room_before = width.saturating_sub(onward + 1).max(width / 3);
+    let mut skipped = first;
+    while skipped > 0 && all[skipped - 1].1 <= room_before {
+        skipped -= 1;
+        room_before -= all[skipped].1;
+    }
     let mut line = Line::new(if skipped > 0 { "…" } else { "" }, Tone::Faint);
     let mut marked = None;
-    for (range, shown, own_tone) in &all[skipped..] {
+    for (
+        Part {
+            range,
+            shown,
+            tone: own_tone,
+        },
+        _,
+    ) in &all[skipped..]
+    {
         let start = line.width();
+        if start > width {
+            break;
+        }
         let is_marked = range.start < span.end && range.end > span.start && !span.is_empty();
         line.push(
             shown,

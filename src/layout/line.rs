@@ -115,7 +115,13 @@ impl Line {
             return self;
         }
         let mut clipped = Self::default();
-        for span in &self.spans {
+        for span in self.spans {
+            let cells = grapheme::width(&span.text);
+            if clipped.width + cells < width {
+                clipped.width += cells;
+                clipped.spans.push(span);
+                continue;
+            }
             for cluster in span.text.graphemes(true) {
                 if clipped.width + grapheme::width(cluster) >= width {
                     return clipped.with(if width > 0 { "…" } else { "" }, Tone::Faint);

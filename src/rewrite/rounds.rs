@@ -96,7 +96,15 @@ impl Repaired {
             .then(|| Verdict::new(Arc::clone(&block), policy_for_output(verdict)));
         let next = match &own_verdict {
             Some(verdict) => Diagnosis::new(Decoded::new(&block, verdict), verdict),
-            None => Diagnosis::new(decoded.repaired_as(&block, verdict), verdict),
+            None => {
+                let kept = patch
+                    .changes
+                    .is_empty()
+                    .then(|| last.once_transcoded(&block, verdict));
+                kept.flatten().unwrap_or_else(|| {
+                    Diagnosis::new(decoded.repaired_as(&block, verdict), verdict)
+                })
+            }
         };
         self.lossy = lossy;
         self.verdict = own_verdict;

@@ -288,7 +288,8 @@ impl<T: Send> Pass<'_, '_, T> {
         let mut is_complete = false;
         in_order(
             threads,
-            3 * threads,
+            // A block full of faults takes megabytes while it waits.
+            threads,
             next,
             |result: io::Result<(Arc<Block>, T)>| {
                 let (block, result) = result?;

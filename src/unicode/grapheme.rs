@@ -13,6 +13,8 @@ pub fn emoji_name(cluster: &str) -> Option<&'static str> {
 pub fn width(text: &str) -> usize {
     if text.is_ascii() {
         text.len()
+    } else if text.chars().nth(1).is_none() {
+        text.width()
     } else {
         text.graphemes(true).map(UnicodeWidthStr::width).sum()
     }

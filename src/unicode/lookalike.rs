@@ -1,5 +1,7 @@
 //! Characters that pass for one another.
 
+use std::sync::LazyLock;
+
 use icu_properties::props::Script;
 
 use super::properties::script;
@@ -13,10 +15,13 @@ const TWINS: [(&str, &str); 2] = [
 
 /// The letter of `target` that is drawn like `c`.
 pub fn twin(c: char, target: Script) -> Option<char> {
-    let mut pairs = TWINS
-        .iter()
-        .flat_map(|(latin, other)| latin.chars().zip(other.chars()));
-    pairs.find_map(|(latin, other)| match target {
+    static PAIRS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+        TWINS
+            .iter()
+            .flat_map(|(latin, other)| latin.chars().zip(other.chars()))
+            .collect()
+    });
+    PAIRS.iter().find_map(|&(latin, other)| match target {
         Script::Latin => (other == c).then_some(latin),
         _ => (latin == c && script(other) == target).then_some(other),
     })

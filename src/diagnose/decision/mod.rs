@@ -12,8 +12,9 @@ mod reading;
 mod scale;
 mod shape;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 pub use account::{Surroundings, of_account};
 pub use reading::{of_bytes, of_misreading};

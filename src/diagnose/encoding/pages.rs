@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::legacy::{Hints, LegacyPage};
 use super::pieces::{self, Piece, Shape};
 use super::{Basis, Region};
@@ -263,7 +265,9 @@ fn cheapest_labels(
     let only = |state: usize| {
         std::array::from_fn(|other| if other == state { 0.0 } else { Bits::INFINITY })
     };
-    let costs = |piece: &Piece| -> [Bits; STATES] {
+    // Rows repeat their words, and the model is slow.
+    let mut judged: HashMap<Vec<u8>, [Bits; STATES]> = HashMap::new();
+    let mut costs = |piece: &Piece| -> [Bits; STATES] {
         let for_utf8 = match piece.shape {
             Shape::SurelyUtf8 if !is_legacy_text => return only(0),
             Shape::Noise if !is_legacy_text => return only(0),
@@ -280,12 +284,17 @@ fn cheapest_labels(
             _ => -2.0,
         };
         let words = judged_part(&bytes[piece.range.clone()]);
-        std::array::from_fn(|state| match state.checked_sub(1) {
-            None => cost(&words, Encoding::UTF_8) + for_utf8,
-            Some(page) => pages
-                .get(page)
-                .map_or(Bits::INFINITY, |page| cost_in(&words, page)),
-        })
+        let in_each = |words: &Vec<u8>| {
+            std::array::from_fn(|state| match state.checked_sub(1) {
+                None => cost(words, Encoding::UTF_8),
+                Some(page) => pages
+                    .get(page)
+                    .map_or(Bits::INFINITY, |page| cost_in(words, page)),
+            })
+        };
+        let mut all = *judged.entry(words).or_insert_with_key(in_each);
+        all[0] += for_utf8;
+        all
     };
     let cheapest = |totals: [Bits; STATES]| {
         (0..STATES)

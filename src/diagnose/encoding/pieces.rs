@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::decode::utf8;
 use crate::format::FieldEnds;
 use crate::kernel::Marks;
-use crate::text::{count_where, first_non_ascii, is_noise, line_around, without_bom};
+use crate::text::{count_where, first_non_ascii, has_noise, is_noise, line_around, without_bom};
 
 /// A line that is valid UTF-8 with this many continuation bytes is UTF-8, whatever else it could be.
 pub const SURE_CONTINUATIONS: usize = 12;
@@ -36,14 +36,45 @@ pub fn of_invalid_lines(bytes: &[u8], malformed: &Marks) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut at = 0;
     let mut leads = Leads::of(bytes, malformed);
+    let may_have_noise = has_noise(bytes);
     while let Some(fault) = malformed.from(at).next() {
         let mut line = line_around(bytes, fault);
         at = line.end;
         // A byte order mark is UTF-8, whatever follows it.
         line.start = line.end - without_bom(&bytes[line.clone()]).len();
-        cut_line(bytes, line, &mut leads, &mut pieces);
+        if may_have_noise && is_noisy_line(&bytes[line.clone()]) {
+            pieces.push(Piece {
+                range: line,
+                shape: Shape::Noise,
+                starts_line: true,
+            });
+        } else if !leads.is_mostly_utf8 && !may_have_utf8(&bytes[line.clone()]) {
+            pieces.push(Piece {
+                range: line,
+                shape: Shape::Foreign,
+                starts_line: true,
+            });
+        } else {
+            cut_line(bytes, line, &mut leads, &mut pieces);
+        }
     }
     pieces
+}
+
+fn is_noisy_line(line: &[u8]) -> bool {
+    16 * line
+        .iter()
+        .filter(|&&byte| is_noise(byte) && byte != 0x01 && byte < 0x1a)
+        .count()
+        > line.len()
+}
+
+/// Whether a lead has a continuation after it. It does not stop early, which lets the compiler make vector code of it.
+fn may_have_utf8(line: &[u8]) -> bool {
+    let pairs = line.iter().zip(line.get(1..).unwrap_or_default());
+    pairs.fold(false, |any, (&lead, &next)| {
+        any | (lead >= 0xc2) & utf8::is_continuation(next)
+    })
 }
 
 /// `invalid` and the valid non-ASCII lines between them, in order.
@@ -77,6 +108,7 @@ pub fn with_valid_lines(bytes: &[u8], invalid: Vec<Piece>) -> Vec<Piece> {
 /// Which lead bytes the well-formed characters of a text use, if it is mostly UTF-8.
 struct Leads<'a> {
     bytes: &'a [u8],
+    is_mostly_utf8: bool,
     used: [Option<bool>; 256],
 }
 
@@ -86,6 +118,7 @@ impl<'a> Leads<'a> {
             count_where(bytes, |byte| byte >= 0x80) >= 4 * malformed.count() as u64;
         Self {
             bytes,
+            is_mostly_utf8,
             used: [(!is_mostly_utf8).then_some(false); _],
         }
     }
@@ -119,19 +152,6 @@ struct Fit {
 /// Adds one piece for each run of valid or of invalid words.
 fn cut_line(bytes: &[u8], line: Range<usize>, leads: &mut Leads, pieces: &mut Vec<Piece>) {
     let text = &bytes[..line.end];
-    if text[line.start..]
-        .iter()
-        .filter(|&&byte| is_noise(byte) && byte != 0x01 && byte < 0x1a)
-        .count()
-        * 16
-        > line.len()
-    {
-        return pieces.push(Piece {
-            range: line,
-            shape: Shape::Noise,
-            starts_line: true,
-        });
-    }
     let mut close = |range: Range<usize>, fit: Fit| {
         let shape = match fit {
             Fit {

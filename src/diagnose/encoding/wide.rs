@@ -8,7 +8,7 @@ use icu_properties::props::GeneralCategory;
 
 use crate::decode::{Encoding, sequences, utf8};
 use crate::model::{self, Bits};
-use crate::text::{has_noise, is_noise, leading_nuls};
+use crate::text::{has_noise, is_noise, kinds_of_noise, leading_nuls};
 use crate::unicode::properties::category;
 
 pub const WIDE: [Encoding; 4] = [
@@ -23,6 +23,11 @@ const LOOK_AHEAD: usize = 160;
 const LOOK_BACK: usize = 1024;
 /// After this many NULs that start nothing, only those beside a line feed or a second NUL are judged.
 const PATIENCE: usize = 16;
+
+/// After this many stretches of one encoding, a line that plainly is another needs no model.
+const HABIT: usize = 8;
+/// Text in no encoding has this many different controls in a few lines.
+const KINDS_IN_NOISE: u32 = 6;
 
 pub type Stretch = (Range<usize>, Encoding);
 
@@ -47,25 +52,33 @@ impl Expect {
 }
 
 pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
-    let mut stretches = Vec::new();
+    let mut stretches: Vec<Stretch> = Vec::new();
     let mut floor = 0;
     let mut misses = 0;
     let mut opening = first_start(bytes, expect);
     let mut from = 0;
     loop {
+        let habit = habit_of(&stretches);
         let Some((start, encoding)) = opening.take() else {
             let Some(nul) =
                 next_lone_nul(bytes, from, misses >= PATIENCE).filter(|_| misses < 4 * PATIENCE)
             else {
                 break;
             };
-            opening = start_near(bytes, floor, nul, expect);
+            opening = habit
+                .and_then(|encoding| whole_line(bytes, floor, nul, encoding))
+                .or_else(|| start_near(bytes, floor, nul, expect));
             misses += usize::from(opening.is_none());
             from = nul + 1;
             continue;
         };
         let encoding = with_stray_cr(&bytes[start..], encoding);
-        let end = start + extent(&bytes[start..], encoding);
+        let amid = if habit == Some(encoding) {
+            Amid::NarrowLines
+        } else {
+            Amid::Anything
+        };
+        let end = start + extent(&bytes[start..], encoding, amid);
         let is_announced =
             expect == Expect::StartOfSource && start == 0 && wide_bom(bytes).is_some();
         // Two units amid narrow text are stray NULs.
@@ -93,6 +106,40 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
             .map(|next| (end, next));
     }
     stretches
+}
+
+/// What is known to lie between the stretches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Amid {
+    Anything,
+    NarrowLines,
+}
+
+/// The encoding of the last few stretches, if they have the same.
+fn habit_of(stretches: &[Stretch]) -> Option<Encoding> {
+    let [.., (_, last)] = stretches.last_chunk::<HABIT>()?;
+    stretches
+        .iter()
+        .rev()
+        .take(HABIT)
+        .all(|(_, encoding)| encoding == last)
+        .then_some(*last)
+}
+
+/// The start of the line that holds `nul`, if narrow ASCII comes before it and it ends as lines do in `encoding`.
+fn whole_line(
+    bytes: &[u8],
+    floor: usize,
+    nul: usize,
+    encoding: Encoding,
+) -> Option<(usize, Encoding)> {
+    let start = floor + memchr::memrchr(b'\n', &bytes[floor..nul])? + 1;
+    let ending = newline(encoding);
+    let mut units = bytes[start..].chunks_exact(encoding.unit()).take(LOOK_BACK);
+    let is_wide = units.find(|unit| unit.contains(&b'\n')) == Some(ending);
+    let before = &bytes[floor..start];
+    (is_wide && start <= nul && before.is_ascii() && !has_noise(before))
+        .then_some((start, encoding))
 }
 
 /// Binary data has tables and strings that start like wide text, so the middle of a stretch must be text too.
@@ -177,6 +224,13 @@ fn next_lone_nul(bytes: &[u8], mut from: usize, only_telling: bool) -> Option<us
 
 /// Where the stretch that holds the NUL at `nul` starts, if one does: at a byte order mark, a line, or right there.
 fn start_near(bytes: &[u8], floor: usize, nul: usize, expect: Expect) -> Option<(usize, Encoding)> {
+    let ahead = &bytes[nul..bytes.len().min(nul + LOOK_AHEAD)];
+    let may_be_text = |encoding: Encoding| {
+        (0..encoding.unit().min(ahead.len())).any(|start| is_text(&ahead[start..], encoding))
+    };
+    if kinds_of_noise(ahead) >= KINDS_IN_NOISE && !WIDE.into_iter().any(may_be_text) {
+        return None;
+    }
     let back = floor.max(nul.saturating_sub(LOOK_BACK));
     let lines: Vec<usize> = memchr::memrchr_iter(b'\n', &bytes[back..nul])
         .take(6)
@@ -250,7 +304,7 @@ fn cheapest(
                 continue;
             }
             let encoding = with_stray_cr(rest, encoding);
-            let end = extent(rest, encoding);
+            let end = extent(rest, encoding, Amid::Anything);
             // The window may end inside a unit; the text may not.
             let whole = if end == rest.len() && window.end < bytes.len() {
                 end - end % encoding.unit()
@@ -345,7 +399,7 @@ pub fn newline(encoding: Encoding) -> &'static [u8] {
 }
 
 /// How many bytes stay in `encoding`: up to narrow text, or another byte order mark.
-fn extent(bytes: &[u8], encoding: Encoding) -> usize {
+fn extent(bytes: &[u8], encoding: Encoding, amid: Amid) -> usize {
     let newline = newline(encoding);
     let unit = encoding.unit();
     let lead = newline.iter().position(|&byte| byte == b'\n').unwrap_or(0);
@@ -409,6 +463,9 @@ fn extent(bytes: &[u8], encoding: Encoding) -> usize {
             let least = if start == line { 2 } else { 8 };
             let margin = 4.0 + PRIOR * doubts.iter().filter(|&&doubt| doubt).count() as Bits;
             if sample.len() >= least && !has_noise(sample) {
+                if amid == Amid::NarrowLines && sample.is_ascii() && doubts == [false; 3] {
+                    return start;
+                }
                 let whole_units = &sample[..sample.len() - sample.len() % unit];
                 if narrow_cost(sample) + margin
                     < wide_cost(whole_units, encoding) + 10.0 * (sample.len() % unit) as Bits

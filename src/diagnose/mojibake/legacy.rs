@@ -54,6 +54,12 @@ pub fn find<'a>(
         return found;
     }
     let mut fields = candidates(subject);
+    // Fields that were picked for a sign stand for all those that were passed over.
+    let chosen_from = if subject.is_evidence {
+        0
+    } else {
+        subject.sweep.field_openers.count().min(LOOKED_AT)
+    };
     while found.len() < MOST_CHAINS {
         let is_explained =
             |undoing: &&Undoing| undoing.answer == Answer::Sure || !undoing.chain.starts_as_utf8();
@@ -63,7 +69,8 @@ pub fn find<'a>(
             .map(Undoing::range)
             .collect();
         fields.retain(|field| !overlaps(&explained, field));
-        let Some(settled) = settle(&fields, observe).filter(|settled| settled.answer != Answer::No)
+        let Some(settled) =
+            settle(&fields, chosen_from, observe).filter(|settled| settled.answer != Answer::No)
         else {
             break;
         };
@@ -132,7 +139,7 @@ fn undo(chain: Chain, text: &str) -> Option<(Undone, Bits)> {
 }
 
 /// The best chain for the strange ones among `fields`, with the decision on it.
-fn settle(fields: &[Place], observe: Observer) -> Option<Settled> {
+fn settle(fields: &[Place], chosen_from: usize, observe: Observer) -> Option<Settled> {
     let mut texts: Vec<&str> = fields
         .iter()
         .map(|field| search::scored_part(field.text))
@@ -144,7 +151,8 @@ fn settle(fields: &[Place], observe: Observer) -> Option<Settled> {
         .map(|&text| (text, strangeness(text)))
         .collect();
     strange.retain(|&(_, bits)| bits > 0.0);
-    let by_chance = BY_CHANCE * (texts.len() as Bits / strange.len().max(1) as Bits).log2();
+    let by_chance =
+        BY_CHANCE * (texts.len().max(chosen_from) as Bits / strange.len().max(1) as Bits).log2();
     let is_worth_it = |&(text, bits): &(&str, Bits)| {
         bits >= WORTH_A_SEARCH + by_chance || decision::has_control(text)
     };

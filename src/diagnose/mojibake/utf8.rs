@@ -1,6 +1,6 @@
 //! Misread UTF-8. Each place has its own accounts; the other places then vote among them and speak for or against.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::places::{self, Place};
 use super::{Observer, Subject, Undoing};
@@ -128,7 +128,13 @@ pub fn find<'a>(
     let repeats = open.len() - accounts.values().filter(|own| !own.is_empty()).count();
     let all_places = subject.sweep.field_openers.count().saturating_sub(repeats);
     let mut witnesses = None;
+    // The texts that were sure under an established chain, which need not be judged again.
+    let mut settled: HashMap<&str, (Chain, Undone)> = HashMap::new();
     for (index, &place) in open.iter().enumerate() {
+        if let Some((chain, undone)) = settled.get(place.text) {
+            undoings.push(Undoing::new(place, *chain, undone.clone(), Answer::Sure));
+            continue;
+        }
         let own = &accounts[place.text];
         let others = |chain: Chain| {
             let is_own = vote(own).is_some_and(|own| own.last() == chain.last());
@@ -193,12 +199,13 @@ pub fn find<'a>(
             let fits = |undone: &Undone| {
                 8 * undone.left_over <= undone.restored || best.chain.is_western()
             };
-            undoings.extend(
-                best.chain
-                    .undo(place.text)
-                    .filter(fits)
-                    .map(|undone| Undoing::new(place, best.chain, undone, answer)),
-            );
+            let Some(undone) = best.chain.undo(place.text).filter(fits) else {
+                continue;
+            };
+            if answer == Answer::Sure && proven.for_chain(best.chain) >= ENOUGH_VOTES {
+                settled.insert(place.text, (best.chain, undone.clone()));
+            }
+            undoings.push(Undoing::new(place, best.chain, undone, answer));
         }
     }
     undoings.sort_by_key(|undoing| undoing.start);

@@ -40,7 +40,7 @@ pub fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
 
 /// The lone surrogates. Python writes `\udc80` to `\udcff` for the bytes that it could not decode, which may be UTF-8.
 fn in_escapes(text: &[u8], escapes: Escapes) -> Vec<Fault> {
-    let surrogates = escapes.surrogates(text);
+    let surrogates = Escapes::lone_surrogates(text);
     let mut faults = Vec::new();
     for run in surrogates.chunk_by(|(before, _), (after, _)| before.end == after.start) {
         let byte = |&(_, unit): &(Range<usize>, u16)| {

@@ -1,6 +1,6 @@
 //! A character that a text uses throughout is one finding, with a count, or none.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use crate::decode::utf8;
 use crate::diagnose::cause::{Cause, Reach};
@@ -30,7 +30,7 @@ pub fn settle(faults: &mut Vec<Fault>, text: &[u8], is_data: bool) {
         let before = utf8::chars_before(text, fault.range.start).next();
         let after = utf8::char_at(text, fault.range.end);
         let uses = uses.entry(c).or_default();
-        uses.all += 1;
+        uses.all += fault.range.len() / c.len_utf8();
         uses.within_words += usize::from(
             [before, after]
                 .iter()

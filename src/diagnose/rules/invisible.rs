@@ -297,19 +297,21 @@ fn hyphenates_throughout(suspect: Suspect) -> bool {
 
 fn is_written_without_spaces(c: char) -> bool {
     use Script as S;
-    [
-        S::Thai,
-        S::Lao,
-        S::Khmer,
-        S::Myanmar,
-        S::Tibetan,
-        S::Javanese,
-        S::Balinese,
-        S::TaiTham,
-        S::TaiViet,
-        S::NewTaiLue,
-    ]
-    .contains(&script(c))
+    // Thai comes first of them in Unicode.
+    c >= '\u{e00}'
+        && [
+            S::Thai,
+            S::Lao,
+            S::Khmer,
+            S::Myanmar,
+            S::Tibetan,
+            S::Javanese,
+            S::Balinese,
+            S::TaiTham,
+            S::TaiViet,
+            S::NewTaiLue,
+        ]
+        .contains(&script(c))
 }
 
 /// Cursive and Brahmic scripts, where a joiner chooses a letter's form.

@@ -50,11 +50,18 @@ fn presentation_form(suspect: Suspect) -> Option<Fault> {
 
 /// A word in two scripts, in which every letter of one has a twin in the other.
 fn mixed_word(suspect: Suspect) -> Option<Fault> {
-    let mut word: Vec<char> = suspect
+    let mut word = Vec::with_capacity(2 * LONGEST_WORD + 1);
+    for c in suspect
         .before()
         .take(LONGEST_WORD)
-        .take_while(|c| c.is_alphabetic())
-        .collect();
+        .take_while(|&c| is_letter(c))
+    {
+        // One finding serves the word, and only its first suspect makes it.
+        if is_foreign(c) && word.last().is_some_and(char::is_ascii) {
+            return None;
+        }
+        word.push(c);
+    }
     word.reverse();
     let mut start = suspect.at - word.iter().map(|c| c.len_utf8()).sum::<usize>();
     // The letters of `\n`, `%s` and roff's `\fB` are not part of the word after them.
@@ -71,8 +78,13 @@ fn mixed_word(suspect: Suspect) -> Option<Fault> {
         suspect
             .after()
             .take(LONGEST_WORD)
-            .take_while(|c| c.is_alphabetic()),
+            .take_while(|&c| is_letter(c)),
     );
+    if first_suspect(&word).is_none_or(|index| {
+        start + word[..index].iter().map(|c| c.len_utf8()).sum::<usize>() != suspect.at
+    }) {
+        return None;
+    }
     let other = script(suspect.c);
     let count = |wanted: Script| word.iter().filter(|&&c| script(c) == wanted).count();
     let unified = |target: Script| {
@@ -129,17 +141,27 @@ fn mixed_word(suspect: Suspect) -> Option<Fault> {
         twin: twin(word[first], target)?,
     };
     let replacement = repaired.map(|word| word.chars().take(last + 1).skip(first).collect());
-    // One finding serves the word, and only its first suspect makes it.
-    let is_first = first_suspect(&word).is_some_and(|index| offset(index) == suspect.at);
-    is_first.then(|| Fault::new(offset(first)..offset(last + 1), cause, replacement))
+    Some(Fault::new(
+        offset(first)..offset(last + 1),
+        cause,
+        replacement,
+    ))
+}
+
+/// The basic Greek and Cyrillic letters need no table.
+fn is_letter(c: char) -> bool {
+    matches!(c, 'α'..='ω' | 'Ѐ'..='ѿ') || c.is_alphabetic()
+}
+
+fn is_foreign(c: char) -> bool {
+    matches!(c, '\u{380}'..='\u{47f}')
 }
 
 /// The first letter of `word` that the kernel marks: a Greek or Cyrillic one beside an ASCII one.
 fn first_suspect(word: &[char]) -> Option<usize> {
     let ascii_at = |index: usize| word.get(index).is_some_and(char::is_ascii);
     (0..word.len()).find(|&index| {
-        matches!(word[index], '\u{380}'..='\u{47f}')
-            && (ascii_at(index.wrapping_sub(1)) || ascii_at(index + 1))
+        is_foreign(word[index]) && (ascii_at(index.wrapping_sub(1)) || ascii_at(index + 1))
     })
 }
 

@@ -16,15 +16,15 @@ mod suspect;
 
 pub(super) use accident::find as accidents;
 pub(super) use encodings::find as on_encodings;
+use foldhash::{HashMap, HashMapExt};
 pub(super) use garbled::{find as mojibake, find_escaped as escaped_mojibake};
-use std::collections::HashMap;
 
 use suspect::{Context, Suspect};
 
 use super::cause::{Cause, Loss};
 use super::code::Code;
 use super::decoded::Decoded;
-use super::fault::Fault;
+use super::fault::{Fault, Repair};
 use super::plain::Plain;
 use super::verdict::Verdict;
 use crate::decode::utf8;
@@ -32,6 +32,8 @@ use crate::edit::ChangeSet;
 
 /// A character that has been a fault this often in a block is no mere mention.
 const MOST_LOOKED_AT: usize = 32;
+/// One hidden character this many times in a row is one fault.
+const LONG_RUN: usize = 64;
 
 /// What the rules find where ASCII stands for other characters.
 pub(super) fn on_spellings(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
@@ -87,7 +89,7 @@ pub(super) fn on_text(
             '\u{85}' | '\u{2028}' | '\u{2029}' if draft.is_escaped(&(at..suspect.end())) => None,
             _ => judge(suspect, &mut mixing),
         };
-        if let Some(fault) = fault {
+        if let Some(fault) = fault.map(|fault| over_a_long_run(fault, text)) {
             let is_odd_character = matches!(
                 fault.cause,
                 Cause::Invisible(_)
@@ -131,6 +133,24 @@ fn judge(suspect: Suspect, mixing: &mut normalization::Mixing) -> Option<Fault> 
         .or_else(|| lookalike::judge(suspect))
         .or_else(|| mixing.judge(suspect))
         .or_else(|| invisible::judge(suspect))
+}
+
+fn over_a_long_run(mut fault: Fault, text: &[u8]) -> Fault {
+    if !matches!(fault.cause, Cause::Invisible(_)) {
+        return fault;
+    }
+    let one = &text[fault.range.clone()];
+    let repeats = text[fault.range.start..]
+        .chunks_exact(one.len())
+        .take_while(|next| *next == one)
+        .count();
+    if repeats >= LONG_RUN {
+        fault.range.end = fault.range.start + repeats * one.len();
+        if let Some(Repair::Replace(replacement)) = &mut fault.repair {
+            *replacement = replacement.repeat(repeats);
+        }
+    }
+    fault
 }
 
 /// The fault of a U+FEFF whose place in the block's text is `at`.

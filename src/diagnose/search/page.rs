@@ -43,6 +43,17 @@ const KNOWN_PAIRS: [(&str, &str, u8); 6] = [
 
 static ENCODINGS: LazyLock<[Encoding; PAGES.len()]> =
     LazyLock::new(|| PAGES.map(|(name, ..)| Encoding::named(name)));
+static KNOWN: LazyLock<[(Page, Page, u8); KNOWN_PAIRS.len()]> = LazyLock::new(|| {
+    let page = |name: &str| {
+        Page(
+            PAGES
+                .iter()
+                .position(|(known, ..)| *known == name)
+                .expect("a pair names pages"),
+        )
+    };
+    KNOWN_PAIRS.map(|(a, b, prior)| (page(a), page(b), prior))
+});
 static LANGUAGES: LazyLock<[Languages; PAGES.len()]> =
     LazyLock::new(|| PAGES.map(|(.., codes)| Languages::of(codes)));
 
@@ -107,10 +118,9 @@ impl Page {
 
     /// The prior that text in `written` was taken for it.
     pub fn prior_for(self, written: Self) -> Bits {
-        let names = [PAGES[self.0].0, PAGES[written.0].0];
-        let known = KNOWN_PAIRS
+        let known = KNOWN
             .iter()
-            .find(|&&(a, b, _)| names == [a, b] || names == [b, a]);
+            .find(|&&(a, b, _)| [self, written] == [a, b] || [self, written] == [b, a]);
         known.map_or(
             written.prior() + Bits::from(PAGES[self.0].1[2]),
             |&(.., prior)| prior.into(),
@@ -120,12 +130,19 @@ impl Page {
     /// The bytes that it read as `text`, if it has every character.
     pub fn bytes_behind(self, text: &str) -> Option<Vec<u8>> {
         let mut bytes = Vec::with_capacity(text.len());
-        for c in text.chars() {
+        let mut rest = text;
+        loop {
+            let (ascii, others) = rest.split_at(rest.bytes().take_while(u8::is_ascii).count());
+            bytes.extend_from_slice(ascii.as_bytes());
+            let mut chars = others.chars();
+            let Some(c) = chars.next() else {
+                return Some(bytes);
+            };
+            rest = chars.as_str();
             let (first, second) = self.origin(c)?;
             bytes.push(first);
             bytes.extend(second);
         }
-        Some(bytes)
     }
 
     pub fn is_multi_byte(self) -> bool {

@@ -149,6 +149,14 @@ impl<'a> Undoer<'a> {
         let mut kept_to = 0;
         let mut restored_to = usize::MAX;
         while at < self.bytes.len() {
+            // No spelling of a lead has two ASCII characters, so all of a run but its last stay as they are.
+            let plain = crate::text::first_non_ascii(&self.bytes[at..])
+                .unwrap_or(self.bytes.len() - at)
+                .saturating_sub(1);
+            if plain > 0 && !self.page.is_multi_byte() {
+                self.undone.text += &self.text[self.place(at)..self.place(at + plain)];
+                at += plain;
+            }
             let rest = &self.bytes[at..];
             let exact = utf8::char_at(rest, 0).map(|c| (c, c.len_utf8()));
             let exact = exact.or_else(|| Some((utf8::surrogate_pair(rest)?, 6)));
@@ -205,7 +213,7 @@ impl<'a> Undoer<'a> {
             options.push((PASSED_THROUGH.0, at + 1));
         }
         for (byte, spelling) in self.mishap.map_or(&[][..], Mishap::spellings) {
-            if rest.starts_with(spelling) {
+            if rest.bytes().next() == spelling.bytes().next() && rest.starts_with(spelling) {
                 options.push((*byte, at + spelling.chars().count()));
             }
         }
