@@ -285,3 +285,17 @@ fn no_other_page_makes_up_a_letter_for_a_dropped_soft_hyphen() {
         assert!(!run("fix", garbled).text().contains('à'), "{garbled}");
     }
 }
+
+#[test]
+fn a_test_or_a_lesson_about_mojibake_keeps_its_examples() {
+    let test = "assert mend(\"cafÃ©\") == \"café\"\n";
+    let lesson = "If you see Ã© instead of é, say why. What about â€™?\n";
+    let folder = Folder::with(&[
+        ("t.py", test.as_bytes()),
+        ("hw.md", lesson.as_bytes()),
+        ("a.csv", "a,b\ncafÃ©,café\n".as_bytes()),
+    ]);
+    assert_eq!(folder.run("fix t.py").text(), test);
+    assert_eq!(folder.run("fix hw.md").text(), lesson);
+    assert_eq!(folder.run("fix a.csv").text(), "a,b\ncafé,café\n");
+}

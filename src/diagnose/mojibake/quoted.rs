@@ -62,7 +62,20 @@ fn is_shown_beside_its_repair(undoing: &Undoing, text: &[u8]) -> bool {
     made.peek().is_some() && made.all(is_beside)
 }
 
-/// Whether it stands in source code or a document, with an encoding named within a few lines.
+/// Whether a word that it would make stands on its line already, as in a test or in "`Ã©` instead of `é`".
+fn is_compared_with_its_repair(undoing: &Undoing, line: &[u8]) -> bool {
+    let is_gap = |c: char| c.is_ascii() && !c.is_ascii_alphabetic();
+    let count = |text: &str, word: &str| text.split(is_gap).filter(|other| *other == word).count();
+    let line = String::from_utf8_lossy(line);
+    let is_made_and_there = |word: &str| {
+        !word.is_ascii()
+            && count(&undoing.repaired, word) > count(undoing.garbled, word)
+            && count(&line, word) > 0
+    };
+    undoing.garbled.len() <= LONGEST_LINE && undoing.repaired.split(is_gap).any(is_made_and_there)
+}
+
+/// Whether it stands in source code or a document, beside its repair or with an encoding named within a few lines.
 fn is_an_example(undoing: &Undoing, subject: &Subject) -> bool {
     let text = subject.text;
     let line = line_near(text, undoing.start, LONGEST_LINE);
@@ -87,6 +100,9 @@ fn is_an_example(undoing: &Undoing, subject: &Subject) -> bool {
     };
     if !may_quote {
         return false;
+    }
+    if is_compared_with_its_repair(undoing, &text[line.clone()]) {
+        return true;
     }
     let reach = (LINES_AROUND + 1) * LONGEST_LINE;
     let before = text[line.start.saturating_sub(reach)..line.start]
