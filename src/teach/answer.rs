@@ -13,30 +13,22 @@ pub enum Answer {
     /// Of UTF-16.
     Units(Vec<u32>),
     CodePoints(Vec<u32>),
-    Count(u32),
+    /// With the noun that may follow it, if it is known what it counts.
+    Count(u32, Option<&'static str>),
     /// A byte in this radix and no other, since converting it is the task.
     Digits(u8, u32),
     /// The rules that some bytes break, the most telling first. None if they are well formed.
     Fault(Vec<Malformed>),
+    /// Exactly these characters.
     Text(String),
+    /// In either case.
+    Words(String),
 }
 
 const NUMBER_WORDS: [&str; 13] = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
     "eleven", "twelve",
 ];
-const NOUNS: [&str; 9] = [
-    "byte",
-    "bit",
-    "unit",
-    "code",
-    "point",
-    "grapheme",
-    "character",
-    "and",
-    "in",
-];
-
 /// Each fault's name in a lesson, and the other words for it.
 const FAULTS: [(Option<Malformed>, &[&str]); 7] = [
     (None, &["valid", "well formed", "wellformed", "ok", "none"]),
@@ -84,8 +76,20 @@ fn numerals(given: &str) -> Vec<Numeral> {
     for start in ["u+", "\\", "&#", "%", "0x"] {
         spaced = spaced.replace(start, &format!(" {start}"));
     }
-    let words = spaced.split(|c: char| c.is_whitespace() || ",;:-[]()'\"}".contains(c));
-    let is_noun = |word: &str| NOUNS.contains(&word.trim_end_matches(['s', '.']));
+    // A hyphen after a digit joins bytes, and any other is a minus.
+    let before = [' '].into_iter().chain(spaced.chars());
+    let spaced: String = spaced
+        .chars()
+        .zip(before)
+        .map(|(c, before)| {
+            if c == '-' && before.is_ascii_hexdigit() {
+                ' '
+            } else {
+                c
+            }
+        })
+        .collect();
+    let words = spaced.split(|c: char| c.is_whitespace() || ",;:[]()'\"}".contains(c));
     let numeral = |word: &str| {
         let word = word.trim_end_matches('.');
         // `0b` is also a byte in hex, and starts a few units.
@@ -104,7 +108,7 @@ fn numerals(given: &str) -> Vec<Numeral> {
         }
     };
     words
-        .filter(|word| !word.is_empty() && !is_noun(word))
+        .filter(|word| !word.is_empty() && *word != "and")
         .map(numeral)
         .collect()
 }
@@ -183,10 +187,18 @@ fn code_points(given: &str) -> Vec<Vec<u32>> {
     all
 }
 
-fn count(given: &str) -> Vec<u32> {
-    let [Numeral { digits, radix }] = &numerals(given)[..] else {
+fn count(given: &str, noun: Option<&str>) -> Vec<u32> {
+    let [Numeral { digits, radix }, words @ ..] = &numerals(given)[..] else {
         return Vec::new();
     };
+    let is_its_noun = |word: &Numeral| {
+        noun.map_or(word.digits.chars().all(char::is_alphabetic), |noun| {
+            word.digits.trim_end_matches('s') == noun
+        })
+    };
+    if !words.last().is_none_or(is_its_noun) {
+        return Vec::new();
+    }
     let in_words = NUMBER_WORDS
         .iter()
         .position(|word| word == digits)
@@ -216,6 +228,8 @@ impl Answer {
     /// Each value of its own kind that `given` can mean, the likeliest first.
     pub fn readings_of(&self, given: &str) -> Vec<Self> {
         match *self {
+            // `U+00C3` is a character, whatever bytes it has.
+            Self::Bytes(..) if given.to_lowercase().contains("u+") => Vec::new(),
             Self::Bytes(_, encoding) => {
                 let literal = given.trim().strip_prefix("b'").unwrap_or(given);
                 let bytes = |numbers: Vec<u32>| {
@@ -224,7 +238,20 @@ impl Answer {
                         encoding,
                     )
                 };
-                readings(literal, Some(8)).into_iter().map(bytes).collect()
+                // Java's bytes have a sign.
+                let signed = |numeral: &Numeral| {
+                    Some(numeral.digits.parse::<i8>().ok()?.cast_unsigned().into())
+                };
+                let in_java = numerals(given)
+                    .iter()
+                    .map(signed)
+                    .collect::<Option<Vec<u32>>>()
+                    .filter(|_| given.contains('-'));
+                readings(literal, Some(8))
+                    .into_iter()
+                    .chain(in_java)
+                    .map(bytes)
+                    .collect()
             }
             Self::Units(_) => readings(given, Some(16))
                 .into_iter()
@@ -234,7 +261,10 @@ impl Answer {
                 .into_iter()
                 .map(Self::CodePoints)
                 .collect(),
-            Self::Count(_) => count(given).into_iter().map(Self::Count).collect(),
+            Self::Count(_, noun) => count(given, noun)
+                .into_iter()
+                .map(|number| Self::Count(number, noun))
+                .collect(),
             Self::Digits(_, radix) => {
                 let numerals = numerals(given);
                 let digits: String = numerals
@@ -258,6 +288,7 @@ impl Answer {
                 Vec::from_iter(named.map(|(fault, _)| Self::Fault(Vec::from_iter(*fault))))
             }
             Self::Text(_) => vec![Self::Text(given.trim().into())],
+            Self::Words(_) => vec![Self::Words(given.into())],
         }
     }
 
@@ -268,7 +299,7 @@ impl Answer {
                 (Self::Fault(broken), Self::Fault(named)) => named
                     .first()
                     .map_or(broken.is_empty(), |named| broken.contains(named)),
-                (Self::Text(right), Self::Text(given)) => plain(right) == plain(given),
+                (Self::Words(right), Self::Words(given)) => plain(right) == plain(given),
                 _ => reading == self,
             })
     }
@@ -279,12 +310,13 @@ impl Answer {
             Self::Bytes(..) => "bytes in hex, binary or decimal",
             Self::Units(_) => "units of four hex digits",
             Self::CodePoints(_) => "U+ and hex digits",
-            Self::Count(_) => "a number",
+            Self::Count(..) => "a number",
             Self::Digits(_, 2) => "eight bits",
             Self::Digits(_, 10) => "a decimal number",
             Self::Digits(..) => "two hex digits",
             Self::Fault(_) => "the fault's name, or valid",
-            Self::Text(_) => "words",
+            Self::Text(_) => "the characters themselves",
+            Self::Words(_) => "words",
         }
     }
 }
@@ -303,7 +335,7 @@ impl fmt::Display for Answer {
             Self::Bytes(bytes, _) => f.write_str(&hex(bytes)),
             Self::Units(units) => f.write_str(&spaced(units, |unit| format!("{unit:04x}"))),
             Self::CodePoints(codes) => f.write_str(&spaced(codes, notation)),
-            Self::Count(number) => write!(f, "{number}"),
+            Self::Count(number, _) => write!(f, "{number}"),
             Self::Digits(value, 2) => write!(f, "{value:08b}"),
             Self::Digits(value, 10) => write!(f, "{value}"),
             Self::Digits(value, _) => write!(f, "{value:02x}"),
@@ -313,7 +345,7 @@ impl fmt::Display for Answer {
                     .find(|(fault, _)| fault.as_ref() == broken.first());
                 f.write_str(named.map_or("", |(_, words)| words[0]))
             }
-            Self::Text(text) => f.write_str(text),
+            Self::Text(text) | Self::Words(text) => f.write_str(text),
         }
     }
 }
@@ -349,6 +381,8 @@ impl Answer {
                     each(&bytes, " ", &|byte| {
                         format!("{:03b} {:05b}", byte >> 5, byte & 31)
                     }),
+                    each(&bytes, "-", &|byte| format!("{byte:02X}")),
+                    each(&bytes, " ", &|byte| (byte as u8 as i8).to_string()),
                     format!("[{}]", each(&bytes, ", ", &|byte| byte.to_string())),
                 ]);
             }
@@ -381,9 +415,9 @@ impl Answer {
                     each(codes, "", &units),
                 ]);
             }
-            Self::Count(number) => {
+            Self::Count(number, noun) => {
                 all.extend([
-                    format!("{number} bytes"),
+                    format!("{number} {}s", noun.unwrap_or("bit")),
                     format!("{number:#x}"),
                     format!("{number:#05b}"),
                 ]);
@@ -414,8 +448,13 @@ mod tests {
             (&bytes, "48 00 69"),
             (&bytes, "48 69"),
             (&bytes, ""),
-            (&Answer::Count(2), "10"),
-            (&Answer::Count(6), "6 7"),
+            (&Answer::Count(2, None), "10"),
+            (&Answer::Count(6, None), "6 7"),
+            (&Answer::Count(6, None), "-6"),
+            (&Answer::Count(6, Some("byte")), "6 characters"),
+            (&Answer::Digits(42, 10), "-42"),
+            (&Answer::Text("É".into()), "é"),
+            (&bytes, "U+0000 U+0048 U+0000 U+0069"),
             (&Answer::CodePoints(vec![0xe9]), "c3 a9"),
             (&Answer::CodePoints(vec![0x41]), "U+65"),
             (&Answer::CodePoints(vec![0x1f404]), "d83d dc04"),

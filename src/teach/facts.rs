@@ -9,6 +9,7 @@ use super::answer::Answer;
 use crate::decode::{Encoding, Malformed, Sequence, sequences};
 use crate::diagnose::search::Step;
 use crate::layout::{Line, Tone};
+use crate::scan::search::code_points;
 use crate::unicode::escape::parse_hex;
 use crate::unicode::grapheme;
 
@@ -28,9 +29,9 @@ fn rules_broken(sequence: &Sequence) -> Vec<Malformed> {
 
 /// The value of `fact`, or what is wrong with it.
 pub fn evaluate(fact: &str) -> Result<Answer, String> {
-    let (function, rest) = fact
-        .split_once(' ')
-        .ok_or_else(|| format!("`{fact}` is not a function and an argument, as in `bytes é`"))?;
+    let (function, rest) = fact.split_once(' ').ok_or_else(|| {
+        format!("`{fact}` is no fact, which is a kind and an argument, as in `bytes é`")
+    })?;
     // A text may have the word in it too, so only what could be a label is taken for one.
     let is_label = |(_, label): &(&str, &str)| {
         function != "text"
@@ -45,6 +46,11 @@ pub fn evaluate(fact: &str) -> Result<Answer, String> {
         ),
         None => (rest, Encoding::UTF_8),
     };
+    // `U+200B` names a character that cannot be typed.
+    let named = code_points(argument)
+        .filter(|_| function != "text")
+        .transpose()?;
+    let argument = named.as_deref().unwrap_or(argument);
     let encoded = |text: &str| {
         encoding
             .encode(text)
@@ -63,7 +69,7 @@ pub fn evaluate(fact: &str) -> Result<Answer, String> {
             .collect::<Result<String, String>>()
     };
     let codes = |text: &str| Answer::CodePoints(text.chars().map(u32::from).collect());
-    let count = |number: usize| Answer::Count(number as u32);
+    let count = |number: usize, noun| Answer::Count(number as u32, Some(noun));
     let number = |digits: &str| {
         digits
             .parse::<u32>()
@@ -95,17 +101,20 @@ pub fn evaluate(fact: &str) -> Result<Answer, String> {
                 format!("`{argument}` is no complete sequence that is forbidden")
             })?])
         }
-        "size" => count(encoded(argument)?.len()),
-        "length" => count(argument.encode_utf16().count()),
-        "points" => count(argument.chars().count()),
-        "graphemes" => count(grapheme::count(argument)),
-        "number" => Answer::Count(number(argument)?),
+        "size" => count(encoded(argument)?.len(), "byte"),
+        "length" => count(argument.encode_utf16().count(), "unit"),
+        "points" => count(argument.chars().count(), "point"),
+        "graphemes" => count(grapheme::count(argument), "grapheme"),
+        "number" => Answer::Count(number(argument)?, None),
         "cut" => {
             let (limit, text) = argument
                 .split_once(' ')
                 .ok_or("`cut` takes a limit and a text")?;
             let bytes = encoded(text)?;
-            count(encoding.start_of(&bytes, bytes.len().min(number(limit)? as usize)))
+            count(
+                encoding.start_of(&bytes, bytes.len().min(number(limit)? as usize)),
+                "byte",
+            )
         }
         "binary" => digits(2)?,
         "decimal" => digits(10)?,
@@ -119,8 +128,8 @@ pub fn evaluate(fact: &str) -> Result<Answer, String> {
         ),
         "read" => Answer::Text(characters()?),
         "garble" => Answer::Text(Step::utf8_as(encoding).garble(argument).unwrap_or_default()),
-        "text" => Answer::Text(argument.into()),
-        _ => return Err(format!("`{function}` is no function; use {FUNCTIONS}")),
+        "text" => Answer::Words(argument.into()),
+        _ => return Err(format!("`{function}` is no kind of fact; use {FUNCTIONS}")),
     })
 }
 
@@ -140,13 +149,17 @@ impl TryFrom<String> for Prose {
         let mut parts = Vec::new();
         let mut rest = source.as_str();
         while let Some((before, after)) = rest.split_once('{') {
-            let braced = after
-                .split_once('}')
-                .filter(|(inner, _)| !inner.contains('{'));
+            let is_fact = |inner: &str| {
+                !inner.contains('{')
+                    && inner
+                        .split_once('=')
+                        .is_some_and(|(_, fact)| fact.contains(' '))
+            };
+            let braced = after.split_once('}').filter(|(inner, _)| is_fact(inner));
             let Some(((shown, fact), after)) =
                 braced.and_then(|(inner, after)| Some((inner.split_once('=')?, after)))
             else {
-                // Braces without a fact are text, as in `\u{e9}`.
+                // Braces without a fact are text, as in `\u{e9}` or `{name=value}`.
                 parts.push((format!("{before}{{"), false));
                 rest = after;
                 continue;

@@ -9,6 +9,7 @@ use super::facts::Prose;
 use super::lessons::{Bytes, Label, Pane, Step};
 use super::task::{Fact, Task};
 use super::working::{self, Working};
+use crate::decode::Encoding;
 use crate::unicode::escape::{hex, parse_hex};
 use crate::unicode::notation;
 
@@ -108,10 +109,12 @@ impl Question {
             Self::Malformed(bytes) => format!(
                 "Is `{bytes}` valid UTF-8, or stray, truncated, overlong, surrogate, too large or unused?"
             ),
-            Self::ToSurrogates(c) => format!("Which two UTF-16 units is `{}`?", notation(*c)),
+            Self::ToSurrogates(c) => {
+                format!("What are the two UTF-16 units of `{}`?", notation(*c))
+            }
             Self::FromSurrogates(c) => format!(
                 "Which code point is the UTF-16 pair `{}`?",
-                crate::layout::card::units_in(&c.to_string(), crate::Encoding::UTF_16BE)
+                crate::layout::card::units_in(&c.to_string(), Encoding::UTF_16BE)
             ),
             Self::Cut { text, limit } => format!(
                 "A field holds {limit} bytes. How many bytes of `{}` fit, in whole characters?",
@@ -147,8 +150,8 @@ impl Question {
             Self::Malformed(bytes) => Some(working::from_utf8(&parse_hex(bytes).ok()?)),
             Self::ToSurrogates(c) => working::to_utf16(*c),
             Self::FromSurrogates(c) => working::decoding(
-                &crate::Encoding::UTF_16BE.encode(&c.to_string())?,
-                crate::Encoding::UTF_16BE,
+                &Encoding::UTF_16BE.encode(&c.to_string())?,
+                Encoding::UTF_16BE,
             ),
             Self::Cut { text, limit } => {
                 (*limit < text.len()).then(|| working::cutting(text.as_bytes(), *limit))

@@ -112,6 +112,7 @@ impl Task {
             {
                 "That is the code point, which is too big for one unit.".into()
             }
+            (Answer::Count(_, Some(noun)), None) => format!("The answer is a number of {noun}s."),
             (_, None) => format!("The answer is written as {}.", right.example()),
             (Answer::Bytes(wanted, encoding), Some(Answer::Bytes(made, _))) => {
                 about_bytes(made, wanted, *encoding)
@@ -122,7 +123,7 @@ impl Task {
             (Answer::CodePoints(wanted), Some(Answer::CodePoints(made))) => {
                 about_code_points(made, wanted)
             }
-            (Answer::Count(wanted), Some(Answer::Count(made))) => format!(
+            (Answer::Count(wanted, _), Some(Answer::Count(made, _))) => format!(
                 "{made} is too {}.",
                 if made > wanted { "many" } else { "few" }
             ),
@@ -145,7 +146,7 @@ fn is_bare_code_point(given: &str, wanted: &[u8], encoding: Encoding) -> bool {
         .map(u32::from);
     encoding.is_unicode()
         && sequences(wanted, encoding).count() == 1
-        && Answer::CodePoints(codes.collect()).is_met_by(given)
+        && Answer::CodePoints(codes.collect()).is_met_by(&given.replace(' ', ""))
 }
 
 fn is_utf8_of(given: &str, wanted: &[u32]) -> bool {

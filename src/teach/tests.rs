@@ -60,7 +60,7 @@ fn a_mistake_in_a_file_gets_its_line_and_its_cause() {
         ),
         ("e2 82 ac", "e2 82 a", 9, "not pairs of hex digits"),
         ("\"encode\"", "\"encoder\"", 10, "unknown variant `encoder`"),
-        ("\"size €\"", "\"sise €\"", 14, "`sise` is no function"),
+        ("\"size €\"", "\"sise €\"", 14, "`sise` is no kind of fact"),
         (
             "\"size €\"",
             "\"bytes 東 in latin-1\"",
@@ -100,6 +100,15 @@ fn a_mistake_in_a_file_gets_its_line_and_its_cause() {
             "{wrong}: {mistake}"
         );
     }
+}
+
+#[test]
+fn a_fact_may_name_its_characters_and_other_braces_are_text() {
+    let prose = facts::Prose::try_from("{=size U+200B}, {a=b}".to_owned()).unwrap();
+    assert_eq!(
+        prose.line(crate::layout::Tone::Plain).to_string(),
+        "3, {a=b}"
+    );
 }
 
 #[test]
@@ -258,7 +267,7 @@ fn solve(question: &str) -> String {
         ),
         "Which code point is the UTF-8 " => code(str::from_utf8(&bytes_of(given)).unwrap()),
         "Is " => fault_in(&bytes_of(given)).into(),
-        "Which two UTF-16 units is " => spaced(
+        "What are the two UTF-16 units of " => spaced(
             character()
                 .encode_utf16(&mut [0; 2])
                 .iter()

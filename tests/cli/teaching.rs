@@ -13,6 +13,7 @@ fn the_working_goes_both_ways_and_past_an_error() {
                 "0xD800 + 0x03D = d83d",
             ][..],
         ),
+        ("Hi", &["U+0048", "U+0069"]),
         (
             "hex:c3a9",
             &["110 00011  10 101001", "00011 101001 = U+00E9"],
@@ -79,7 +80,7 @@ fn a_teachers_file_is_listed_or_its_mistake_named() {
         folder
             .run("learn bad.toml")
             .err
-            .starts_with("mojiscope: bad.toml:14: `size` is not a function and an argument")
+            .starts_with("mojiscope: bad.toml:14: `size` is no fact")
     );
     assert!(
         folder

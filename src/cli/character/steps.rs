@@ -41,6 +41,8 @@ fn workings(arguments: &Arguments) -> Result<Vec<Working>> {
     }
     let mut all = Vec::new();
     let mut characters = Vec::new();
+    let is_one_word =
+        matches!(&arguments.query[..], [only] if only.chars().all(char::is_alphanumeric));
     for answer in answers(arguments) {
         match answer.map_err(|cause| anyhow!(cause))? {
             // Escapes of bytes need not spell characters.
@@ -57,6 +59,8 @@ fn workings(arguments: &Arguments) -> Result<Vec<Working>> {
             Answer::Exact(sequences) => {
                 characters.extend(sequences.iter().filter_map(|sequence| sequence.char()))
             }
+            // A word that is no one character's name is the text itself.
+            Answer::Table(_) if is_one_word => characters.extend(arguments.query[0].chars()),
             Answer::Table(rows) => characters.extend(rows.concat().chars()),
         }
     }

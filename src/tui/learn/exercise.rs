@@ -6,6 +6,7 @@
 use crossterm::event::Event;
 use ratatui::layout::Rect;
 
+use crate::diagnose::Policy;
 use crate::layout::{Line, Tone};
 use crate::teach::lessons::{CASE, Pane, Step};
 use crate::teach::working::Working;
@@ -177,7 +178,11 @@ impl Exercise {
         Move::Missed
     }
 
-    fn inspect(&self) -> Option<Move> {
+    fn inspect(&mut self) -> Option<Move> {
+        if self.bench.bytes.is_empty() && !self.step.opens_case {
+            self.feedback = Line::new("There are no bytes on the screen to inspect.", Tone::Faint);
+            return None;
+        }
         let subject = if self.step.opens_case {
             Subject::built_in(
                 "case.csv",
@@ -191,7 +196,7 @@ impl Exercise {
                 "q goes back to the lesson.",
             )
         };
-        let policy = crate::Policy::default();
+        let policy = Policy::default();
         let policy = if self.step.opens_case {
             policy
         } else {
@@ -255,7 +260,12 @@ impl Exercise {
             return Some(Move::Leave);
         }
         if self.bench.bytes != before {
-            self.feedback = Line::default();
+            let reminder = if self.is_over() {
+                ""
+            } else {
+                "Enter checks these bytes."
+            };
+            self.feedback = Line::new(reminder, Tone::Faint);
         }
         None
     }

@@ -270,7 +270,7 @@ impl Bench {
             self.prompt = Some((edit, prompt));
         };
         match edit {
-            Edit::Type => ask(Prompt::new("text", "type, then Enter")),
+            Edit::Type => ask(Prompt::new("text", "what you type replaces all the bytes")),
             Edit::Hex => ask(Prompt::new("hex", "as in c3 a9").filled_with(hex(&bytes))),
             Edit::CodePoint => ask(Prompt::new("code point", "as in U+20AC or 1F404")),
             Edit::Bits(step) => {
