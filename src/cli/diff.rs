@@ -153,6 +153,8 @@ fn describe(kind: &Kind) -> (&'static str, String) {
                 ),
             )
         }
+        Kind::WhiteSpace => ("white-space", "white space".into()),
+        Kind::Case => ("case", "case".into()),
         Kind::Different => ("different", "different text".into()),
     }
 }

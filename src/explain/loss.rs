@@ -146,7 +146,9 @@ impl Loss {
             Self::ThreeBytes(None) => text.chars().take_while(|&c| !is_long(c)).collect(),
             Self::Accents => Form::Nfc
                 .apply(&Form::Nfd.apply(text).replace(is_mark, ""))
-                .into(),
+                .chars()
+                .map(without_stroke)
+                .collect(),
             Self::LowBytes => text
                 .encode_utf16()
                 .map(|unit| char::from(unit as u8))
@@ -176,6 +178,15 @@ impl Loss {
             Self::Cut(..) => Damage::Cut,
         }
     }
+}
+
+/// These letters do not decompose, but tools that strip accents know them.
+fn without_stroke(c: char) -> char {
+    "łŁøØđĐı"
+        .chars()
+        .zip("lLoOdDi".chars())
+        .find(|&(struck, _)| struck == c)
+        .map_or(c, |(_, plain)| plain)
 }
 
 /// The cuts after which `text` may end as `got` does.

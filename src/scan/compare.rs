@@ -31,6 +31,8 @@ pub enum Kind {
     Normalization,
     Hidden,
     Lookalike,
+    WhiteSpace,
+    Case,
     /// The side that came of the other, and by what steps.
     Derived(usize, Route),
     Different,
@@ -316,8 +318,12 @@ fn mild_kind(sides: &[Side; 2]) -> Option<Kind> {
         Some(Kind::Normalization)
     } else if same_after(&visible) {
         Some(Kind::Hidden)
+    } else if same_after(&|text| skeleton(&Form::Nfkc.apply(&visible(text)))) {
+        Some(Kind::Lookalike)
+    } else if same_after(&|text| text.replace(char::is_whitespace, "")) {
+        Some(Kind::WhiteSpace)
     } else {
-        same_after(&|text| skeleton(&Form::Nfkc.apply(&visible(text)))).then_some(Kind::Lookalike)
+        same_after(&str::to_lowercase).then_some(Kind::Case)
     }
 }
 
