@@ -11,7 +11,9 @@ use super::Status;
 use super::console::Console;
 use super::options::{Bytes, Format, InputOptions, hex_bytes};
 use super::origin::Origin;
-use crate::explain::{ErrorMessage, Explanation, LONGEST, Layer, Peel};
+use crate::diagnose::Cause;
+use crate::engine;
+use crate::explain::{Damage, ErrorMessage, Explanation, LONGEST, Layer, Peel};
 use crate::layout::figures::grouped;
 use crate::layout::{Line, Tone, excerpt, explanation};
 use crate::scan::{Located, locate};
@@ -73,10 +75,15 @@ fn read_standard_input(console: &mut Console) -> io::Result<Vec<u8>> {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
+    let named = arguments
+        .text
+        .as_ref()
+        .map(PathBuf::from)
+        .filter(|path| path.is_file());
     let explanation = match (arguments.hex, arguments.text) {
         (Some(bytes), _) => Explanation::of_content(Content::Bytes(bytes.0)),
-        (_, Some(text)) if text != "-" => crate::explain(text.as_encoded_bytes())?,
-        _ => crate::explain(read_standard_input(console).context("<stdin>")?)?,
+        (_, Some(text)) if text != "-" => engine::explain(text.as_encoded_bytes())?,
+        _ => engine::explain(read_standard_input(console).context("<stdin>")?)?,
     };
     let origin = arguments.file.map(Origin::of_path);
     let located = match (&explanation.error, &origin) {
@@ -94,6 +101,13 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             console.print_all(lines(&explanation, place, width))?;
         }
     }
+    if let Some(path) = named {
+        let command = format!("mojiscope check{}", Origin::Path(path).as_arguments());
+        console.tell(
+            &Line::plain("That is only the file's name. For its contents: ")
+                .with(command, Tone::Accent),
+        );
+    }
     Ok(Status::negative_if(origin.is_some() && located.is_none()))
 }
 
@@ -107,11 +121,7 @@ fn lines(
     let opening = match (&explanation.error, place) {
         (Some(error), Some((origin, Some(located)))) => {
             // The file's own evidence is better than a guess from a byte or two.
-            if let Some(found) = located
-                .cause
-                .as_ref()
-                .and_then(crate::explain::Damage::of_cause)
-            {
+            if let Some(found) = located.cause.as_ref().and_then(Damage::of_cause) {
                 damage = vec![found];
             }
             [in_file(error, origin, located, width), Vec::new()]
@@ -214,7 +224,7 @@ fn record(explanation: &Explanation, place: Option<(&Origin, Option<&Located>)>)
     let steps = |layers: &[Layer]| layers.iter().map(step).collect::<Vec<_>>();
     let alternative = |layers: &Vec<Layer>| json!({"text": layers.last().map(|last| String::from_utf8_lossy(last.content.as_bytes())), "steps": steps(layers)});
     let finding =
-        |cause: &crate::Cause| json!({"code": cause.code().name(), "message": cause.to_string()});
+        |cause: &Cause| json!({"code": cause.code().name(), "message": cause.to_string()});
     let code = explanation
         .snippets()
         .into_iter()

@@ -60,6 +60,8 @@ struct Form {
     #[serde(default)]
     follows: bool,
     encoding: Option<String>,
+    meaning: Option<String>,
+    damage: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -96,6 +98,9 @@ pub struct ErrorMessage {
     pub line: Option<u64>,
     /// The data ended within a character.
     is_cut: bool,
+    /// What its form says of it, where the bytes have nothing to add.
+    meaning: Option<&'static str>,
+    damage: Option<Damage>,
 }
 
 /// The encoding that a program calls `name`. Python's `charmap` is any Windows page.
@@ -125,6 +130,10 @@ fn character(spelt: &str) -> Option<Vec<u8>> {
             .or_else(|| Some(Syntax::Python.read_char(spelt.as_bytes())?.0))?,
     };
     Some(c.to_string().into())
+}
+
+fn starts_a_common_character(byte: &u8) -> bool {
+    COMMON.chars().any(|c| c.to_string().as_bytes()[0] == *byte)
 }
 
 /// The number after the last ` line ` or `line: `, as in Postgres's context and in Jackson's location.
@@ -185,6 +194,9 @@ impl ErrorMessage {
         let is_invalid = !utf8::valid_but_for_its_end(&bytes) || utf8::char_at(&bytes, 0).is_none();
         let is_really_read =
             matches!(form.fault, Fault::Store | Fault::Write) && !bytes.is_empty() && is_invalid;
+        // A legacy letter at the very end looks like a cut too.
+        let is_cut = rest.contains("unexpected end of data")
+            && bytes.first().is_none_or(starts_a_common_character);
         // Only a traceback's own lines come before the message, and JSON's line is that of the string.
         let line = line_in(rest).filter(|_| form.unit == Unit::Bytes);
         Self {
@@ -199,14 +211,21 @@ impl ErrorMessage {
             follows_a_lead: form.follows,
             position: position.map(|position| (position, form.unit)),
             line,
-            is_cut: rest.contains("unexpected end of data")
-                || rest.contains("incomplete multibyte"),
+            is_cut,
+            meaning: form.meaning.as_deref(),
+            damage: form.damage.as_deref().and_then(Damage::named),
         }
     }
 
     /// The encoding in which the program found its bytes malformed, if that is what it found.
     pub fn refused_as(&self) -> Option<Encoding> {
         (self.fault == Fault::Read).then(|| self.encoding.unwrap_or(Encoding::UTF_8))
+    }
+
+    /// The offset that it names, if it names nothing else.
+    pub fn bare_offset(&self) -> Option<u64> {
+        let (position, unit) = self.position?;
+        (self.fault == Fault::Parse && unit == Unit::Bytes).then_some(position)
     }
 
     /// The encoding that lacks its character, if that is what the program found.
@@ -237,8 +256,6 @@ impl ErrorMessage {
 
     /// Whether the bytes were refused, and are no UTF-8 either. ASCII stops at a character's first byte.
     fn is_legacy(&self) -> bool {
-        let starts_a_common_character =
-            |byte: &u8| COMMON.chars().any(|c| c.to_string().as_bytes()[0] == *byte);
         match self.refused_as() {
             Some(Encoding::UTF_8) => true,
             Some(Encoding::ASCII) => {
@@ -287,6 +304,9 @@ impl ErrorMessage {
     }
 
     pub fn damage(&self) -> Option<Damage> {
+        if self.meaning.is_some() {
+            return self.damage;
+        }
         if let Some(sign) = self.sign() {
             return sign.damage.as_deref().and_then(Damage::named);
         }
@@ -315,6 +335,9 @@ impl ErrorMessage {
 
     /// What the error means, in a sentence or two.
     pub fn meaning(&self) -> String {
+        if let Some(meaning) = self.meaning {
+            return meaning.into();
+        }
         let program = self.program;
         let bytes = hex(&self.bytes[..self.bytes.len().min(1)]);
         if let Some(sign) = self.sign() {
@@ -572,6 +595,22 @@ mod tests {
             (
                 r#"-e:1:in `encode': "\\xE9" from ASCII-8BIT to UTF-8"#,
                 "windows-1252's é",
+            ),
+            (
+                r"'utf-8' codec can't encode character '\ud83d' in position 0: surrogates not allowed",
+                "half of a UTF-16 pair",
+            ),
+            (
+                "'utf-8' codec can't decode byte 0xe9 in position 3: unexpected end of data",
+                "windows-1252's é",
+            ),
+            (
+                "'gbk' codec can't decode byte 0xbd in position 8: incomplete multibyte sequence",
+                "probably UTF-8",
+            ),
+            (
+                "incompatible character encodings: ASCII-8BIT and UTF-8",
+                "raw bytes",
             ),
             (
                 "ERROR 1300 (HY000): Invalid utf8mb4 character string: 'E92061'",

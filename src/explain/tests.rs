@@ -249,6 +249,8 @@ fn each_notation_is_read() {
         ("Ġcaf", " caf"),
         ("['Ġcaf', 'Ã©']", " café"),
         ("0xe9 0x20", "é "),
+        ("11000011 10101001", "é"),
+        (r#""\x{938C}\x{8B9E}""#, "東京"),
         ("U+0063 U+00E9", "cé"),
         (r"b'\xff\xfeh\x00i\x00'", "hi"),
         (r"b'\xed\xa0\xbd\xed\xb8\x80'", "😀"),

@@ -2,8 +2,10 @@
 
 use super::figures::count;
 use super::{Line, Tone};
+use crate::decode::Encoding;
 use crate::explain::{Cure, Damage, Explanation, Layer, Peel, Snippet};
 use crate::unicode::escape::hex;
+use crate::unicode::normalize::Form;
 use crate::wrapper::Content;
 
 const INDENT: usize = 2;
@@ -72,7 +74,7 @@ pub fn verdict(explanation: &Explanation) -> String {
     let is_damaged = explanation.layers.iter().any(|layer| {
         !matches!(
             layer.peel,
-            Peel::Unwrap(_) | Peel::Declared(_) | Peel::Decode(crate::Encoding::UTF_8)
+            Peel::Unwrap(_) | Peel::Declared(_) | Peel::Decode(Encoding::UTF_8)
         )
     });
     let sentence = match explanation.innermost() {
@@ -81,6 +83,9 @@ pub fn verdict(explanation: &Explanation) -> String {
             "Nothing here can be undone, but:"
         }
         _ if !explanation.remaining.is_empty() => "That is all that can be undone, but:",
+        Content::Text(text) if Form::Nfc.apply(text) != *text => {
+            "The text is sound, but not composed (NFC), so it may not match one that looks the same."
+        }
         _ if explanation.layers.is_empty() => "This is plain text, with nothing to undo.",
         _ if !explanation.alternatives.is_empty() => {
             "That is the likeliest account, but not the only one."

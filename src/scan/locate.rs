@@ -142,7 +142,15 @@ impl Locator<'_> {
 
     /// Breaks once the place is certain.
     fn take(&mut self, block: &Searched) -> ControlFlow<()> {
-        if let Some(index) = self.unit_in(block) {
+        let own = &block.checked.diagnosis.decoded.block;
+        let named = self
+            .error
+            .bare_offset()
+            .filter(|offset| (own.offset..own.end()).contains(offset));
+        if let Some(index) = named
+            .map(|offset| (offset - own.offset) as usize)
+            .or_else(|| self.unit_in(block))
+        {
             self.found = Some(self.describe(&block.checked, index));
             return ControlFlow::Break(());
         }

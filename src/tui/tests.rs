@@ -491,6 +491,14 @@ fn a_paste_is_explained_and_each_layer_opens_as_bytes() {
         .shows("c3-83")
         .lacks("percent escapes");
     driver.press("q").shows("percent escapes");
+    driver.press("P").shows("sent to the clipboard");
+    assert!(
+        driver
+            .copied
+            .as_ref()
+            .unwrap()
+            .starts_with("import urllib.parse; print(")
+    );
     driver.press("G").shows("MySQL       CONVERT");
     driver.press("Esc").lacks("percent escapes");
 }

@@ -122,6 +122,19 @@ pub fn hex_bytes(text: &str) -> Option<Peeled> {
     (!is_unicode).then(|| peeled.standard_if(!has_foreign_escapes(text)))
 }
 
+/// Outside Unicode, Ruby's `\x{938C}` is the two bytes of one character.
+pub fn ruby_bytes(text: &str) -> Option<Peeled> {
+    let split = |bytes: &[u8]| {
+        let (pair, length) = framed(bytes, "\\x{", 4, "}")?;
+        Some((
+            Unescaped::Text(format!("\\x{:02x}\\x{:02x}", pair >> 8, pair & 0xff)),
+            length,
+        ))
+    };
+    let single = String::from_utf8(replace(text, b"\\", split)?.bytes).ok()?;
+    Some(hex_bytes(&single)?.standard_if(false))
+}
+
 pub fn octal_bytes(text: &str) -> Option<Peeled> {
     Some(unescape(text, octal_byte)?.standard_if(!has_foreign_escapes(text)))
 }

@@ -26,6 +26,7 @@ enum Style {
     HexWords,
     OctalWords,
     OctalBytes,
+    DecimalBytes,
     /// `od -c`: four columns for each character, escape or octal byte.
     Characters,
 }
@@ -68,6 +69,12 @@ impl Style {
         let (digits, radix, size) = match self {
             Self::Groups => return parse_hex(cells).ok(),
             Self::Characters => return characters(cells),
+            Self::DecimalBytes => {
+                return cells
+                    .split_whitespace()
+                    .map(|cell| cell.parse().ok())
+                    .collect();
+            }
             Self::Binary => (8, 2, 1),
             Self::HexBytes => (2, 16, 1),
             Self::HexWords => (4, 16, 2),
@@ -135,7 +142,13 @@ fn assemble(rows: &[Row], style: Style, radix: u32) -> Option<Vec<u8>> {
 
 pub fn peel(text: &str) -> Option<Peeled> {
     use Style::*;
-    let rows: Vec<Row> = text.lines().map(row).collect::<Option<_>>()?;
+    // `od -tx1c` says each row again beneath it, with no offset.
+    let is_said_again = |line: &&str| line.starts_with("        ") && row(line).is_none();
+    let rows: Vec<Row> = text
+        .lines()
+        .filter(|line| !is_said_again(line))
+        .map(row)
+        .collect::<Option<_>>()?;
     let Row::Cells { offset, cells } = rows.first()? else {
         return None;
     };
@@ -149,7 +162,14 @@ pub fn peel(text: &str) -> Option<Peeled> {
         return None;
     }
     let styles = [
-        Binary, Groups, HexBytes, HexWords, OctalWords, OctalBytes, Characters,
+        Binary,
+        Groups,
+        HexBytes,
+        HexWords,
+        OctalWords,
+        OctalBytes,
+        DecimalBytes,
+        Characters,
     ];
     let bytes = styles.into_iter().find_map(|style| {
         // Only od counts in octal. Where a `*` hides the stride, the style tells whose rows they are.

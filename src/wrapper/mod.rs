@@ -28,6 +28,7 @@ pub enum Wrapper {
     UnicodeEscapes,
     CodePointEscapes,
     ByteEscapes,
+    RubyEscapes,
     OctalEscapes,
     SurrogateEscapes,
     LostBackslashes,
@@ -85,7 +86,7 @@ const fn row(
 }
 
 #[rustfmt::skip]
-const ROWS: [Row; 28] = {
+const ROWS: [Row; 29] = {
     use Reader::{Escapes, Whole};
     use Wrapper::*;
     [
@@ -94,6 +95,7 @@ const ROWS: [Row; 28] = {
         row(UnicodeEscapes, "unicode-escapes", 4, Whole(backslash::json), "\\u escapes"),
         row(CodePointEscapes, "code-point-escapes", 8, Whole(backslash::code_points), "escapes of code points"),
         row(ByteEscapes, "byte-escapes", 4, Whole(backslash::hex_bytes), "\\x escapes of bytes"),
+        row(RubyEscapes, "ruby-escapes", 5, Whole(backslash::ruby_bytes), "Ruby's escapes of multi-byte characters"),
         row(OctalEscapes, "octal-escapes", 8, Whole(backslash::octal_bytes), "octal escapes of bytes"),
         row(SurrogateEscapes, "surrogate-escapes", 4, Whole(backslash::surrogates), "Python's surrogate escapes of bytes"),
         row(LostBackslashes, "lost-backslashes", 16, Escapes(b'u', escapes::bare_unit), "\\u escapes without their backslashes"),

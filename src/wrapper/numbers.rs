@@ -48,7 +48,11 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
 
 /// What the last pair of brackets holds, as in `[1, 2]` or `[]byte{1, 2}`, and what stands before them.
 fn bracketed(text: &str) -> Option<(&str, &str)> {
-    let text = text.trim_end_matches([';', ')']);
+    // `xxd -i` goes on to declare the length.
+    let text = text
+        .split_once("};")
+        .map_or(text, |(array, _)| &text[..=array.len()])
+        .trim_end_matches([';', ')']);
     if let Some(array) = text
         .strip_prefix('{')
         .and_then(|rest| rest.strip_suffix('}'))
@@ -64,7 +68,7 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
 
 fn names_bytes(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
-    ["byte", "uint8", "buffer", "u8"]
+    ["byte", "uint8", "buffer", "u8", "unsigned char"]
         .iter()
         .any(|word| lower.contains(word))
 }
@@ -76,7 +80,9 @@ pub fn byte_list(text: &str) -> Option<Peeled> {
     if !before.is_empty() && !is_named {
         return None;
     }
-    let value = |item: &str| match item.strip_prefix("0x") {
+    // Python lists what `hex()` gives in quotes.
+    let value = |item: &str| match item.trim_matches('\'').strip_prefix("0x") {
+        None if item.len() == 8 => u8::from_str_radix(item, 2).ok(),
         Some(digits) => u8::from_str_radix(digits, 16).ok(),
         None => item
             .parse::<u8>()
@@ -99,7 +105,13 @@ pub fn byte_list(text: &str) -> Option<Peeled> {
         peeled.doubt = ONLY_NUMBERS;
     }
     Some(peeled.standard_if(
-        before.is_empty() && text.starts_with('[') && !list.contains('x') && list.contains(','),
+        before.is_empty()
+            && text.starts_with('[')
+            && items(list).all(|item| {
+                item.parse::<i16>()
+                    .is_ok_and(|number| number.to_string() == item)
+            })
+            && list.contains(','),
     ))
 }
 
@@ -174,6 +186,7 @@ mod tests {
             r"b'c\xc3\xa9'",
             r#""c\303\251""#,
             "[63, c3, a9]",
+            "['0x63', '0xc3', '0xa9']",
         ] {
             assert_eq!(parse_bytes(text), Ok(b"c\xc3\xa9".into()), "{text}");
         }

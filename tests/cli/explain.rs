@@ -113,6 +113,10 @@ fn other_programs_count_in_other_ways() {
         ),
         "6 1 3"
     );
+    assert_eq!(
+        place("iconv: illegal input sequence at position 2", json),
+        "2 1 3"
+    );
     let folder = Folder::with(&[("a.txt", b"fine\n")]);
     let message = format!("{PYTHON} 2");
     assert_eq!(
@@ -162,6 +166,9 @@ fn diff_blames_the_less_plausible_side() {
         ("--text Müller --text M³ller", "A became B"),
         ("--text M³ller --text Müller", "B became A"),
         ("--text Müller --text M?ller", "such as ASCII's"),
+        ("--text Łódź --text Lodz", "accents"),
+        ("--text abc --text aBC", "only in case"),
+        ("--text abc --text abc\n", "only in white space"),
     ] {
         let record = run(&format!("diff --format json {arguments}"), "")
             .rows()
@@ -217,6 +224,7 @@ fn the_rows_of_real_tools_are_read() {
         "xxd -g1",
         "xxd -b",
         "xxd -p",
+        "xxd -i",
         "xxd -u -c 8",
         "hexdump",
         "hexdump -C",
@@ -227,6 +235,8 @@ fn the_rows_of_real_tools_are_read() {
         "od -b",
         "od -x",
         "od -tx1z",
+        "od -tu1",
+        "od -tx1c",
         "od -Ax -tx1",
         "od -Ad -tx1",
         "od -An -v -tx1",

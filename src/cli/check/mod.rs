@@ -24,7 +24,7 @@ use super::origin::Origin;
 use super::origin::spelt;
 use super::walk::Walk;
 use crate::diagnose::{Cause, Code, Codes, Policy, Severity};
-use crate::engine::{Check, Engine, names};
+use crate::engine::{Check, Engine, explain, names};
 use crate::explain::{Explanation, Peel};
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone, explanation};
@@ -271,7 +271,7 @@ impl Run<'_> {
                 .is_some_and(|first| matches!(first.peel, Peel::Unwrap(_)))
         };
         if let Some(text) = text
-            && crate::explain(text.as_encoded_bytes()).is_ok_and(is_wrapped)
+            && explain(text.as_encoded_bytes()).is_ok_and(is_wrapped)
         {
             lines.push(Line::plain(
                 "It looks like a notation for another text, which this reads:",

@@ -50,7 +50,7 @@ impl Inspector {
     }
 
     fn show_explanation(&mut self, title: &'static str, bytes: &[u8]) {
-        match crate::explain(bytes) {
+        match crate::engine::explain(bytes) {
             Ok(explanation) => self.panel = Some(panel::explanation(title, explanation)),
             Err(error) => self.complain(error),
         }

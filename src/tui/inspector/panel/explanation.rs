@@ -3,8 +3,8 @@
 use crossterm::event::Event;
 
 use super::{Outcome, Panel};
-use crate::explain::Explanation;
-use crate::layout::{Line, Tone, explanation};
+use crate::explain::{Explanation, Language};
+use crate::layout::explanation;
 use crate::rewrite::Plan;
 use crate::tui::canvas::Canvas;
 use crate::tui::inspector::document::Document;
@@ -16,6 +16,7 @@ use crate::wrapper::Content;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Action {
     Copy,
+    CopyCode(Language),
     GoToPlace,
 }
 
@@ -23,6 +24,12 @@ const KEYS: Keymap<Action> = Keymap(&[(
     "An explanation",
     &[
         ("y", Action::Copy, "copy"),
+        ("P", Action::CopyCode(Language::Python), "copy the Python"),
+        (
+            "J",
+            Action::CopyCode(Language::JavaScript),
+            "copy the JavaScript",
+        ),
         ("n", Action::GoToPlace, "go to the place"),
     ],
 )]);
@@ -33,6 +40,7 @@ struct ExplanationPanel {
     /// Among the layers that show.
     selected: usize,
     top: usize,
+    has_copied: bool,
     /// How many rows show and how many are hidden, as last drawn.
     extent: (usize, usize),
 }
@@ -43,6 +51,7 @@ pub fn open(title: &'static str, explanation: Explanation) -> Box<dyn Panel> {
         explanation,
         selected: 0,
         top: 0,
+        has_copied: false,
         extent: (0, 0),
     };
     panel.selected = panel.layers().len().saturating_sub(1);
@@ -55,6 +64,11 @@ impl ExplanationPanel {
             .into_iter()
             .filter_map(|(_, content)| content)
             .collect()
+    }
+
+    fn copy(&mut self, text: String) -> Outcome {
+        self.has_copied = true;
+        Outcome::Ask(Request::Copy(text))
     }
 
     fn open_layer(&self) -> Option<Outcome> {
@@ -84,13 +98,22 @@ impl ExplanationPanel {
 
 impl Panel for ExplanationPanel {
     fn handle(&mut self, event: &Event, _: &Document, _: &Plan) -> Option<Outcome> {
+        self.has_copied = false;
         match (KEYS.action(event), Browse::of(event)) {
             (Some(Action::Copy), _) => {
                 let text = match self.layers().get(self.selected)? {
                     Content::Text(text) => text.clone(),
                     Content::Bytes(bytes) => crate::unicode::escape::hex(bytes),
                 };
-                Some(Outcome::Ask(Request::Copy(text)))
+                Some(self.copy(text))
+            }
+            (Some(Action::CopyCode(language)), _) => {
+                let snippet = self
+                    .explanation
+                    .snippets()
+                    .into_iter()
+                    .find(|snippet| snippet.language == language)?;
+                Some(self.copy(snippet.line))
             }
             (Some(Action::GoToPlace), _) => self.explanation.error.clone().map(Outcome::Locate),
             (_, Some(Browse::Choose)) => self.open_layer(),
@@ -117,7 +140,18 @@ impl Panel for ExplanationPanel {
                 .flat_map(|line| line.folded(width, 4))
                 .collect(),
         ]);
-        let body = overlay::frame(canvas, Line::new(self.title, Tone::Strong), lines.len());
+        let body = overlay::frame(
+            canvas,
+            overlay::title(
+                self.title,
+                if self.has_copied {
+                    "sent to the clipboard"
+                } else {
+                    ""
+                },
+            ),
+            lines.len(),
+        );
         let height = usize::from(body.height);
         self.extent = (height, lines.len().saturating_sub(height));
         self.top = self.top.min(self.extent.1);
@@ -131,8 +165,8 @@ impl Panel for ExplanationPanel {
             hints.extend(KEYS.hints(&[(Action::GoToPlace, "go to the place in this file")]));
         }
         if selected_row.is_some() {
-            hints.extend(BROWSE.hints(&[(Browse::Choose, "open the layer as bytes")]));
-            hints.extend(KEYS.hints(&[(Action::Copy, "copy it")]));
+            hints.extend(BROWSE.hints(&[(Browse::Choose, "open as bytes")]));
+            hints.extend(KEYS.hints(&[(Action::Copy, "copy")]));
         }
         hints.push((
             "↑↓",
@@ -142,6 +176,9 @@ impl Panel for ExplanationPanel {
                 "layers"
             },
         ));
+        if !self.explanation.snippets().is_empty() {
+            hints.push(("P J", "copy the code"));
+        }
         hints.extend(BROWSE.hints(&[(Browse::Back, "back")]));
         overlay::hints(canvas, &hints);
     }
