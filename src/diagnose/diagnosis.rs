@@ -235,7 +235,7 @@ impl Diagnosis {
 
 /// The accidents and the mojibake in a block, and the changes that undo them. Of two that overlap, the first is kept.
 fn undo(decoded: &Decoded, plain: &Plain, verdict: &Verdict) -> (ChangeSet, Vec<Fault>) {
-    let mut faults = rules::accidents(decoded, verdict);
+    let mut faults = rules::accidents(plain, decoded, verdict);
     if verdict.policy.judges_text() {
         faults.extend(rules::mojibake(plain, decoded, verdict));
         faults.extend(rules::escaped_mojibake(decoded, verdict));

@@ -42,69 +42,27 @@ impl Escapes {
         }
     }
 
-    /// The escapes in `text` that the rules should see through. Those of plain ASCII stay, so its syntax stays too.
-    #[inline]
-    fn find(self, text: &[u8]) -> impl Iterator<Item = (Range<usize>, Escape)> {
-        let mut at = if self == Self::None { text.len() } else { 0 };
-        let mut json_line = 0..0;
-        let syntax = self.syntax();
-        let introducer = syntax.introducer();
-        std::iter::from_fn(move || {
-            loop {
-                let rest = text.get(at..)?;
-                let start = at
-                    + if rest.first() == Some(&introducer) {
-                        0
-                    } else {
-                        memchr::memchr(introducer, rest)?
-                    };
-                let found = match syntax {
-                    Syntax::Json => read(&text[start..]),
-                    _ => syntax
-                        .read_char(&text[start..])
-                        .map(|(c, length)| (Escape::Char(c), length)),
-                };
-                let Some((escape, length)) = found else {
-                    at = start + 2;
-                    continue;
-                };
-                at = start + length;
-                if self == Self::EmbeddedJson && !json_line.contains(&start) {
-                    let line = line_near(text, start, NEARBY);
-                    let ends_a_key = |quote: usize| {
-                        text[line.start..line.start + quote]
-                            .last()
-                            .is_some_and(|&last| last > b' ')
-                    };
-                    if !memchr::memmem::find_iter(&text[line.clone()], b"\":").any(ends_a_key) {
-                        at = at.max(line.end);
-                        continue;
-                    }
-                    json_line = line;
-                }
-                if !matches!(escape, Escape::Char(' '..='~' | '\t' | '\n' | '\r')) {
-                    return Some((start..at, escape));
-                }
-            }
-        })
+    fn find(self, text: &[u8]) -> Finder<'_> {
+        Finder {
+            escapes: self,
+            text,
+            at: if self == Self::None { text.len() } else { 0 },
+            json_line: 0..0,
+        }
     }
 
-    /// `text` with those escapes spelt out, if it has any. A lone surrogate stays as it is.
+    /// `text` with its escapes spelt out, if it has any. A lone surrogate stays as it is.
     pub fn unescape(self, text: &[u8]) -> Option<Vec<u8>> {
         let mut plain = Vec::new();
         let mut copied = 0;
-        for (range, escape) in self.find(text) {
+        let mut finder = self.find(text);
+        while let Some((range, escape)) = finder.next() {
             if let Escape::Char(c) = escape {
                 plain.reserve(text.len() - copied);
-                if copied < range.start {
-                    plain.extend_from_slice(&text[copied..range.start]);
-                }
-                // A copy of a fixed size is one store.
-                let mut bytes = [0; 4];
-                let length = plain.len() + c.encode_utf8(&mut bytes).len();
-                plain.extend_from_slice(&bytes);
-                plain.truncate(length);
-                copied = range.end;
+                plain.extend_from_slice(&text[copied..range.start]);
+                plain.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+                finder.spell_rest_of_word(&mut plain);
+                copied = finder.at;
             }
         }
         if copied == 0 {
@@ -228,6 +186,78 @@ impl Escapes {
     }
 }
 
+/// Gives the escapes in a text that the rules should see through. Those of plain ASCII stay, so its syntax stays too.
+struct Finder<'a> {
+    escapes: Escapes,
+    text: &'a [u8],
+    at: usize,
+    /// The line last found to hold JSON.
+    json_line: Range<usize>,
+}
+
+impl Iterator for Finder<'_> {
+    type Item = (Range<usize>, Escape);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let text = self.text;
+        let syntax = self.escapes.syntax();
+        loop {
+            let start = self.at + memchr::memchr(syntax.introducer(), text.get(self.at..)?)?;
+            let found = match syntax {
+                Syntax::Json => read(&text[start..]),
+                _ => syntax
+                    .read_char(&text[start..])
+                    .map(|(c, length)| (Escape::Char(c), length)),
+            };
+            let Some((escape, length)) = found else {
+                self.at = start + 2;
+                continue;
+            };
+            self.at = start + length;
+            if self.escapes == Escapes::EmbeddedJson && !self.json_line.contains(&start) {
+                let line = line_near(text, start, NEARBY);
+                let ends_a_key = |quote: usize| {
+                    text[line.start..line.start + quote]
+                        .last()
+                        .is_some_and(|&last| last > b' ')
+                };
+                if !memchr::memmem::find_iter(&text[line.clone()], b"\":").any(ends_a_key) {
+                    self.at = self.at.max(line.end);
+                    continue;
+                }
+                self.json_line = line;
+            }
+            if !matches!(escape, Escape::Char(' '..='~' | '\t' | '\n' | '\r')) {
+                return Some((start..self.at, escape));
+            }
+        }
+    }
+}
+
+impl Finder<'_> {
+    /// Passes the escapes of letters that follow at once, and appends their text. Most scripts are nothing but such runs.
+    #[inline]
+    fn spell_rest_of_word(&mut self, plain: &mut Vec<u8>) {
+        if !matches!(self.escapes, Escapes::Json | Escapes::Properties) {
+            return;
+        }
+        while let Some(code @ (0x80..0xd800 | 0xe000..)) = unit(&self.text[self.at..]) {
+            let continuation = |shift: u16| 0x80 | (code >> shift & 0x3f) as u8;
+            if code < 0x800 {
+                plain.extend_from_slice(&[0xc0 | (code >> 6) as u8, continuation(0)]);
+            } else {
+                plain.extend_from_slice(&[
+                    0xe0 | (code >> 12) as u8,
+                    continuation(6),
+                    continuation(0),
+                ]);
+            }
+            self.at += LENGTH;
+        }
+    }
+}
+
 fn push_escape(c: char, is_upper_case: bool, out: &mut String) {
     for unit in c.encode_utf16(&mut [0; 2]) {
         let _ = if is_upper_case {
@@ -292,6 +322,27 @@ mod tests {
         assert_eq!(Escapes::Json.unescape(text), Some(plain.into()));
         assert_eq!(Escapes::Json.changes(text).apply(text), plain.as_bytes());
         assert_eq!(Escapes::EmbeddedJson.unescape(text), None);
+    }
+
+    #[test]
+    fn a_run_of_escapes_is_spelt_as_json_reads_it() {
+        crate::testing::seeded(200, |random| {
+            let ranges = [
+                '\u{80}'..='\u{900}',
+                '\u{d700}'..='\u{e100}',
+                '\u{ff00}'..='\u{10100}',
+            ];
+            let text: String = (0..8)
+                .map(|_| {
+                    let range = ranges[random.usize(..3)].clone();
+                    random.char(range)
+                })
+                .collect();
+            assert_eq!(
+                Escapes::Json.unescape(Syntax::Json.spell(&text).as_bytes()),
+                Some(text.into())
+            );
+        });
     }
 
     #[test]

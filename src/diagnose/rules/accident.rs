@@ -6,6 +6,7 @@ use crate::decode::utf8;
 use crate::diagnose::cause::{Accident, Cause};
 use crate::diagnose::decoded::Decoded;
 use crate::diagnose::fault::{Fault, Repair};
+use crate::diagnose::plain::Plain;
 use crate::diagnose::verdict::Verdict;
 use crate::format::{Escapes, FieldEnds};
 use crate::kernel::Marks;
@@ -23,15 +24,16 @@ struct Guess {
     restored: char,
 }
 
-pub fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
+pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
     let mut faults = in_bytes(decoded.text(), &decoded.sweep.malformed);
     let escapes = verdict.format.escapes();
     for fault in &mut faults {
-        if let Some(Repair::Replace(plain)) = &mut fault.repair {
-            *plain = escapes.write(std::mem::take(plain), b"");
+        if let Some(Repair::Replace(replacement)) = &mut fault.repair {
+            *replacement = escapes.write(std::mem::take(replacement), b"");
         }
     }
-    let may_have_escapes = decoded.sweep.has_unicode_escape || !verdict.policy.judges_text();
+    // A lone surrogate is an escape that the plain text still has.
+    let may_have_escapes = plain.sweep().has_unicode_escape || !verdict.policy.judges_text();
     if may_have_escapes && matches!(escapes, Escapes::Json | Escapes::Properties) {
         faults.extend(in_escapes(decoded.text(), escapes));
     }
