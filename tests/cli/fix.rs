@@ -299,3 +299,34 @@ fn a_test_or_a_lesson_about_mojibake_keeps_its_examples() {
     assert_eq!(folder.run("fix hw.md").text(), lesson);
     assert_eq!(folder.run("fix a.csv").text(), "a,b\ncafé,café\n");
 }
+
+#[test]
+fn thousands_of_rows_that_alternate_with_utf16_are_all_converted() {
+    let words = ["Straße", "a", "nicht öffnen", "für", "Fehler beim Lesen"];
+    let mut mixed = Vec::new();
+    let mut expected = String::new();
+    for number in 0..3000 {
+        // The first rows are long enough to show the habit.
+        let word = words[if number < 20 { 4 } else { number % words.len() }];
+        mixed.extend(
+            format!("{number} status\n")
+                .bytes()
+                .chain(crate::utf16le(&format!("{word}\n"))),
+        );
+        expected += &format!("{number} status\n{word}\n");
+    }
+    assert_eq!(run("fix", mixed).text(), expected);
+}
+
+#[test]
+fn a_long_run_of_one_hidden_character_is_one_place() {
+    let text = format!("a{}b\n", "\u{a0}".repeat(500));
+    assert_eq!(
+        run("check --format json", &text).findings("code length places"),
+        ["invisible 1000 1"]
+    );
+    assert_eq!(
+        run("fix --also invisible", &text).text(),
+        format!("a{}b\n", " ".repeat(500))
+    );
+}

@@ -82,7 +82,8 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
         let is_announced =
             expect == Expect::StartOfSource && start == 0 && wide_bom(bytes).is_some();
         // Two units amid narrow text are stray NULs.
-        let is_scrap = end - start < 3 * encoding.unit()
+        let is_scrap = amid == Amid::Anything
+            && end - start < 3 * encoding.unit()
             && (end < bytes.len() || !encoding.decode(&bytes[start..]).is_ascii())
             && wide_bom(&bytes[start..]).is_none()
             && !matches!(expect, Expect::Continuing(_));
@@ -100,6 +101,9 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
         }
         stretches.extend((end > start).then_some((start..end, encoding)));
         floor = end;
+        if amid == Amid::NarrowLines {
+            misses = 0;
+        }
         from = end.max(from).max(start + 1).min(bytes.len());
         opening = wide_bom(&bytes[end..])
             .filter(|_| end > start)
