@@ -11,7 +11,8 @@ if job == "duckdb":
 
     # A length alone could be answered without reading the strings.
     started = time.perf_counter()
-    csv = "read_csv(?, columns = {id: BIGINT, text: VARCHAR}, header = true, quote = '\"', escape = '\"', auto_detect = false)"
+    # With its usual buffer, its parallel reader gives up on cells of several lines.
+    csv = "read_csv(?, buffer_size = 64000000)"
     reader = {"parquet": "read_parquet(?)", "csv": csv, "jsonl": "read_ndjson(?)"}[path.rsplit(".")[-1]]
     duckdb.execute(f"SELECT max(hash(text)) FROM {reader}", [path]).fetchall()
     print(time.perf_counter() - started)
