@@ -239,11 +239,11 @@ impl Exercise {
             return None;
         }
         let is_typing = self.takes_typing() && !self.typed.text().is_empty();
-        let turn = TURNS
-            .action(event)
-            .filter(|&turn| !self.bench.is_asking() && !(is_typing && turn == Turn::Keys));
-        if let Some(turn) = turn {
-            return self.take_turn(turn);
+        if let Some(turn) = TURNS.action(event) {
+            let is_text = self.bench.is_asking() || (is_typing && turn == Turn::Keys);
+            if !is_text {
+                return self.take_turn(turn);
+            }
         }
         // With nothing typed, there is no caret for the arrows to move.
         let is_arrow = match name.as_deref() {
