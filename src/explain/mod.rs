@@ -4,13 +4,14 @@
 //! | --- | --- |
 //! | `layer` | A step, and what lies under it |
 //! | `decoding`, `search` | The likeliest steps, from the rows of `wrapper` and of `diagnose::search` |
-//! | `message` | What a program's error says about some bytes |
+//! | `message`, `fragment` | What a program's error says about some bytes, and what so few bytes may be |
 //! | `loss`, `route` | The steps from an expected text to the one that came, lossy ones included |
 //! | `cures`, `code` | What stops the damage, and the lines that undo it |
 
 mod code;
 mod cures;
 mod decoding;
+mod fragment;
 mod layer;
 mod loss;
 mod message;
@@ -21,8 +22,9 @@ use std::sync::Arc;
 
 pub use code::{Language, Snippet};
 pub use cures::{Cure, Damage};
+pub use fragment::guesses;
 pub use layer::{Layer, Peel};
-pub use message::{ErrorMessage, Unit, guesses};
+pub use message::{ErrorMessage, Unit};
 pub use route::Route;
 
 use crate::decode::Encoding;
