@@ -30,6 +30,14 @@ fn account_of(misreading: &Misreading, text: &str) -> Option<Account> {
     })
 }
 
+/// How far the one at `index` is ahead of the best of the others. `ranked` has the best first.
+fn lead_of<T>(ranked: &[T], index: usize, gain: fn(&T) -> Bits) -> Bits {
+    let rival = ranked.get(usize::from(index == 0));
+    rival.map_or(Bits::INFINITY, |rival| {
+        (gain(&ranked[index]) - gain(rival)).max(0.0)
+    })
+}
+
 /// The best few accounts of `text` as misread UTF-8, each with the chance that it is right.
 pub fn as_misread_utf8(text: &str, most: usize) -> Vec<(Account, f32)> {
     let text = search::scored_part(text);
@@ -39,10 +47,7 @@ pub fn as_misread_utf8(text: &str, most: usize) -> Vec<(Account, f32)> {
         all.retain(|account| account.undone.restored > 0);
     }
     let judge = |(index, account): (usize, &Account)| {
-        let rival = all.get(usize::from(index == 0));
-        let lead = rival.map_or(Bits::INFINITY, |rival| {
-            (account.gain() - rival.gain()).max(0.0)
-        });
+        let lead = lead_of(&all, index, Account::gain);
         let features = decision::of_account(text, account, lead, &Surroundings::alone(text));
         (account.clone(), features.chance())
     };
@@ -58,10 +63,7 @@ pub fn as_misread_legacy(text: &str, most: usize) -> Vec<(Account, f32)> {
     let mut all = search::misreadings(&Sample::of([text.as_bytes()]));
     all.dedup_by(|a, b| a.readings[0].words == b.readings[0].words);
     let judge = |(index, misreading): (usize, &Misreading)| {
-        let rival = all.get(usize::from(index == 0));
-        let lead = rival.map_or(Bits::INFINITY, |rival| {
-            (misreading.gain() - rival.gain()).max(0.0)
-        });
+        let lead = lead_of(&all, index, Misreading::gain);
         let features = decision::of_misreading(misreading, lead, [1; 3], text);
         Some((account_of(misreading, text)?, features.chance()))
     };
