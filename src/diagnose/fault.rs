@@ -63,12 +63,13 @@ impl Fault {
     fn escapes_in(&self, text: &[u8]) -> Vec<Range<usize>> {
         let Range { start, end } = self.range;
         let mut runs = ChangeSet::default();
-        for escapes in [Escapes::Json, Escapes::Entities, Escapes::Percent] {
-            if runs.is_empty() && self.cause.code() != Code::Escaped {
-                escapes
-                    .changes(&text[start..end])
-                    .iter()
-                    .for_each(|(range, _)| runs.replace_on(range, b""));
+        if self.cause.code() != Code::Escaped {
+            let first_that_fits = [Escapes::Json, Escapes::Entities, Escapes::Percent]
+                .into_iter()
+                .map(|escapes| escapes.changes(&text[start..end]))
+                .find(|changes| !changes.is_empty());
+            for (range, _) in first_that_fits.unwrap_or_default().iter() {
+                runs.replace_on(range, b"");
             }
         }
         if runs.is_empty() {
