@@ -7,7 +7,7 @@ use crate::model::{self, Bits};
 use crate::wrapper::Content;
 
 /// The prior that bytes are not UTF-8, on top of each legacy encoding's own.
-const NOT_UTF_8: Bits = 3.0;
+pub const NOT_UTF_8: Bits = 3.0;
 const WIDE: [(Encoding, Bits); 4] = [
     (Encoding::UTF_16LE, 8.0),
     (Encoding::UTF_16BE, 10.0),

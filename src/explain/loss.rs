@@ -9,6 +9,9 @@ use crate::model::Bits;
 use crate::unicode::normalize::Form;
 use crate::unicode::properties::is_mark;
 
+/// The prior of `Loss::Accents`, alone or before another loss.
+pub const STRIPPED_ACCENTS: Bits = 4.0;
+
 /// The limits that columns and buffers have. Any prefix is a cut at some length.
 const USUAL_LIMITS: [usize; 20] = [
     10, 16, 20, 25, 30, 32, 40, 50, 60, 64, 80, 100, 128, 200, 250, 255, 256, 500, 1000, 1024,
@@ -67,7 +70,7 @@ impl Loss {
     /// Those that may have made `got` of `text`, with their priors.
     pub fn candidates(text: &str, got: &str) -> Vec<(Self, Bits)> {
         let mut all = vec![
-            (Self::Accents, 4.0),
+            (Self::Accents, STRIPPED_ACCENTS),
             (Self::LowBytes, 10.0),
             (Self::UnitEncoder, 7.0),
         ];

@@ -4,7 +4,8 @@
 use std::fmt;
 
 use super::Damage;
-use super::loss::Loss;
+use super::decoding::NOT_UTF_8;
+use super::loss::{Loss, STRIPPED_ACCENTS};
 use crate::decode::Encoding;
 use crate::diagnose::search::{self, Chain, Page, Step};
 use crate::model::{self, Bits};
@@ -15,7 +16,6 @@ const MOST_PEELED: usize = 16;
 const UNRELATED: Bits = 10.0;
 /// For each step after the first, so that the short route wins.
 const ONE_MORE: Bits = 2.0;
-const NOT_UTF_8: Bits = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Leg {
@@ -47,10 +47,7 @@ impl Stop {
     }
 
     fn text(&self) -> Option<&str> {
-        match &self.content {
-            Content::Text(text) => Some(text),
-            Content::Bytes(_) => None,
-        }
+        self.content.text()
     }
 
     fn after(&self, leg: Leg, prior: Bits, text: String) -> Self {
@@ -129,7 +126,7 @@ fn forwards(text: &str, ends: &[Stop]) -> Vec<Stop> {
             Loss::Accents
                 .apply(text)
                 .filter(|plain| plain != text)
-                .map(|plain| start.after(Leg::Lose(Loss::Accents), 4.0, plain)),
+                .map(|plain| start.after(Leg::Lose(Loss::Accents), STRIPPED_ACCENTS, plain)),
         );
     }
     let mut stops = vec![start];

@@ -44,10 +44,7 @@ impl Node {
     }
 
     fn text(&self) -> Option<&str> {
-        match &self.content {
-            Content::Text(text) => Some(text),
-            Content::Bytes(_) => None,
-        }
+        self.content.text()
     }
 
     fn of(content: Content) -> Self {

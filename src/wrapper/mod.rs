@@ -132,6 +132,13 @@ pub enum Content {
 }
 
 impl Content {
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Bytes(_) => None,
+        }
+    }
+
     /// Its bytes, which for text are UTF-8.
     pub fn as_bytes(&self) -> &[u8] {
         match self {
