@@ -13,12 +13,8 @@ use std::{env, fs};
 
 use anyhow::{Result, bail};
 use corpus::Words;
-use format::{EDGE, Family, LANES, LANGUAGES, SLOT_COUNT};
+use format::{EDGE, FAMILIES, Family, LANES, LANGUAGES, SLOT_COUNT};
 
-const FAMILIES: [Family; 8] = {
-    use Family::*;
-    [Latin, Cyrillic, Greek, Hebrew, Arabic, Thai, Cjk, Other]
-};
 /// A letter that a language never uses costs this many bits more than it does in the whole family.
 const FOREIGN_LETTER_BITS: f64 = 10.0;
 const MOST_BITS: f64 = 27.0;

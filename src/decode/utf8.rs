@@ -11,7 +11,7 @@ pub fn is_continuation(byte: u8) -> bool {
 }
 
 /// The length and value of the sequence that starts `bytes`, which is not empty.
-#[inline]
+#[inline(always)]
 pub fn first(bytes: &[u8]) -> (usize, Value) {
     let bits = |byte: u8| u32::from(byte & 0x3f);
     match *bytes {
@@ -89,7 +89,7 @@ pub fn start_of(bytes: &[u8], at: usize) -> usize {
 }
 
 /// The character that starts at `at`, if one does.
-#[inline]
+#[inline(always)]
 pub fn char_at(bytes: &[u8], at: usize) -> Option<char> {
     match first(bytes.get(at..).filter(|rest| !rest.is_empty())?) {
         (_, Value::Char(c)) => Some(c),

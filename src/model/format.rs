@@ -28,6 +28,11 @@ pub enum Family {
     Other,
 }
 
+pub const FAMILIES: [Family; 8] = {
+    use Family::*;
+    [Latin, Cyrillic, Greek, Hebrew, Arabic, Thai, Cjk, Other]
+};
+
 /// Each language's CLDR code, its name, and its prior in bits. A `*` code is a pool of a family's other languages.
 #[rustfmt::skip]
 pub const LANGUAGES: [(&str, &str, u8); 53] = [
@@ -50,6 +55,7 @@ pub const LANGUAGES: [(&str, &str, u8); 53] = [
 
 impl Family {
     /// Its languages, as indexes into [`LANGUAGES`].
+    #[inline]
     pub fn languages(self) -> Range<usize> {
         const STARTS: [usize; 9] = [0, 32, 40, 41, 43, 47, 48, 52, 53];
         STARTS[self as usize]..STARTS[self as usize + 1]

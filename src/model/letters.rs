@@ -18,9 +18,12 @@ pub struct Word {
     shared: u32,
     history: [char; 2],
     capitals: u32,
+    /// The rows of the last two letters and of the last one, if they were looked up. The next letter backs off by them.
+    bigram: Option<Option<usize>>,
+    unigram: Option<Option<usize>>,
 }
 
-#[inline]
+#[inline(always)]
 fn row(family: Family, gram: [char; 3]) -> Option<usize> {
     let (mut slot, fingerprint) = key(family, gram);
     loop {
@@ -34,6 +37,7 @@ fn row(family: Family, gram: [char; 3]) -> Option<usize> {
 }
 
 impl Default for Word {
+    #[inline(always)]
     fn default() -> Self {
         Self {
             family: None,
@@ -42,12 +46,14 @@ impl Default for Word {
             shared: 0,
             history: ['\0', EDGE],
             capitals: 0,
+            bigram: None,
+            unigram: None,
         }
     }
 }
 
 impl Word {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, family: Family, letter: char, upper: bool) {
         self.family = Some(family);
         let previous = self.history[1];
@@ -67,6 +73,7 @@ impl Word {
         self.predict(family, letter);
     }
 
+    #[inline(always)]
     pub fn push_mark(&mut self, family: Family, mark: char) {
         self.has_non_ascii = true;
         match (family, mark) {
@@ -77,43 +84,46 @@ impl Word {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn predict(&mut self, family: Family, c: char) {
         let [a, b] = self.history;
         self.history = [b, c];
-        let trigrams = a != '\0' && family != Family::Cjk;
-        if trigrams {
+        let known_bigram = self.bigram.take();
+        let known_unigram = self.unigram.take();
+        if a != '\0' && family != Family::Cjk {
             if let Some(costs) = row(family, [a, b, c]) {
                 return self.add(costs);
             }
-            self.back_off(family, ['\0', a, b]);
+            self.back_off(family, known_bigram, ['\0', a, b]);
         }
-        if let Some(costs) = row(family, ['\0', b, c]) {
+        if let Some(costs) = *self.bigram.insert(row(family, ['\0', b, c])) {
             return self.add(costs);
         }
-        self.back_off(family, ['\0', '\0', b]);
-        match row(family, ['\0', '\0', c]) {
+        self.back_off(family, known_unigram, ['\0', '\0', b]);
+        match *self.unigram.insert(row(family, ['\0', '\0', c])) {
             Some(costs) => self.add(costs),
             None => self.shared += UNSEEN_LETTER,
         }
     }
 
-    fn back_off(&mut self, family: Family, context: [char; 3]) {
-        if let Some(costs) = row(family, context) {
+    #[inline(always)]
+    fn back_off(&mut self, family: Family, known: Option<Option<usize>>, context: [char; 3]) {
+        if let Some(costs) = known.unwrap_or_else(|| row(family, context)) {
             self.add(costs + family.languages().len());
         }
     }
 
     /// Adds every lane, which is quicker than adding only the family's; the others are never read.
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, row: usize) {
-        for (cost, &added) in self.costs.iter_mut().zip(&MODEL[row..row + LANES]) {
+        let added: [u8; LANES] = *MODEL[row..].first_chunk().expect("the model is padded");
+        for (cost, added) in self.costs.iter_mut().zip(added) {
             *cost += i32::from(added);
         }
     }
 
     /// The cost in each language, and the cost that they share, in eighths of a bit.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, family: Family) -> (&[i32; LANES], u32) {
         self.predict(family, EDGE);
         (&self.costs, 8 * self.shared)

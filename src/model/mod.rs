@@ -5,16 +5,21 @@
 
 mod format;
 mod letters;
+mod memo;
 mod symbols;
 
+use fearless_simd::{Level, dispatch};
 pub use format::Family;
-use format::{Kind, LANGUAGES};
+use format::{Kind, LANES, LANGUAGES};
 use letters::Word;
+pub use memo::remembered;
 
 use crate::decode::{Malformed, Value, utf8};
 
 pub type Bits = f32;
 
+/// The most languages in a family other than the Latin one.
+const FEW_LANES: usize = 8;
 /// A word from another language costs this much more than it would there.
 const LOAN_WORD: i32 = 8 * 8;
 /// English turns up in every language's files.
@@ -54,7 +59,8 @@ impl Languages {
 pub struct Score {
     /// The cost in a language that none of the words belong to.
     ceiling: u32,
-    savings: [i32; LANGUAGES.len()],
+    /// For each language, and then zeros, so that any family fills whole vectors.
+    savings: [i32; LANGUAGES.len().next_multiple_of(LANES)],
 }
 
 /// The cost of `text` in the language that suits it best. `text` is UTF-8, and may be malformed.
@@ -64,7 +70,7 @@ pub fn cost(text: &[u8]) -> Bits {
 
 /// The family of `c`, if it is a letter.
 pub fn family(c: char) -> Option<Family> {
-    if let Kind::Letter { family, .. } = format::kind(c) {
+    if let Kind::Letter { family, .. } = memo::kind(c) {
         Some(family)
     } else {
         None
@@ -98,7 +104,13 @@ impl Score {
         (self.ceiling as i32 - saving) as Bits / 8.0
     }
 
-    pub fn of(mut text: &[u8]) -> Self {
+    pub fn of(text: &[u8]) -> Self {
+        // The loops over languages become vector code, as wide as the processor has it.
+        dispatch!(Level::new(), _simd => Self::of_each_character(text))
+    }
+
+    #[inline(always)]
+    fn of_each_character(mut text: &[u8]) -> Self {
         let mut score = Self::default();
         let mut word = Word::default();
         let mut before = '\n';
@@ -114,7 +126,7 @@ impl Score {
                 after_fault = true;
                 continue;
             };
-            match (format::kind(c), word.family) {
+            match (memo::kind(c), word.family) {
                 (
                     Kind::Letter {
                         family,
@@ -142,24 +154,40 @@ impl Score {
         score
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(&mut self, word: &mut Word) {
-        let Some(family) = word.family else { return };
-        let languages = family.languages();
-        let is_ascii = !word.has_non_ascii;
-        let (costs, shared) = word.finish(family);
-        let costs = &costs[..languages.len()];
-        let best = costs.iter().fold(i32::MAX, |best, &cost| best.min(cost)) + LOAN_WORD;
-        let ceiling = if is_ascii {
-            best.min(costs[0] + ENGLISH_WORD)
-        } else {
-            best
-        };
-        self.ceiling += ceiling as u32 + shared;
-        for (saving, cost) in self.savings[languages].iter_mut().zip(costs) {
-            *saving += (ceiling - cost).max(0);
+        match word.family {
+            None => return,
+            Some(Family::Latin) => self.add_word::<LANES>(word, Family::Latin),
+            Some(family) => self.add_word::<FEW_LANES>(word, family),
         }
         *word = Word::default();
+    }
+
+    #[inline(always)]
+    fn add_word<const WIDTH: usize>(&mut self, word: &mut Word, family: Family) {
+        let languages = family.languages();
+        let is_ascii = !word.has_non_ascii;
+        let (all_lanes, shared) = word.finish(family);
+        let mut costs = [0; WIDTH];
+        let mut least = i32::MAX;
+        for lane in 0..WIDTH {
+            costs[lane] = if lane < languages.len() {
+                all_lanes[lane]
+            } else {
+                i32::MAX
+            };
+            least = least.min(costs[lane]);
+        }
+        let mut ceiling = least + LOAN_WORD;
+        if is_ascii {
+            ceiling = ceiling.min(costs[0] + ENGLISH_WORD);
+        }
+        self.ceiling += ceiling as u32 + shared;
+        let savings = &mut self.savings[languages.start..][..WIDTH];
+        for lane in 0..WIDTH {
+            savings[lane] += (ceiling - costs[lane]).max(0);
+        }
     }
 
     /// The least cost and its language, in an encoding that was made for `native`.
@@ -226,6 +254,18 @@ mod tests {
                 cost(real.as_bytes()) + 5.0 < cost(misread.as_bytes()),
                 "{real}"
             );
+        }
+    }
+
+    #[test]
+    fn every_family_fits_its_lanes() {
+        for family in format::FAMILIES {
+            let most = if family == Family::Latin {
+                LANES
+            } else {
+                FEW_LANES
+            };
+            assert!(family.languages().len() <= most, "{family:?}");
         }
     }
 

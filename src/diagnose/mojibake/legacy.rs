@@ -112,11 +112,14 @@ pub fn strangeness(text: &str) -> Bits {
     let words = search::words(text.as_bytes())
         .filter(|word| bytecount::num_chars(word) > 1)
         .take(6);
-    let joined = words
-        .map(|word| &word[..crate::decode::utf8::start_of(word, word.len().min(96))])
-        .collect::<Vec<_>>()
-        .join(&b' ');
-    Score::of(&joined).least() - USUAL_BITS * (1 + search::characters(&joined)) as Bits
+    let mut joined = Vec::with_capacity(128);
+    for word in words {
+        joined.extend(&word[..crate::decode::utf8::start_of(word, word.len().min(96))]);
+        joined.push(b' ');
+    }
+    joined.pop();
+    let cost = model::remembered(&joined, || Score::of(&joined).least());
+    cost - USUAL_BITS * (1 + search::characters(&joined)) as Bits
 }
 
 /// What `chain` makes of `text`, and the bits that this saves.
