@@ -1,5 +1,9 @@
 //! The readings of a sample: as raw bytes in each legacy encoding, and as legacy text that was read in another.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
 use super::accounts::{Account, REPEAT, unscored};
 use super::chain::{Chain, Step};
 use super::page::Page;
@@ -8,10 +12,11 @@ use super::undo::bytes_behind;
 use crate::decode::{Encoding, PLACEHOLDER};
 use crate::model::{Bits, Language, Languages, Score};
 
-/// Every encoding is tried on this many bytes, and only the close ones on the rest.
-const FIRST_ROUND: usize = 128;
+/// A smaller sample is too short to rule any encoding out on a part of it.
+const WORTH_HEATS: usize = 256;
+/// Every encoding is tried on the first bytes, and only the close ones go on: so many bytes, and at least so many.
+const HEATS: [(usize, usize); 2] = [(40, 10), (128, 4)];
 const CLOSE: Bits = 70.0;
-const LEAST_KEPT: usize = 5;
 /// For a byte that the encoding does not map, on top of the model's cost for a fault.
 const UNMAPPED: Bits = 16.0;
 /// A word may be no language in any reading, such as a row of a table. What it costs beyond its ASCII and this much
@@ -51,8 +56,17 @@ struct Scorer<'a> {
     sample: &'a Sample,
     /// The cost above which each word counts only in part.
     caps: Vec<Bits>,
-    /// The texts met so far. Many encodings give the same one.
-    known: Vec<(Vec<Vec<u8>>, Score, Vec<Bits>)>,
+    /// For each word, the hashes of the texts that it has been read as. Many encodings give the same one.
+    known: Vec<Vec<(u64, usize)>>,
+    /// What those index: the score of each text, with its least cost.
+    scores: Vec<(Score, Bits)>,
+}
+
+/// The words of a reading so far.
+struct Total {
+    score: Score,
+    /// What the model's cost is corrected by.
+    extra: Bits,
 }
 
 impl<'a> Scorer<'a> {
@@ -69,16 +83,54 @@ impl<'a> Scorer<'a> {
         Self {
             sample,
             caps: sample.words.iter().map(cap).collect(),
-            known: Vec::new(),
+            known: vec![Vec::new(); sample.words.len()],
+            scores: Vec::new(),
         }
+    }
+
+    fn empty_total(&self) -> Total {
+        Total {
+            score: self.sample.context.clone(),
+            extra: -self.sample.context.least(),
+        }
+    }
+
+    /// Adds `text` to `total` as the word at `index`, and gives that word's own cost.
+    fn add(&mut self, total: &mut Total, index: usize, text: &[u8], encoding: Encoding) -> Bits {
+        let hash = FixedState::default().hash_one(text);
+        let known = self.known[index].iter().find(|(known, _)| *known == hash);
+        let slot = known.map_or(self.scores.len(), |&(_, slot)| slot);
+        if slot == self.scores.len() {
+            let score = Score::of(text);
+            let least = score.least();
+            self.scores.push((score, least));
+            self.known[index].push((hash, slot));
+        }
+        let (score, own) = &self.scores[slot];
+        total.score.add(score);
+        total.extra -= (1.0 - PART_THAT_COUNTS) * (own - self.caps[index]).max(0.0);
+        if encoding != Encoding::UTF_8 {
+            total.extra += UNMAPPED * bytecount::count(text, PLACEHOLDER) as Bits;
+        }
+        *own
+    }
+
+    /// The cost of [`Self::read`], without its prior. It keeps no text, which makes it quicker.
+    fn cost_in(&mut self, page: Page) -> Bits {
+        let mut total = self.empty_total();
+        let mut text = Vec::new();
+        for (index, word) in self.sample.words.iter().enumerate() {
+            text.clear();
+            word.decode_into(page.encoding(), &mut text);
+            self.add(&mut total, index, &text, page.encoding());
+        }
+        total.score.best(page.languages()).0 + total.extra
     }
 
     fn read(&mut self, encoding: Encoding, prior: Bits) -> Reading {
         let decode = |word: &Word| {
-            let mut text = encoding.decode(&word.bytes);
-            if word.is_cut && str::from_utf8(&text).is_err() {
-                text.truncate(crate::decode::utf8::start_of(&text, text.len() - 1));
-            }
+            let mut text = Vec::new();
+            word.decode_into(encoding, &mut text);
             text
         };
         let native = Page::of(encoding).map_or(Languages::ALL, Page::languages);
@@ -97,35 +149,18 @@ impl<'a> Scorer<'a> {
         prior: Bits,
         native: Languages,
     ) -> Reading {
-        let index = self
-            .known
-            .iter()
-            .position(|(known, ..)| *known == texts)
-            .unwrap_or_else(|| {
-                let mut total = self.sample.context.clone();
-                let score = |text: &Vec<u8>| {
-                    let score = Score::of(text);
-                    total.add(&score);
-                    score.least()
-                };
-                let costs = texts.iter().map(score).collect();
-                self.known.push((texts.clone(), total, costs));
-                self.known.len() - 1
-            });
-        let (_, total, costs) = &self.known[index];
-        let (mut cost, language) = total.best(native);
-        for ((text, own), cap) in texts.iter().zip(costs).zip(&self.caps) {
-            cost -= (1.0 - PART_THAT_COUNTS) * (own - cap).max(0.0);
-            if encoding != Encoding::UTF_8 {
-                cost += UNMAPPED * bytecount::count(text, PLACEHOLDER) as Bits;
-            }
+        let mut total = self.empty_total();
+        let mut words = Vec::with_capacity(texts.len());
+        for (index, text) in texts.into_iter().enumerate().take(self.caps.len()) {
+            let own = self.add(&mut total, index, &text, encoding);
+            words.push((text, own));
         }
-        let words = texts.into_iter().zip(costs.iter().copied()).collect();
+        let (cost, language) = total.score.best(native);
         Reading {
             encoding,
             chain: None,
             words,
-            cost: cost + prior - self.sample.context.least(),
+            cost: cost + total.extra + prior,
             prior,
             language,
         }
@@ -187,15 +222,18 @@ impl<'a> Scorer<'a> {
     /// The close readings, the best first. Those that give the same text are one, under the likeliest name.
     fn rank(&mut self, prior: impl Fn(Page) -> Bits) -> Vec<Reading> {
         let mut pages: Vec<Page> = Page::all().collect();
-        if self.sample.size() > 2 * FIRST_ROUND {
-            let start = self.sample.start(FIRST_ROUND);
-            let mut first = Scorer::new(&start);
+        for (size, least_kept) in HEATS {
+            if self.sample.size() <= WORTH_HEATS {
+                break;
+            }
+            let start = self.sample.start(size);
+            let mut heat = Scorer::new(&start);
             let mut costs: Vec<(Bits, Page)> = pages
                 .iter()
-                .map(|&page| (first.read(page.encoding(), prior(page)).cost, page))
+                .map(|&page| (heat.cost_in(page) + prior(page), page))
                 .collect();
             costs.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let limit = (costs[0].0 + CLOSE).max(costs[LEAST_KEPT].0);
+            let limit = (costs[0].0 + CLOSE).max(costs[least_kept - 1].0);
             pages = costs
                 .into_iter()
                 .take_while(|&(cost, _)| cost <= limit)
@@ -243,7 +281,7 @@ pub fn readings_of_bytes(sample: &Sample, favour: impl Fn(Encoding) -> Bits) -> 
     let mut readings = scorer.rank(prior);
     // Mojibake that was saved in a legacy encoding is no language in that one. It is searched on from the two in which
     // such files are found.
-    if sample.high_bytes().count() < sample.size() * 9 / 10 || sample.size() < FIRST_ROUND {
+    if sample.high_bytes().count() < sample.size() * 9 / 10 || sample.size() < WORTH_HEATS / 2 {
         for page in [Page::MAC, Page::WESTERN] {
             let plain = scorer.read(page.encoding(), prior(page));
             readings.push(scorer.undo(plain));

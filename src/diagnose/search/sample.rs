@@ -1,5 +1,6 @@
 //! The words that a text is judged on: each once, in an order that owes nothing to where they stand.
 
+use crate::decode::{Encoding, utf8};
 use crate::model::{Bits, Score};
 use crate::text::first_non_ascii;
 
@@ -24,6 +25,16 @@ pub struct Word {
     pub bytes: Vec<u8>,
     /// It may end within a character.
     pub is_cut: bool,
+}
+
+impl Word {
+    /// Fills the empty `text` with it as `encoding` reads it, less any character that was cut.
+    pub fn decode_into(&self, encoding: Encoding, text: &mut Vec<u8>) {
+        encoding.decode_into(&self.bytes, text);
+        if self.is_cut && str::from_utf8(text).is_err() {
+            text.truncate(utf8::start_of(text, text.len() - 1));
+        }
+    }
 }
 
 /// Whether `byte` parts words in every encoding: it is never the end of a multi-byte character.
