@@ -1,10 +1,10 @@
 //! Decoding whole stretches to UTF-8, at speed. The result agrees with [`sequences`], sequence for sequence.
 
-use encoding_rs::DecoderResult;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u8x64, u16x16};
 
 use super::encoding::HighHalf;
+use super::pairs::Pairs;
 use super::{ByteOrder, Encoding, Scheme, Sequence, Value, sequences, wide};
 
 /// Stands in decoded text for one malformed sequence of another encoding. It is malformed UTF-8, one column wide.
@@ -21,7 +21,10 @@ impl Encoding {
                 dispatch!(Level::new(), simd => utf16(simd, bytes, order, out))
             }
             (Scheme::Ebcdic(table), _) => ebcdic(bytes, table, out),
-            (Scheme::MultiByte(library), _) => self.multi_byte(bytes, library, out),
+            (Scheme::MultiByte(library), _) => {
+                let pairs = Pairs::of(self, library);
+                dispatch!(Level::new(), simd => multi_byte(simd, bytes, pairs, out))
+            }
             _ => sequences(bytes, self).for_each(|sequence| push(sequence.value, out)),
         }
     }
@@ -30,33 +33,6 @@ impl Encoding {
         let mut out = Vec::new();
         self.decode_into(bytes, &mut out);
         out
-    }
-
-    fn multi_byte(
-        self,
-        mut bytes: &[u8],
-        library: &'static encoding_rs::Encoding,
-        out: &mut Vec<u8>,
-    ) {
-        let mut written = out.len();
-        // Half-width katakana grow the most: one byte becomes three.
-        out.resize(written + 3 * bytes.len() + 4, 0);
-        loop {
-            let mut decoder = library.new_decoder_without_bom_handling();
-            let (result, read, count) =
-                decoder.decode_to_utf8_without_replacement(bytes, &mut out[written..], true);
-            written += count;
-            let DecoderResult::Malformed(length, beyond) = result else {
-                break;
-            };
-            let fault = &bytes[read - usize::from(length) - usize::from(beyond)..];
-            bytes = &fault[sequences(fault, self)
-                .next()
-                .map_or(0, |sequence| sequence.bytes().len())..];
-            out[written] = PLACEHOLDER;
-            written += 1;
-        }
-        out.truncate(written);
     }
 }
 
@@ -85,10 +61,10 @@ fn push(value: Value, out: &mut Vec<u8>) {
 }
 
 /// Up to three bytes of UTF-8 and their count, so that a character is one store with no branch.
-type Packed = [u8; 4];
+pub(super) type Packed = [u8; 4];
 
 #[inline]
-fn pack(c: Option<char>) -> Packed {
+pub(super) fn pack(c: Option<char>) -> Packed {
     let mut packed = [PLACEHOLDER, 0, 0, 1];
     if let Some(c) = c {
         packed[3] = c.encode_utf8(&mut packed).len() as u8;
@@ -96,38 +72,111 @@ fn pack(c: Option<char>) -> Packed {
     packed
 }
 
-fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
-    if bytes.len() < 256 {
-        out.reserve(2 * bytes.len() + 4);
-        for &byte in bytes {
-            if byte.is_ascii() {
-                out.push(byte);
-            } else {
-                let packed = pack(high_half[usize::from(byte & 0x7f)]);
-                let length = out.len() + usize::from(packed[3]);
-                out.extend_from_slice(&packed);
-                out.truncate(length);
+#[inline(always)]
+fn push_packed(packed: Packed, out: &mut Vec<u8>) {
+    let length = out.len() + usize::from(packed[3]);
+    out.extend_from_slice(&packed);
+    out.truncate(length);
+}
+
+/// Copies the ASCII that `bytes` start with, and gives the rest.
+#[inline(always)]
+fn copy_ascii<'a, S: Simd>(simd: S, mut bytes: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
+    while let Some(group) = bytes.first_chunk::<64>() {
+        let high = u8x64::load_array_ref(simd, group).simd_ge(0x80);
+        let length = high.to_bitmask().trailing_zeros() as usize;
+        // A copy of a fixed size needs no call.
+        let end = out.len() + length;
+        out.extend_from_slice(group);
+        out.truncate(end);
+        bytes = &bytes[length..];
+        if length < group.len() {
+            return bytes;
+        }
+    }
+    while let [ascii @ ..0x80, rest @ ..] = bytes {
+        out.push(*ascii);
+        bytes = rest;
+    }
+    bytes
+}
+
+#[inline(always)]
+fn multi_byte<S: Simd>(simd: S, mut bytes: &[u8], pairs: Pairs, out: &mut Vec<u8>) {
+    out.reserve(bytes.len() + bytes.len() / 2 + 4);
+    loop {
+        while let Some(packed) = pairs.packed(bytes) {
+            push_packed(packed, out);
+            bytes = &bytes[2..];
+        }
+        match bytes.first() {
+            None => return,
+            Some(..0x80) => bytes = copy_ascii(simd, bytes, out),
+            Some(_) => {
+                let (length, value) = pairs.first(bytes);
+                push(value, out);
+                bytes = &bytes[length..];
             }
         }
-        return;
     }
-    let table: [Packed; 256] = std::array::from_fn(|byte| {
-        pack(if byte < 0x80 {
-            Some(char::from(byte as u8))
-        } else {
-            high_half[byte - 0x80]
-        })
-    });
-    let (groups, tail) = bytes.as_chunks::<16>();
-    out.reserve(bytes.len() + bytes.len() / 4);
-    for group in groups {
-        if group.is_ascii() {
-            out.extend_from_slice(group)
-        } else {
-            extend_packed(group, &table, out)
+}
+
+fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
+    /// Less is not worth making a table for.
+    const LONG: usize = 256;
+    let packed = |byte: u8| match byte {
+        ..0x80 => [byte, 0, 0, 1],
+        _ => pack(high_half[usize::from(byte & 0x7f)]),
+    };
+    let mut rest = bytes;
+    if bytes.len() >= LONG {
+        let table = std::array::from_fn(|byte| packed(byte as u8));
+        out.reserve(bytes.len() + bytes.len() / 4);
+        rest = dispatch!(Level::new(), simd => by_table(simd, bytes, &table, out));
+    }
+    out.reserve(2 * rest.len() + 4);
+    for &byte in rest {
+        push_packed(packed(byte), out);
+    }
+}
+
+/// Decodes all but the last few `bytes`, which it gives.
+#[inline(always)]
+fn by_table<'a, S: Simd>(
+    simd: S,
+    mut bytes: &'a [u8],
+    table: &[Packed; 256],
+    out: &mut Vec<u8>,
+) -> &'a [u8] {
+    /// With more letters beyond ASCII than this in a group, it is quicker to look each byte up.
+    const SPARSE: u32 = 10;
+    while let Some(window) = bytes.first_chunk::<128>() {
+        let mut high = u8x64::from_slice(simd, &window[..64])
+            .simd_ge(0x80)
+            .to_bitmask();
+        bytes = &bytes[64..];
+        if high.count_ones() > SPARSE {
+            for group in window[..64].as_chunks().0 {
+                extend_packed(group, table, out);
+            }
+            continue;
+        }
+        let mut start = 0;
+        loop {
+            let at = high.trailing_zeros() as usize;
+            // A copy of a fixed size needs no call.
+            let end = out.len() + at - start;
+            out.extend_from_slice(&window[start..][..64]);
+            out.truncate(end);
+            if high == 0 {
+                break;
+            }
+            push_packed(table[usize::from(window[at])], out);
+            start = at + 1;
+            high &= high - 1;
         }
     }
-    single_byte(tail, high_half, out);
+    bytes
 }
 
 fn ebcdic(bytes: &[u8], table: &super::ebcdic::Table, out: &mut Vec<u8>) {
@@ -140,7 +189,7 @@ fn ebcdic(bytes: &[u8], table: &super::ebcdic::Table, out: &mut Vec<u8>) {
         .for_each(|&byte| push(Value::Char(table[usize::from(byte)]), out));
 }
 
-#[inline]
+#[inline(always)]
 fn extend_packed(group: &[u8; 16], table: &[Packed; 256], out: &mut Vec<u8>) {
     let start = out.len();
     out.extend_from_slice(&[0; 68]);

@@ -78,7 +78,7 @@ impl Encoding {
 
     /// The WHATWG name, or else IANA's.
     pub fn name(self) -> &'static str {
-        ROWS[usize::from(self.0)].name
+        ROWS[self.row()].name
     }
 
     /// The encoding that mojiscope's own tables call `name`.
@@ -88,9 +88,14 @@ impl Encoding {
             .expect("the tables name only encodings of the catalog")
     }
 
+    /// Its index in the catalog.
+    pub(super) fn row(self) -> usize {
+        self.0.into()
+    }
+
     #[inline]
     pub(crate) fn scheme(self) -> Scheme {
-        ROWS[usize::from(self.0)].scheme
+        ROWS[self.row()].scheme
     }
 
     /// The bytes in one code unit.
@@ -169,7 +174,7 @@ impl Encoding {
         let Scheme::SingleByte(page) = self.scheme() else {
             return None;
         };
-        Some(TABLES[usize::from(self.0)].get_or_init(|| Box::new(page.high_half())))
+        Some(TABLES[self.row()].get_or_init(|| Box::new(page.high_half())))
     }
 }
 

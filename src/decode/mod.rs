@@ -11,6 +11,7 @@ mod encode;
 mod encoding;
 mod explain;
 mod legacy;
+mod pairs;
 mod sequence;
 mod sequences;
 mod utf7;

@@ -1,6 +1,7 @@
 //! The iterator over sequences, and the way to find a boundary from the middle of a text.
 
 use super::legacy::{self, Shift};
+use super::pairs::Pairs;
 use super::{Encoding, LONGEST_SEQUENCE, Scheme, Sequence, Value, utf7, utf8, wide};
 
 /// How far back a multi-byte legacy encoding is searched for a sure boundary.
@@ -68,7 +69,7 @@ impl Iterator for Sequences<'_> {
             Scheme::Utf16StrayCr(order) => wide::first_utf16_with_stray_cr(bytes, order),
             Scheme::Utf32(order) => wide::first_utf32(bytes, order),
             Scheme::SingleByte(_) => (1, legacy::single_byte(bytes[0], self.encoding.high_half()?)),
-            Scheme::MultiByte(encoding) => legacy::first_multi_byte(bytes, encoding),
+            Scheme::MultiByte(library) => Pairs::of(self.encoding, library).first(bytes),
             Scheme::Iso2022Jp => legacy::first_iso_2022_jp(bytes, &mut self.shift),
             Scheme::Utf7 => utf7::first(bytes, &mut self.base64),
             Scheme::Ebcdic(table) => (1, Value::Char(table[usize::from(bytes[0])])),
