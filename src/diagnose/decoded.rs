@@ -56,10 +56,16 @@ impl Decoded {
         let is_foreign = verdict
             .given(stage)
             .is_some_and(|given| given != Encoding::UTF_8);
+        // Bytes that will be transcoded are not worth a search for suspects.
+        let first_depth = if stage == Stage::Source && verdict.is_known_to_be_foreign() {
+            Depth::Validity
+        } else {
+            depth
+        };
         let mut sweep = if is_foreign {
             Sweep::default()
         } else {
-            kernel::sweep(&bytes, depth)
+            kernel::sweep(&bytes, first_depth)
         };
         let mut regions =
             encoding::around_binary(verdict.regions(block, &bytes, &sweep, stage), spans);
@@ -67,8 +73,8 @@ impl Decoded {
         if rewritten.is_none() && !spans.is_empty() {
             rewritten = Some(bytes.into_owned());
         }
-        if let Some(text) = &rewritten {
-            sweep = kernel::sweep(text, depth);
+        if rewritten.is_some() || first_depth != depth {
+            sweep = kernel::sweep(rewritten.as_deref().unwrap_or(block.bytes()), depth);
         }
         Self {
             block: Arc::clone(block),

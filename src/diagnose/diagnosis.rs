@@ -166,7 +166,7 @@ impl Diagnosis {
     }
 
     pub fn malformed_count_before(&self, end: usize) -> usize {
-        self.malformed.count_before(end)
+        self.malformed.count_in(0..end)
     }
 
     /// The places of the plain malformed sequences.

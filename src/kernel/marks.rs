@@ -1,12 +1,19 @@
 //! A set of positions in a block, one bit each, so that its size does not depend on how many there are.
 
+use std::ops::Range;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marks {
+    /// Empty if it was made with no mark, which is usual.
     words: Vec<u64>,
 }
 
 impl Marks {
+    #[inline(always)]
     pub(super) fn new(words: Vec<u64>) -> Self {
+        if words.iter().fold(0, |any, word| any | word) == 0 {
+            return Self::default();
+        }
         Self { words }
     }
 
@@ -21,39 +28,46 @@ impl Marks {
             .sum()
     }
 
-    pub fn count_before(&self, end: usize) -> usize {
-        let whole = self
-            .words
-            .iter()
-            .take(end / 64)
-            .map(|word| word.count_ones());
-        let part = self
-            .words
-            .get(end / 64)
-            .map(|word| (word & ((1 << (end % 64)) - 1)).count_ones());
-        whole.chain(part).sum::<u32>() as usize
+    #[inline]
+    pub fn count_in(&self, range: Range<usize>) -> usize {
+        let Range { start, end } = range;
+        let mut count = 0;
+        for index in start / 64..end.div_ceil(64).min(self.words.len()) {
+            let mut word = self.words[index];
+            if index == start / 64 {
+                word &= u64::MAX << (start % 64);
+            }
+            if index == end / 64 {
+                word &= (1 << (end % 64)) - 1;
+            }
+            count += word.count_ones() as usize;
+        }
+        count
     }
 
-    pub fn remove(&mut self, positions: std::ops::Range<usize>) {
+    pub fn remove(&mut self, positions: Range<usize>) {
         for position in positions.start..positions.end.min(64 * self.words.len()) {
             self.words[position / 64] &= !(1 << (position % 64));
         }
     }
 
     /// The last position before `end`.
+    #[inline]
     pub fn last_before(&self, end: usize) -> Option<usize> {
-        let below_end = |index: usize| {
-            if index == end / 64 {
-                (1 << (end % 64)) - 1
-            } else {
-                u64::MAX
-            }
-        };
-        let mut words = (0..self.words.len().min(end / 64 + 1))
-            .map(|index| (index, self.words[index] & below_end(index)));
-        words
-            .rfind(|&(_, word)| word != 0)
-            .map(|(index, word)| 64 * index + word.ilog2() as usize)
+        let mut index = (end / 64).min(self.words.len());
+        let below_end = (1 << (end % 64)) - 1;
+        let mut word = self.words.get(index).map_or(0, |word| word & below_end);
+        while word == 0 {
+            index = index.checked_sub(1)?;
+            word = self.words[index];
+        }
+        Some(64 * index + word.ilog2() as usize)
+    }
+
+    /// The first position from `start` on.
+    #[inline]
+    pub fn first_from(&self, start: usize) -> Option<usize> {
+        self.from(start).next()
     }
 
     /// The positions, in order.
@@ -62,6 +76,7 @@ impl Marks {
     }
 
     /// The positions from `start` on, in order.
+    #[inline]
     pub fn from(&self, start: usize) -> impl Iterator<Item = usize> {
         let mut index = start / 64;
         let mut word = self

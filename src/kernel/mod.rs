@@ -3,6 +3,7 @@
 //! It is written once, for 64 bytes at a time, and compiled for each instruction set; the best one that the
 //! processor has is chosen at run time. It never stops at a fault, so damaged input is as quick as clean.
 
+mod coverage;
 mod marks;
 mod search;
 mod spellings;
@@ -10,6 +11,7 @@ mod suspects;
 mod validity;
 mod window;
 
+pub use coverage::{Coverage, coverage};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 pub use marks::Marks;
@@ -43,7 +45,7 @@ pub struct Sweep {
     pub suspects: Marks,
     /// The first byte of each character that may be, or be next to, Western mojibake.
     pub garbled: Marks,
-    /// The first non-ASCII byte after each line ending, quote or usual separator of fields.
+    /// The first non-ASCII byte after each control, quote or usual separator of fields.
     pub field_openers: Marks,
 }
 
@@ -102,9 +104,9 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
                 let separators = here.simd_eq(b'"')
                     | here.simd_eq(b',')
                     | here.simd_eq(b';')
-                    | here.simd_eq(b'\t')
+                    | here.simd_lt(b' ')
                     | here.simd_eq(b'|');
-                let ends = line_feeds | returns | separators.to_bitmask();
+                let ends = separators.to_bitmask();
                 let sum;
                 (sum, seeking_opener) = (!high).carrying_add(ends, seeking_opener);
                 field_openers[index] = sum & high;
@@ -117,12 +119,11 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
             faulty.push(number);
         }
     }
-    let [suspects, garbled, field_openers] = [suspects, garbled, field_openers].map(Marks::new);
     Sweep {
         malformed: find_malformed(simd, bytes, &faulty),
-        suspects,
-        garbled,
-        field_openers,
+        suspects: Marks::new(suspects),
+        garbled: Marks::new(garbled),
+        field_openers: Marks::new(field_openers),
         ..sweep
     }
 }
@@ -194,7 +195,7 @@ mod tests {
                 bytes[..at]
                     .iter()
                     .rev()
-                    .take_while(|b| !b"\r\n\",;\t|".contains(b))
+                    .take_while(|&&byte| byte >= b' ' && !b"\",;|".contains(&byte))
                     .all(u8::is_ascii)
             };
             let openers: Vec<usize> = (0..bytes.len())

@@ -64,7 +64,11 @@ fn in_other_alphabets<S: Simd>(w: Window<S>) -> u64 {
 
 #[inline(always)]
 fn in_longer_sequences<S: Simd>(w: Window<S>) -> u64 {
-    let punctuation_or_radical = w.is(0, 0xe2) & (w.within(1, 0x80, 0x81) | w.at(1).simd_ge(0xbc));
+    // Quotes and dashes pass for syntax only where a word starts.
+    let within_a_word = w.at(-1).simd_ge(0x80) | ((w.at(-1) | 0x20) - b'a').simd_lt(26);
+    let typography = w.is(1, 0x80) & w.within(2, 0x90, 0xa7) & within_a_word;
+    let punctuation_or_radical =
+        w.is(0, 0xe2) & (w.within(1, 0x80, 0x81) & !typography | w.at(1).simd_ge(0xbc));
     let cjk = w.is(0, 0xe3)
         & (w.is(1, 0x80) & w.is(2, 0x80)
             | w.is(1, 0x82) & w.within(2, 0x99, 0x9a)

@@ -1,7 +1,7 @@
 //! UTF-8 validity: a quick test for any error, and the exact starts of the malformed sequences.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x16, u8x64};
+use fearless_simd::{mask8x64, u8x16, u8x64};
 
 use super::window::Window;
 use crate::decode::utf8;
@@ -61,10 +61,9 @@ pub fn errors<S: Simd>(window: Window<S>) -> u8x64<S> {
     pairs ^ (announced & TWO_CONTINUATIONS)
 }
 
-/// One bit for each malformed sequence that starts in the window, which lies at `start` of `bytes`.
+/// The lanes where a well-formed character of several bytes starts.
 #[inline(always)]
-pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 {
-    let w = window;
+pub fn good_leads<S: Simd>(w: Window<S>) -> mask8x64<S> {
     let one = w.within(1, 0x80, 0xbf);
     let two = one & w.within(2, 0x80, 0xbf);
     let three = two & w.within(3, 0x80, 0xbf);
@@ -77,7 +76,16 @@ pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 
         | w.is(0, 0xed) & !below_a0
         | w.is(0, 0xf0) & below_90
         | w.is(0, 0xf4) & !below_90;
-    let bad_leads = w.at(0).simd_ge(0xc0) & (!complete | out_of_range);
+    complete & !out_of_range
+}
+
+/// One bit for each malformed sequence that starts in the window, which lies at `start` of `bytes`.
+#[inline(always)]
+pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 {
+    let w = window;
+    let one = w.within(1, 0x80, 0xbf);
+    let two = one & w.within(2, 0x80, 0xbf);
+    let bad_leads = w.at(0).simd_ge(0xc0) & !good_leads(w);
 
     let back_one = w.within(-1, 0x80, 0xbf);
     let back_two = w.within(-2, 0x80, 0xbf);

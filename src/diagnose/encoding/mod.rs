@@ -77,17 +77,13 @@ pub fn regions<'a>(
         .chain([(bytes.len()..bytes.len(), Encoding::UTF_8)])
     {
         let narrow = &bytes[narrow_start..wide.start];
-        let swept_again =
-            (narrow.len() < bytes.len()).then(|| kernel::sweep(narrow, Depth::Validity));
-        let sweep = swept_again.as_ref().unwrap_or(sweep);
-        let mut others = Vec::new();
-        if !sweep.malformed.is_empty() && !is_noisy(narrow) {
-            others = pages::regions(narrow, &sweep.malformed, known());
-        }
-        if sweep.has_nul_or_escape {
-            others.extend(iso_2022_jp_lines(narrow));
-            others.sort_by_key(|region| region.bytes.start);
-        }
+        let others = if narrow.len() == bytes.len() {
+            narrow_regions(narrow, sweep, &known)
+        } else if narrow.is_ascii() {
+            iso_2022_jp_lines(narrow)
+        } else {
+            narrow_regions(narrow, &kernel::sweep(narrow, Depth::Validity), &known)
+        };
         for Region {
             bytes,
             encoding,
@@ -105,6 +101,19 @@ pub fn regions<'a>(
         found.push(Region::new(wide, encoding, Basis::Structure));
     }
     tile(bytes, found)
+}
+
+/// The parts of `narrow` text that are not UTF-8, in order.
+fn narrow_regions<'a>(narrow: &[u8], sweep: &Sweep, known: impl Fn() -> Known<'a>) -> Vec<Region> {
+    let mut regions = Vec::new();
+    if !sweep.malformed.is_empty() && !is_noisy(narrow) {
+        regions = pages::regions(narrow, &sweep.malformed, known());
+    }
+    if sweep.has_nul_or_escape {
+        regions.extend(iso_2022_jp_lines(narrow));
+        regions.sort_by_key(|region| region.bytes.start);
+    }
+    regions
 }
 
 /// The legacy encodings in `narrow` text.
@@ -210,7 +219,7 @@ pub fn transcode(bytes: &[u8], regions: &mut [Region]) -> Option<Vec<u8>> {
     let mut text = regions
         .iter()
         .any(|region| region.encoding != Encoding::UTF_8)
-        .then(Vec::new);
+        .then(|| Vec::with_capacity(bytes.len() + bytes.len() / 2));
     for region in regions {
         region.text = match &mut text {
             Some(text) => {

@@ -5,16 +5,14 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt};
-
 use super::legacy::{Hints, LegacyPage};
-use super::pieces::{self, Piece, Shape};
+use super::pieces::{Cutter, Piece, Shape};
 use super::{Basis, Region};
 use crate::decode::Encoding;
 use crate::diagnose::decision::Answer;
 use crate::diagnose::search::{Reading, Sample, words};
 use crate::kernel::Marks;
-use crate::model::{Bits, Score};
+use crate::model::{self, Bits, Score};
 
 const MOST_PAGES: usize = 4;
 /// How many pieces are looked at for a further page.
@@ -46,7 +44,7 @@ pub struct Known<'a> {
 pub fn establish(bytes: &[u8], malformed: &Marks, hints: Hints) -> Vec<Arc<LegacyPage>> {
     find_pages(
         bytes,
-        &pieces::of_invalid_lines(bytes, malformed),
+        &Cutter::new(bytes, malformed).invalid_lines(),
         Vec::new(),
         hints,
     )
@@ -54,7 +52,8 @@ pub fn establish(bytes: &[u8], malformed: &Marks, hints: Hints) -> Vec<Arc<Legac
 
 /// The pieces of `bytes` that are in a legacy encoding.
 pub fn regions(bytes: &[u8], malformed: &Marks, known: Known) -> Vec<Region> {
-    let invalid = pieces::of_invalid_lines(bytes, malformed);
+    let mut cutter = Cutter::new(bytes, malformed);
+    let invalid = cutter.invalid_lines();
     let mut pages = known.pages.to_vec();
     if known.may_have_more {
         pages = find_pages(bytes, &invalid, pages, known.hints);
@@ -62,30 +61,37 @@ pub fn regions(bytes: &[u8], malformed: &Marks, known: Known) -> Vec<Region> {
     if pages.is_empty() {
         return Vec::new();
     }
-    let pieces = pieces::with_valid_lines(bytes, invalid);
-    let region = |(piece, label): (&Piece, usize)| {
-        let page = &pages[label.checked_sub(1)?];
-        let ending = bytes[piece.range.end..]
+    let pieces = cutter.with_valid_lines(invalid);
+    let labels = labels(bytes, &pieces, &pages);
+    let mut regions = Vec::new();
+    let mut first = 0;
+    // Only ASCII lies between one piece and the next.
+    for run in labels.chunk_by(|a, b| a == b) {
+        let start = pieces[first].range.start;
+        first += run.len();
+        let Some(page) = run[0]
+            .checked_sub(1)
+            .map(|index| &pages[usize::from(index)])
+        else {
+            continue;
+        };
+        let end = pieces[first - 1].range.end;
+        let ending = bytes[end..]
             .iter()
             .take(2)
             .take_while(|byte| b"\r\n".contains(byte));
-        let range = piece.range.start..piece.range.end + ending.count();
-        Some(Region::new(
-            range,
+        regions.push(Region::new(
+            start..end + ending.count(),
             page.encoding(),
             Basis::Ranked(Arc::clone(page)),
-        ))
-    };
-    pieces
-        .iter()
-        .zip(labels(bytes, &pieces, &pages))
-        .filter_map(region)
-        .collect()
+        ));
+    }
+    regions
 }
 
 /// The first non-ASCII words of a piece.
 fn judged_part(piece: &[u8]) -> Vec<u8> {
-    let mut part = Vec::new();
+    let mut part = Vec::with_capacity(piece.len().min(3 * JUDGED) + 1);
     for word in words(piece) {
         part.extend(&word[..word.len().min(2 * JUDGED)]);
         if part.len() > JUDGED {
@@ -97,17 +103,23 @@ fn judged_part(piece: &[u8]) -> Vec<u8> {
 }
 
 fn cost(words: &[u8], encoding: Encoding) -> Bits {
-    Score::of(&encoding.decode(words)).least()
+    model::remembered((words, encoding), || {
+        Score::of(&encoding.decode(words)).least()
+    })
 }
 
 fn cost_in(words: &[u8], page: &LegacyPage) -> Bits {
-    let undone = page
-        .best()
-        .chain
-        .and_then(|chain| chain.undo(str::from_utf8(&page.encoding().decode(words)).ok()?));
-    let plain = cost(words, page.encoding());
-    undone.map_or(plain, |undone| {
-        plain.min(Score::of(undone.text.as_bytes()).least())
+    let encoding = page.encoding();
+    let plain = cost(words, encoding);
+    let Some(chain) = page.best().chain else {
+        return plain;
+    };
+    model::remembered((words, encoding, chain), || {
+        let text = String::from_utf8(encoding.decode(words)).ok();
+        let undone = text.and_then(|text| chain.undo(&text));
+        undone.map_or(plain, |undone| {
+            plain.min(Score::of(undone.text.as_bytes()).least())
+        })
     })
 }
 
@@ -233,7 +245,7 @@ fn find_pages(
 }
 
 /// For each piece, 0 if it is UTF-8, or else its page's index plus one.
-fn labels(bytes: &[u8], pieces: &[Piece], pages: &[Arc<LegacyPage>]) -> Vec<usize> {
+fn labels(bytes: &[u8], pieces: &[Piece], pages: &[Arc<LegacyPage>]) -> Vec<u8> {
     let count = |shape: Shape| pieces.iter().filter(|piece| piece.shape == shape).count();
     let foreign = count(Shape::Foreign);
     let is_legacy_text =
@@ -257,7 +269,7 @@ fn cheapest_labels(
     pieces: &[Piece],
     pages: &[Arc<LegacyPage>],
     legacy: Option<usize>,
-) -> Vec<usize> {
+) -> Vec<u8> {
     const STATES: usize = MOST_PAGES + 1;
     let is_legacy_text = legacy.is_some();
     let foreign = legacy.unwrap_or(0);
@@ -265,13 +277,13 @@ fn cheapest_labels(
     let only = |state: usize| {
         std::array::from_fn(|other| if other == state { 0.0 } else { Bits::INFINITY })
     };
-    // Rows repeat their words, and the model is slow.
-    let mut judged: HashMap<Vec<u8>, [Bits; STATES]> = HashMap::new();
-    let mut costs = |piece: &Piece| -> [Bits; STATES] {
+    let settled_state = |piece: &Piece| match piece.shape {
+        Shape::SurelyUtf8 | Shape::Noise if !is_legacy_text => Some(0),
+        Shape::Foreign | Shape::Noise if is_legacy_text && pages.len() == 1 => Some(1),
+        _ => None,
+    };
+    let costs = |piece: &Piece| -> [Bits; STATES] {
         let for_utf8 = match piece.shape {
-            Shape::SurelyUtf8 if !is_legacy_text => return only(0),
-            Shape::Noise if !is_legacy_text => return only(0),
-            Shape::Foreign | Shape::Noise if is_legacy_text && pages.len() == 1 => return only(1),
             Shape::Foreign | Shape::Noise if is_legacy_text => Bits::INFINITY,
             _ if is_legacy_text => {
                 BY_CHANCE
@@ -284,17 +296,13 @@ fn cheapest_labels(
             _ => -2.0,
         };
         let words = judged_part(&bytes[piece.range.clone()]);
-        let in_each = |words: &Vec<u8>| {
-            std::array::from_fn(|state| match state.checked_sub(1) {
-                None => cost(words, Encoding::UTF_8),
-                Some(page) => pages
-                    .get(page)
-                    .map_or(Bits::INFINITY, |page| cost_in(words, page)),
-            })
-        };
-        let mut all = *judged.entry(words).or_insert_with_key(in_each);
-        all[0] += for_utf8;
-        all
+        std::array::from_fn(|state| match state.checked_sub(1) {
+            None if for_utf8 == Bits::INFINITY => for_utf8,
+            None => for_utf8 + cost(&words, Encoding::UTF_8),
+            Some(page) => pages
+                .get(page)
+                .map_or(Bits::INFINITY, |page| cost_in(&words, page)),
+        })
     };
     let cheapest = |totals: [Bits; STATES]| {
         (0..STATES)
@@ -303,9 +311,17 @@ fn cheapest_labels(
     };
     let mut totals = [0.0; STATES];
     let mut came_from = Vec::with_capacity(pieces.len());
+    let mut last_settled = None;
     for piece in pieces {
+        let settled = settled_state(piece);
+        // A run of settled pieces weighs no more than one of them.
+        if let Some(state) = settled.filter(|_| settled == last_settled) {
+            came_from.push([state as u8; STATES]);
+            continue;
+        }
+        last_settled = settled;
         let best = cheapest(totals);
-        let own = costs(piece);
+        let own = settled.map_or_else(|| costs(piece), only);
         let switch = |state: usize| match piece.starts_line {
             _ if state > 0 && best > 0 => SWITCH_OF_PAGE,
             true => SWITCH_BETWEEN_LINES,
@@ -318,7 +334,7 @@ fn cheapest_labels(
     let mut state = cheapest(totals);
     let mut labels = vec![0; pieces.len()];
     for (label, from) in labels.iter_mut().zip(came_from).rev() {
-        *label = state;
+        *label = state as u8;
         state = usize::from(from[state]);
     }
     labels

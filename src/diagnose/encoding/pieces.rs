@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::decode::utf8;
 use crate::format::FieldEnds;
-use crate::kernel::Marks;
-use crate::text::{count_where, first_non_ascii, has_noise, is_noise, line_around, without_bom};
+use crate::kernel::{self, Coverage, Marks};
+use crate::text::{has_noise, is_noise, without_bom};
 
 /// A line that is valid UTF-8 with this many continuation bytes is UTF-8, whatever else it could be.
 pub const SURE_CONTINUATIONS: usize = 12;
@@ -15,6 +15,16 @@ pub struct Piece {
     pub range: Range<usize>,
     pub shape: Shape,
     pub starts_line: bool,
+}
+
+impl Piece {
+    fn line(range: Range<usize>, shape: Shape) -> Self {
+        Self {
+            range,
+            shape,
+            starts_line: true,
+        }
+    }
 }
 
 /// How well a piece's non-ASCII bytes fit UTF-8.
@@ -31,114 +41,13 @@ pub enum Shape {
     Noise,
 }
 
-/// The pieces of the lines that are not valid UTF-8, in order.
-pub fn of_invalid_lines(bytes: &[u8], malformed: &Marks) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    let mut at = 0;
-    let mut leads = Leads::of(bytes, malformed);
-    let may_have_noise = has_noise(bytes);
-    while let Some(fault) = malformed.from(at).next() {
-        let mut line = line_around(bytes, fault);
-        at = line.end;
-        // A byte order mark is UTF-8, whatever follows it.
-        line.start = line.end - without_bom(&bytes[line.clone()]).len();
-        if may_have_noise && is_noisy_line(&bytes[line.clone()]) {
-            pieces.push(Piece {
-                range: line,
-                shape: Shape::Noise,
-                starts_line: true,
-            });
-        } else if !leads.is_mostly_utf8 && !may_have_utf8(&bytes[line.clone()]) {
-            pieces.push(Piece {
-                range: line,
-                shape: Shape::Foreign,
-                starts_line: true,
-            });
-        } else {
-            cut_line(bytes, line, &mut leads, &mut pieces);
-        }
-    }
-    pieces
-}
-
-fn is_noisy_line(line: &[u8]) -> bool {
-    16 * line
-        .iter()
-        .filter(|&&byte| is_noise(byte) && byte != 0x01 && byte < 0x1a)
-        .count()
-        > line.len()
-}
-
-/// Whether a lead has a continuation after it. It does not stop early, which lets the compiler make vector code of it.
-fn may_have_utf8(line: &[u8]) -> bool {
-    let pairs = line.iter().zip(line.get(1..).unwrap_or_default());
-    pairs.fold(false, |any, (&lead, &next)| {
-        any | (lead >= 0xc2) & utf8::is_continuation(next)
-    })
-}
-
-/// `invalid` and the valid non-ASCII lines between them, in order.
-pub fn with_valid_lines(bytes: &[u8], invalid: Vec<Piece>) -> Vec<Piece> {
-    let mut pieces = Vec::with_capacity(invalid.len());
-    let mut at = 0;
-    for next in invalid.into_iter().map(Some).chain([None]) {
-        let end = next.as_ref().map_or(bytes.len(), |piece| piece.range.start);
-        while let Some(distance) = first_non_ascii(&bytes[at.min(end)..end]) {
-            let mut range = line_around(bytes, at + distance);
-            range.end = range.end.min(end);
-            let continuations = range.len() - bytecount::num_chars(&bytes[range.clone()]);
-            let shape = if continuations >= SURE_CONTINUATIONS {
-                Shape::SurelyUtf8
-            } else {
-                Shape::Valid
-            };
-            at = range.end;
-            pieces.push(Piece {
-                range,
-                shape,
-                starts_line: true,
-            });
-        }
-        at = next.as_ref().map_or(end, |piece| piece.range.end);
-        pieces.extend(next);
-    }
-    pieces
-}
-
-/// Which lead bytes the well-formed characters of a text use, if it is mostly UTF-8.
-struct Leads<'a> {
+/// A text that is not all UTF-8.
+pub struct Cutter<'a> {
     bytes: &'a [u8],
+    coverage: Coverage,
     is_mostly_utf8: bool,
-    used: [Option<bool>; 256],
-}
-
-impl<'a> Leads<'a> {
-    fn of(bytes: &'a [u8], malformed: &Marks) -> Self {
-        let is_mostly_utf8 =
-            count_where(bytes, |byte| byte >= 0x80) >= 4 * malformed.count() as u64;
-        Self {
-            bytes,
-            is_mostly_utf8,
-            used: [(!is_mostly_utf8).then_some(false); _],
-        }
-    }
-
-    /// The length of the start of such a character at `at`, if its field ends there: what a byte limit leaves.
-    fn cut_short(&mut self, line: &[u8], at: usize) -> Option<usize> {
-        let lead = line[at];
-        let bytes = self.bytes;
-        let is_used =
-            || memchr::memchr_iter(lead, bytes).any(|at| utf8::char_at(bytes, at).is_some());
-        if !*self.used[usize::from(lead)].get_or_insert_with(is_used) {
-            return None;
-        }
-        let length = utf8::first(&line[at..]).0;
-        (length < lead.leading_ones() as usize
-            && line
-                .get(at + length)
-                .is_none_or(|&next| FieldEnds::USUAL.has(next)))
-        .then_some(length)
-    }
+    /// Which lead bytes its well-formed characters use, as far as that has been asked.
+    uses_lead: [Option<bool>; 256],
 }
 
 /// Bytes of non-ASCII characters that are well formed, and bytes that are not.
@@ -149,73 +58,183 @@ struct Fit {
     is_cut: bool,
 }
 
-/// Adds one piece for each run of valid or of invalid words.
-fn cut_line(bytes: &[u8], line: Range<usize>, leads: &mut Leads, pieces: &mut Vec<Piece>) {
-    let text = &bytes[..line.end];
-    let mut close = |range: Range<usize>, fit: Fit| {
-        let shape = match fit {
-            Fit {
-                invalid: 0,
-                is_cut: true,
-                ..
-            } if range == line => Shape::SurelyUtf8,
-            Fit { invalid: 0, .. } => Shape::Valid,
-            Fit { valid, invalid, .. } if valid >= 3 * invalid => Shape::Damaged,
-            _ => Shape::Foreign,
-        };
-        pieces.push(Piece {
-            starts_line: range.start == line.start,
-            range,
-            shape,
-        });
-    };
-    let mut start = line.start;
-    let mut run = Fit::default();
-    let mut at = line.start;
-    while let Some(distance) = first_non_ascii(&text[at..]) {
-        let word_start = (at..at + distance)
-            .rev()
-            .find(|&index| separates(text, index))
-            .map_or(at, |gap| gap + 1);
-        let mut word = Fit::default();
-        at += distance;
-        while at < text.len() && !(text[at].is_ascii() && separates(text, at)) {
-            // Only a lead with a continuation after it needs the decoder, which keeps legacy text quick.
-            let whole = (text[at] >= 0xc2
-                && text
-                    .get(at + 1)
-                    .is_some_and(|&next| utf8::is_continuation(next)))
-            .then(|| utf8::char_at(text, at));
-            let length = whole.flatten().map_or(1, char::len_utf8);
-            if let Some(length) = (length == 1 && text[at] >= 0xc2)
-                .then(|| leads.cut_short(text, at))
-                .flatten()
-            {
-                word.valid += length;
-                word.is_cut = true;
-                at += length;
-                continue;
-            }
-            word.valid += if length > 1 { length } else { 0 };
-            word.invalid += usize::from(length == 1 && !text[at].is_ascii());
-            at += length;
+impl<'a> Cutter<'a> {
+    pub fn new(bytes: &'a [u8], malformed: &Marks) -> Self {
+        let coverage = kernel::coverage(bytes);
+        Self {
+            bytes,
+            is_mostly_utf8: coverage.high.count() >= 4 * malformed.count(),
+            coverage,
+            uses_lead: [None; _],
         }
-        if run.valid + run.invalid > 0 && (run.invalid == 0) != (word.invalid == 0) {
-            close(start..word_start, std::mem::take(&mut run));
-            start = word_start;
-        }
-        run = Fit {
-            valid: run.valid + word.valid,
-            invalid: run.invalid + word.invalid,
-            is_cut: run.is_cut || word.is_cut,
-        };
     }
-    close(start..line.end, run);
+
+    #[inline]
+    fn line_around(&self, at: usize) -> Range<usize> {
+        let ends = &self.coverage.line_ends;
+        ends.last_before(at).map_or(0, |end| end + 1)
+            ..ends.first_from(at).unwrap_or(self.bytes.len())
+    }
+
+    /// The pieces of the lines that are not valid UTF-8, in order.
+    pub fn invalid_lines(&mut self) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        let mut at = 0;
+        let may_have_noise = has_noise(self.bytes);
+        let mut next_valid = self.next_valid(0);
+        while let Some(fault) = self.coverage.broken.first_from(at) {
+            let mut line = self.line_around(fault);
+            at = line.end;
+            // A byte order mark is UTF-8, whatever follows it.
+            line.start = line.end - without_bom(&self.bytes[line.clone()]).len();
+            if next_valid < line.start {
+                next_valid = self.next_valid(line.start);
+            }
+            if may_have_noise && is_noisy_line(&self.bytes[line.clone()]) {
+                pieces.push(Piece::line(line, Shape::Noise));
+            } else if !self.is_mostly_utf8 && next_valid >= line.end {
+                pieces.push(Piece::line(line, Shape::Foreign));
+            } else {
+                self.cut_line(line, &mut pieces);
+            }
+        }
+        pieces
+    }
+
+    /// The first byte of a well-formed character from `at` on, or else the end.
+    #[inline]
+    fn next_valid(&self, at: usize) -> usize {
+        let next = self.coverage.well_formed.first_from(at);
+        next.unwrap_or(self.bytes.len())
+    }
+
+    /// `invalid` and the valid non-ASCII lines between them, in order.
+    pub fn with_valid_lines(&self, invalid: Vec<Piece>) -> Vec<Piece> {
+        let mut next_valid = self.next_valid(0);
+        if next_valid == self.bytes.len() {
+            return invalid;
+        }
+        let mut pieces = Vec::with_capacity(invalid.len());
+        for next in invalid.into_iter().map(Some).chain([None]) {
+            let end = next
+                .as_ref()
+                .map_or(self.bytes.len(), |piece| piece.range.start);
+            while next_valid < end {
+                let mut line = self.line_around(next_valid);
+                line.end = line.end.min(end);
+                next_valid = self.next_valid(line.end);
+                let continuations = line.len() - bytecount::num_chars(&self.bytes[line.clone()]);
+                let shape = if continuations >= SURE_CONTINUATIONS {
+                    Shape::SurelyUtf8
+                } else {
+                    Shape::Valid
+                };
+                pieces.push(Piece::line(line, shape));
+            }
+            if let Some(piece) = next {
+                if next_valid < piece.range.end {
+                    next_valid = self.next_valid(piece.range.end);
+                }
+                pieces.push(piece);
+            }
+        }
+        pieces
+    }
+
+    /// Adds one piece for each run of valid or of invalid words.
+    fn cut_line(&mut self, line: Range<usize>, pieces: &mut Vec<Piece>) {
+        let mut close = |range: Range<usize>, fit: Fit| {
+            let shape = match fit {
+                Fit {
+                    invalid: 0,
+                    is_cut: true,
+                    ..
+                } if range == line => Shape::SurelyUtf8,
+                Fit { invalid: 0, .. } => Shape::Valid,
+                Fit { valid, invalid, .. } if valid >= 3 * invalid => Shape::Damaged,
+                _ => Shape::Foreign,
+            };
+            pieces.push(Piece {
+                starts_line: range.start == line.start,
+                range,
+                shape,
+            });
+        };
+        let mut start = line.start;
+        let mut run = Fit::default();
+        let mut at = line.start;
+        while let Some(first) = self
+            .coverage
+            .high
+            .first_from(at)
+            .filter(|&first| first < line.end)
+        {
+            let gaps = &self.coverage.gaps;
+            let end = gaps
+                .first_from(first)
+                .map_or(line.end, |gap| gap.min(line.end));
+            let word = self.fit_of(first..end, line.end);
+            if run.valid + run.invalid > 0 && (run.invalid == 0) != (word.invalid == 0) {
+                let word_start = self
+                    .coverage
+                    .gaps
+                    .last_before(first)
+                    .map_or(at, |gap| gap + 1);
+                close(start..word_start, std::mem::take(&mut run));
+                start = word_start;
+            }
+            run = Fit {
+                valid: run.valid + word.valid,
+                invalid: run.invalid + word.invalid,
+                is_cut: run.is_cut || word.is_cut,
+            };
+            at = end;
+        }
+        close(start..line.end, run);
+    }
+
+    #[inline]
+    fn fit_of(&mut self, word: Range<usize>, line_end: usize) -> Fit {
+        let mut fit = Fit {
+            valid: self.coverage.well_formed.count_in(word.clone()),
+            invalid: self.coverage.broken.count_in(word.clone()),
+            is_cut: false,
+        };
+        if self.is_mostly_utf8 && fit.invalid > 0 {
+            for at in word {
+                if let Some(length) = self.cut_short(at, line_end) {
+                    fit.valid += length;
+                    fit.invalid -= length;
+                    fit.is_cut = true;
+                }
+            }
+        }
+        fit
+    }
+
+    /// The length of the start of one of the text's own characters at `at`, if its field ends there. That is what a
+    /// byte limit leaves.
+    fn cut_short(&mut self, at: usize, line_end: usize) -> Option<usize> {
+        let bytes = self.bytes;
+        let lead = Some(bytes[at]).filter(|&lead| lead >= 0xc2)?;
+        let rest = &bytes[at..line_end];
+        let length = utf8::first(rest).0;
+        let ends_field = rest
+            .get(length)
+            .is_none_or(|&next| FieldEnds::USUAL.has(next));
+        let is_used =
+            || memchr::memchr_iter(lead, bytes).any(|at| utf8::char_at(bytes, at).is_some());
+        let is_cut = length < lead.leading_ones() as usize
+            && ends_field
+            && *self.uses_lead[usize::from(lead)].get_or_insert_with(is_used);
+        is_cut.then_some(length)
+    }
 }
 
-/// Whether the byte at `at` parts words in every encoding: it cannot be the end of a multi-byte character.
-#[inline]
-fn separates(text: &[u8], at: usize) -> bool {
-    matches!(text[at], ..0x30 | b':'..=b'?')
-        || text[at] == b'|' && at > 0 && text[at - 1].is_ascii()
+fn is_noisy_line(line: &[u8]) -> bool {
+    16 * line
+        .iter()
+        .filter(|&&byte| is_noise(byte) && byte != 0x01 && byte < 0x1a)
+        .count()
+        > line.len()
 }

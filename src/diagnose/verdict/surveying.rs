@@ -117,6 +117,12 @@ impl Verdict {
         self.lazy.legacy.get().is_some()
     }
 
+    /// Whether some of the source has been found to be in another encoding by now. Only speed may depend on this.
+    pub fn is_known_to_be_foreign(&self) -> bool {
+        let legacy = self.lazy.legacy.get();
+        self.wide.is_some() || legacy.is_some_and(|legacy| !legacy.pages.is_empty())
+    }
+
     /// The offset at which the source ended, if the survey could have used more of it.
     pub fn ran_out_at(&self) -> Option<u64> {
         self.lazy.legacy.get()?.ran_out_at

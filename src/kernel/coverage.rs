@@ -1,0 +1,98 @@
+//! Which bytes of a text fit UTF-8 and which do not, and where its lines and words end.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::window::{STRIPE, Stripes};
+use super::{Marks, validity};
+
+pub struct Coverage {
+    /// Each byte beyond ASCII.
+    pub high: Marks,
+    /// Each byte of each well-formed character beyond ASCII.
+    pub well_formed: Marks,
+    /// The other bytes beyond ASCII.
+    pub broken: Marks,
+    /// Each CR and LF.
+    pub line_ends: Marks,
+    /// The bytes that part words in every encoding, since they cannot be the end of a multi-byte character.
+    pub gaps: Marks,
+}
+
+pub fn coverage(bytes: &[u8]) -> Coverage {
+    dispatch!(Level::new(), simd => pass(simd, bytes))
+}
+
+#[inline(always)]
+fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
+    let mut stripes = Stripes::new(bytes);
+    let [mut well_formed, mut broken, mut line_ends, mut gaps] =
+        [(); 4].map(|()| vec![0; stripes.chunks()]);
+    // The bytes of a character that started in the chunk before.
+    let mut carried = 0;
+    for number in 0..stripes.count() {
+        let stripe = stripes.get(number);
+        for chunk in 0..stripe.chunks {
+            let w = stripe.window(simd, chunk);
+            let here = w.at(0);
+            let index = number * STRIPE + chunk;
+            let leads = u128::from(validity::good_leads(w).to_bitmask());
+            let of_three = leads & u128::from(here.simd_ge(0xe0).to_bitmask());
+            let of_four = leads & u128::from(here.simd_ge(0xf0).to_bitmask());
+            let covered = carried | leads | leads << 1 | of_three << 2 | of_four << 3;
+            carried = covered >> 64;
+            well_formed[index] = covered as u64;
+            broken[index] = here.simd_ge(0x80).to_bitmask() & !well_formed[index];
+            line_ends[index] = (w.is(0, b'\n') | w.is(0, b'\r')).to_bitmask();
+            let pipes = w.is(0, b'|') & w.at(-1).simd_lt(0x80);
+            gaps[index] = (here.simd_lt(0x30) | w.within(0, b':', b'?') | pipes).to_bitmask();
+        }
+    }
+    let high = well_formed
+        .iter()
+        .zip(&broken)
+        .map(|(a, b)| a | b)
+        .collect();
+    Coverage {
+        high: Marks::new(high),
+        well_formed: Marks::new(well_formed),
+        broken: Marks::new(broken),
+        line_ends: Marks::new(line_ends),
+        gaps: Marks::new(gaps),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{awkward_bytes, seeded};
+
+    #[test]
+    fn it_agrees_with_the_standard_library() {
+        seeded(200, |random| {
+            let bytes = awkward_bytes(random, 900);
+            let mut is_valid = Vec::new();
+            for chunk in bytes.utf8_chunks() {
+                is_valid.extend(chunk.valid().bytes().map(|_| true));
+                is_valid.extend(chunk.invalid().iter().map(|_| false));
+            }
+            let found = coverage(&bytes);
+            let high = || (0..bytes.len()).filter(|&at| !bytes[at].is_ascii());
+            assert!(
+                high()
+                    .filter(|&at| is_valid[at])
+                    .eq(found.well_formed.iter())
+            );
+            assert!(high().filter(|&at| !is_valid[at]).eq(found.broken.iter()));
+
+            let end = random.usize(..=bytes.len());
+            let start = random.usize(..=end);
+            let before_end = || found.broken.iter().filter(|&at| at < end);
+            assert_eq!(found.broken.last_before(end), before_end().last());
+            assert_eq!(
+                found.broken.count_in(start..end),
+                before_end().filter(|&at| at >= start).count()
+            );
+        });
+    }
+}
