@@ -42,7 +42,10 @@ fn in_latin<S: Simd>(w: Window<S>) -> (u64, u64) {
     // `Â` or `Ã` before ASCII, whose second byte became a space or was lost.
     let collapsed = w.at(2).simd_lt(0x80) & !w.within(2, b'A', b'Z') & w.at(1).simd_le(0x83);
     let decomposed_lead = w.is(0, 0xcc) & (w.is(2, 0xc2) | w.is(2, 0xe2));
-    let three_latin_1 = w.within(0, 0xc2, 0xc3) & w.within(2, 0xc2, 0xc3) & w.within(4, 0xc2, 0xc3);
+    // French has three in a row too, around its guillemets and no-break spaces.
+    let french = w.is(2, 0xc2) & (w.is(3, 0xa0) | w.is(3, 0xab) | w.is(3, 0xbb));
+    let three_latin_1 =
+        w.within(0, 0xc2, 0xc3) & w.within(2, 0xc2, 0xc3) & w.within(4, 0xc2, 0xc3) & !french;
     let florin = w.is(0, 0xc6) & w.is(1, 0x92);
     let suspects = c1_control | no_break_space_or_soft_hyphen | combining | lead_like & lost;
     let garbled = lead_like & (continuation_like | collapsed)

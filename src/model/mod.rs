@@ -68,6 +68,11 @@ pub fn cost(text: &[u8]) -> Bits {
     Score::of(text).best(Languages::ALL).0
 }
 
+/// As [`Score::least`], for a few words that may well be asked about again.
+pub fn least_cost(words: &[u8]) -> Bits {
+    remembered(words, || Score::of(words).least())
+}
+
 /// The family of `c`, if it is a letter.
 pub fn family(c: char) -> Option<Family> {
     if let Kind::Letter { family, .. } = memo::kind(c) {
@@ -88,6 +93,7 @@ impl Default for Score {
 
 impl Score {
     /// Takes in more text of the same language.
+    #[inline]
     pub fn add(&mut self, other: &Self) {
         self.ceiling += other.ceiling;
         for (saving, more) in self.savings.iter_mut().zip(&other.savings) {
@@ -97,10 +103,7 @@ impl Score {
 
     /// The cost in the language that suits it best, as if that language were known beforehand.
     pub fn least(&self) -> Bits {
-        let saving = self
-            .savings
-            .iter()
-            .fold(0, |most, &saving| most.max(saving));
+        let saving = dispatch!(Level::new(), _simd => self.savings.into_iter().fold(0, i32::max));
         (self.ceiling as i32 - saving) as Bits / 8.0
     }
 

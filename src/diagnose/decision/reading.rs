@@ -19,8 +19,14 @@ fn text_of(reading: &Reading) -> String {
     String::from_utf8_lossy(&words.join(&b' ')).into_owned()
 }
 
-fn without_accents(text: &str) -> String {
-    Form::Nfd.apply(text).replace(is_mark, "")
+fn differ_only_in_accents(a: &Reading, b: &Reading) -> bool {
+    let bare = |text: &[u8]| {
+        Form::Nfd
+            .apply(&String::from_utf8_lossy(text))
+            .replace(is_mark, "")
+    };
+    let mut pairs = a.words.iter().zip(&b.words);
+    pairs.all(|((a, _), (b, _))| a == b || bare(a) == bare(b))
 }
 
 fn mean_bits(reading: &Reading) -> Bits {
@@ -82,7 +88,7 @@ fn of_best_reading(sample: &Sample, readings: &[Reading]) -> Vec<(&'static str, 
             flag(
                 readings
                     .get(1)
-                    .is_some_and(|next| without_accents(&text_of(next)) == without_accents(&text)),
+                    .is_some_and(|next| differ_only_in_accents(best, next)),
             ),
         ),
         ("large lead", flag(lead > 16.0)),

@@ -170,14 +170,14 @@ fn find_pages(
     let inherited = pages.len();
     if pages.is_empty() && !pool.is_empty() {
         let page = first_page(&pool, hints);
-        let as_utf8 = Reading::of(&page.sample, Encoding::UTF_8).cost;
+        let as_utf8 = || Reading::of(&page.sample, Encoding::UTF_8).cost;
         // Nearly any one byte is a space in some page.
         let is_visible = String::from_utf8_lossy(&page.encoding().decode(&page.telling_words()))
             .starts_with(|c: char| !c.is_whitespace());
         let is_telling = page.answer() == Answer::Sure
             && (is_visible || page.encoding() == Encoding::WINDOWS_1252);
         let is_a_stray_byte = page.sample.size() == 1 && !is_telling && hints.declared.is_none();
-        let is_better = page.best().cost + OVER_DAMAGE < as_utf8 || page.answer() == Answer::Sure;
+        let is_better = page.answer() == Answer::Sure || page.best().cost + OVER_DAMAGE < as_utf8();
         if hints.given.is_some() || is_better && !is_a_stray_byte {
             pages.push(Arc::new(page));
         }

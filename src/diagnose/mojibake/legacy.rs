@@ -6,7 +6,7 @@ use super::utf8::overlaps;
 use super::{Observer, Subject, Undoing};
 use crate::diagnose::decision::{self, Answer};
 use crate::diagnose::search::{self, Chain, Sample, Undone};
-use crate::model::{self, Bits, Score};
+use crate::model::{self, Bits};
 
 /// How many fields of a text are looked at.
 const LOOKED_AT: usize = 96;
@@ -118,8 +118,7 @@ pub fn strangeness(text: &str) -> Bits {
         joined.push(b' ');
     }
     joined.pop();
-    let cost = model::remembered(&joined, || Score::of(&joined).least());
-    cost - USUAL_BITS * (1 + search::characters(&joined)) as Bits
+    model::least_cost(&joined) - USUAL_BITS * (1 + search::characters(&joined)) as Bits
 }
 
 /// What `chain` makes of `text`, and the bits that this saves.
@@ -162,6 +161,7 @@ fn settle(fields: &[Place], chosen_from: usize, observe: Observer) -> Option<Set
     if !strange.iter().any(is_worth_it) {
         return None;
     }
+
     let best_for = |texts: &mut dyn Iterator<Item = &str>| {
         let all = search::misreadings(&Sample::of(texts.map(str::as_bytes)));
         (all.first()?.gain() > 0.0).then_some(all)

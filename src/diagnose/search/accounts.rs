@@ -81,7 +81,7 @@ impl Account {
     }
 
     /// The accounts that go one step further.
-    fn children(&self) -> Vec<Self> {
+    fn children(&self, carriers: &[(Page, Page)]) -> Vec<Self> {
         let text = &self.undone.text;
         let outer = self.chain.steps().next();
         let is_carried = outer.is_some_and(|outer| outer.written != Encoding::UTF_8);
@@ -119,7 +119,7 @@ impl Account {
             children.extend(changed.filter(|child| child.undone.guessed > 0));
         }
         // A carrier is never followed by its own reverse.
-        let carriers = CARRIERS.iter().filter(|(written, _)| {
+        let carriers = carriers.iter().filter(|(written, _)| {
             !is_carried || outer.is_some_and(|outer| outer.written == written.encoding())
         });
         children
@@ -171,6 +171,10 @@ pub fn scored_part(text: &str) -> &str {
 
 /// Every text that undoing steps can make of `text`, each by its cheapest chain. Layers need not each improve on the last.
 pub fn unscored(text: &str) -> Vec<Account> {
+    unscored_with(text, &CARRIERS)
+}
+
+fn unscored_with(text: &str, first_carriers: &[(Page, Page)]) -> Vec<Account> {
     let mut tried = vec![Account {
         undone: Undone {
             text: text.into(),
@@ -180,7 +184,8 @@ pub fn unscored(text: &str) -> Vec<Account> {
     }];
     let mut next = 0;
     while next < tried.len() && tried.len() < MOST_TRIED {
-        for child in tried[next].children() {
+        let carriers = if next == 0 { first_carriers } else { &CARRIERS };
+        for child in tried[next].children(carriers) {
             match tried
                 .iter_mut()
                 .find(|known| known.undone.text == child.undone.text)
@@ -197,7 +202,13 @@ pub fn unscored(text: &str) -> Vec<Account> {
 
 /// Every account of `text` as misread UTF-8, the best first.
 pub fn accounts(text: &str) -> Vec<Account> {
-    let mut accounts = unscored(text);
+    // A carrier only respells the text, and UTF-8 must then get through the gate.
+    let carriers: &[_] = if gate::fails_however_spelt(text) {
+        &[]
+    } else {
+        &CARRIERS
+    };
+    let mut accounts = unscored_with(text, carriers);
     accounts.retain(|account| account.chain.starts_as_utf8());
     if !accounts.is_empty() {
         let before = cost(text);

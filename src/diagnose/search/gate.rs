@@ -104,6 +104,23 @@ pub fn pages(text: &[u8]) -> Pages {
     })
 }
 
+/// Whether [`pages`] would give none even if `text` had other characters beyond ASCII in the same places. Such a
+/// character needs another beside it, or something that stands in for one.
+pub fn fails_however_spelt(text: &str) -> bool {
+    // The automaton reaches this many of them for sure.
+    const REACHED: usize = ENOUGH / 4;
+    let bytes = text.as_bytes();
+    let is_plain = |at: usize| {
+        bytes
+            .get(at)
+            .is_none_or(|byte| byte.is_ascii() && !b" ?".contains(byte))
+    };
+    let others = text.char_indices().filter(|(_, c)| !c.is_ascii());
+    others
+        .take(REACHED)
+        .any(|(at, c)| is_plain(at.wrapping_sub(1)) && is_plain(at + c.len_utf8()))
+}
+
 /// As [`pages`], for a text that starts with a non-ASCII character.
 #[inline]
 pub fn pages_from_opener(text: &[u8], ends: FieldEnds) -> Pages {

@@ -10,7 +10,7 @@ use super::page::Page;
 use super::sample::{Sample, Word, bits_per_character};
 use super::undo::bytes_behind;
 use crate::decode::{Encoding, PLACEHOLDER};
-use crate::model::{Bits, Language, Languages, Score};
+use crate::model::{self, Bits, Language, Languages, Score};
 
 /// A smaller sample is too short to rule any encoding out on a part of it.
 const WORTH_HEATS: usize = 256;
@@ -78,7 +78,7 @@ impl<'a> Scorer<'a> {
                 .map(|&byte| if byte.is_ascii() { byte } else { b' ' })
                 .collect();
             let high = word.bytes.iter().filter(|byte| !byte.is_ascii()).count();
-            Score::of(&ascii).least() + BITS_FOR_A_BYTE * (1 + high) as Bits
+            model::least_cost(&ascii) + BITS_FOR_A_BYTE * (1 + high) as Bits
         };
         Self {
             sample,

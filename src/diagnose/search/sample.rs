@@ -1,7 +1,7 @@
 //! The words that a text is judged on: each once, in an order that owes nothing to where they stand.
 
 use crate::decode::{Encoding, utf8};
-use crate::model::{Bits, Score};
+use crate::model::{self, Bits, Score};
 use crate::text::first_non_ascii;
 
 /// A longer word, such as a sentence in Chinese, is judged by its start.
@@ -202,7 +202,7 @@ impl Sample {
                 total += 1.0;
                 *byte = b' ';
             }
-            bits + Score::of(&ascii).least()
+            bits + model::least_cost(&ascii)
         };
         self.words.iter().map(cost).collect()
     }
