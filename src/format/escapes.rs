@@ -61,7 +61,7 @@ impl Escapes {
                 plain.reserve(text.len() - copied);
                 plain.extend_from_slice(&text[copied..range.start]);
                 plain.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
-                finder.spell_rest_of_word(&mut plain);
+                finder.spell_rest_of_phrase(&mut plain);
                 copied = finder.at;
             }
         }
@@ -236,25 +236,45 @@ impl Iterator for Finder<'_> {
 }
 
 impl Finder<'_> {
-    /// Passes the escapes of letters that follow at once, and appends their text. Most scripts are nothing but such runs.
-    #[inline]
-    fn spell_rest_of_word(&mut self, plain: &mut Vec<u8>) {
+    /// Passes the escapes of letters that follow closely, and appends their text with what lies between them. Most
+    /// scripts are nothing but such runs.
+    fn spell_rest_of_phrase(&mut self, plain: &mut Vec<u8>) {
+        const CLOSE: usize = 16;
         if !matches!(self.escapes, Escapes::Json | Escapes::Properties) {
             return;
         }
-        while let Some(code @ (0x80..0xd800 | 0xe000..)) = unit(&self.text[self.at..]) {
-            let continuation = |shift: u16| 0x80 | (code >> shift & 0x3f) as u8;
-            if code < 0x800 {
-                plain.extend_from_slice(&[0xc0 | (code >> 6) as u8, continuation(0)]);
-            } else {
-                plain.extend_from_slice(&[
-                    0xe0 | (code >> 12) as u8,
-                    continuation(6),
-                    continuation(0),
-                ]);
+        // Copies of a fixed size need no call.
+        let mut push = |bytes: &[u8], length: usize| {
+            let end = plain.len() + length;
+            plain.extend_from_slice(bytes);
+            plain.truncate(end);
+        };
+        let mut rest = &self.text[self.at..];
+        loop {
+            while let Some(code @ (0x80..0xd800 | 0xe000..)) = unit(rest) {
+                let continuation = |shift: u16| 0x80 | (code >> shift & 0x3f) as u8;
+                if code < 0x800 {
+                    push(&[0xc0 | (code >> 6) as u8, continuation(0)], 2);
+                } else {
+                    push(
+                        &[0xe0 | (code >> 12) as u8, continuation(6), continuation(0)],
+                        3,
+                    );
+                }
+                rest = &rest[LENGTH..];
             }
-            self.at += LENGTH;
+            let Some(ahead) = rest.first_chunk::<CLOSE>() else {
+                break;
+            };
+            let backslashes = u128::from_le_bytes(ahead.map(|byte| u8::from(byte == b'\\')));
+            let gap = backslashes.trailing_zeros() as usize / 8;
+            if gap == 0 || gap == CLOSE {
+                break;
+            }
+            push(ahead, gap);
+            rest = &rest[gap..];
         }
+        self.at = self.text.len() - rest.len();
     }
 }
 

@@ -184,8 +184,18 @@ impl Dialect {
         let mut parse = Parse::default();
         let mut fields = vec![0..0; state.column];
         let mut start = 0;
-        for (at, &byte) in text.iter().enumerate() {
+        let mut is_sign = [false; 256];
+        for sign in [b'"', b'\\', self.separator, self.line_end] {
+            is_sign[usize::from(sign)] = true;
+        }
+        let mut bytes = text.iter().enumerate();
+        loop {
             let before = state.place;
+            let next = match before {
+                Place::Bare | Place::Quoted => bytes.find(|&(_, &byte)| is_sign[usize::from(byte)]),
+                _ => bytes.next(),
+            };
+            let Some((at, &byte)) = next else { break };
             state.step(byte, self);
             if state.place == Place::FieldStart {
                 fields.push(start..at);
