@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::first_non_ascii;
 use crate::decode::utf8;
 use crate::kernel::{self, Depth};
-use crate::unicode::normalize::{Form, combines};
+use crate::unicode::normalize::{Form, combines, with_one_mark};
 
 /// Which forms a text has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,12 +39,16 @@ pub fn decomposed_at(text: &[u8], at: usize) -> Option<(Range<usize>, String)> {
     let marks = utf8::chars_from(text, at)
         .take(8)
         .take_while(|&c| combines(c));
-    marks.clone().next()?;
+    let first_mark = marks.clone().next()?;
     let letter = utf8::chars_before(text, at)
         .next()
         .filter(|&c| !combines(c))?;
-    let cluster: String = [letter].into_iter().chain(marks).collect();
     let start = at - letter.len_utf8();
+    if letter.is_ascii() && marks.clone().nth(1).is_none() {
+        let composed = with_one_mark(letter, first_mark)?;
+        return Some((start..at + first_mark.len_utf8(), composed.into()));
+    }
+    let cluster: String = [letter].into_iter().chain(marks).collect();
     let composed = Form::Nfc.apply(&cluster);
     (composed.chars().count() < cluster.chars().count())
         .then(|| (start..start + cluster.len(), composed.into_owned()))

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use icu_normalizer::properties::CanonicalCompositionBorrowed;
 use icu_normalizer::{
     ComposingNormalizerBorrowed as Composing, DecomposingNormalizerBorrowed as Decomposing,
 };
@@ -19,6 +20,15 @@ pub fn combines(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}' | '\u{1161}'..='\u{11c2}' | '\u{3099}' | '\u{309a}')
 }
 
+/// The one character that NFC makes of an ASCII `letter` and its `mark`, if it makes one.
+pub fn with_one_mark(letter: char, mark: char) -> Option<char> {
+    // Four of these are other spellings of marks, which the table of pairs does not know.
+    if matches!(mark, '\u{340}'..='\u{344}') {
+        return Form::Nfc.apply(&format!("{letter}{mark}")).parse().ok();
+    }
+    CanonicalCompositionBorrowed::new().compose(letter, mark)
+}
+
 impl Form {
     pub fn apply(self, text: &str) -> Cow<'_, str> {
         match self {
@@ -34,5 +44,20 @@ impl Form {
         let text = c.to_string();
         let normal = self.apply(&text);
         (normal != text).then(|| normal.into_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_letter_and_one_mark_compose_as_in_nfc() {
+        for mark in ('\u{300}'..'\u{3100}').filter(|&c| combines(c)) {
+            for letter in '\0'..='\x7f' {
+                let composed = Form::Nfc.apply(&format!("{letter}{mark}")).parse().ok();
+                assert_eq!(with_one_mark(letter, mark), composed, "{letter:?} {mark:?}");
+            }
+        }
     }
 }

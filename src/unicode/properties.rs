@@ -33,7 +33,13 @@ pub fn is_letter(c: char) -> bool {
 }
 
 pub fn is_ignorable(c: char) -> bool {
-    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+    // The commonest questions need no search.
+    match c {
+        '\u{200b}'..='\u{200f}' | '\u{fe0f}' => true,
+        ..'\u{61c}' => matches!(c, '\u{ad}' | '\u{34f}'),
+        '\u{2010}'..'\u{202a}' | '\u{3400}'..'\u{fe00}' => false,
+        _ => CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c),
+    }
 }
 
 pub fn is_emoji(c: char) -> bool {
@@ -148,6 +154,16 @@ pub fn block(name: &str) -> Option<Vec<RangeInclusive<u32>>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_shortcuts_agree_with_the_tables() {
+        for c in '\0'..'\u{20000}' {
+            let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+            let pictographs = CodePointSetData::new::<ExtendedPictographic>();
+            assert_eq!(is_ignorable(c), ignorable.contains(c), "{c:?}");
+            assert_eq!(is_pictograph(c), pictographs.contains(c), "{c:?}");
+        }
+    }
 
     #[test]
     fn describes_a_character() {
