@@ -159,25 +159,30 @@ impl<T: Send> Run<'_, T> {
             ))
         };
         let mut ending = Ok(ControlFlow::Continue(()));
-        scan::in_order(threads, 2 * threads, next, |batch| {
-            for prepared in batch {
-                match prepared.and_then(|prepared| self.finish(prepared, console, report)) {
-                    Ok(ControlFlow::Continue(())) => {}
-                    Err(error) if !is_fatal(&error) => {
-                        // If it is the output that fails, no later input will fare better.
-                        console.flush()?;
-                        console.complain(&format!("{error:#}"));
-                        *self.status.lock().unwrap_or_else(PoisonError::into_inner) =
-                            Status::Trouble;
-                    }
-                    other => {
-                        ending = other;
-                        return Ok(ControlFlow::Break(()));
+        scan::in_order(
+            threads,
+            || 2 * threads,
+            next,
+            |batch| {
+                for prepared in batch {
+                    match prepared.and_then(|prepared| self.finish(prepared, console, report)) {
+                        Ok(ControlFlow::Continue(())) => {}
+                        Err(error) if !is_fatal(&error) => {
+                            // If it is the output that fails, no later input will fare better.
+                            console.flush()?;
+                            console.complain(&format!("{error:#}"));
+                            *self.status.lock().unwrap_or_else(PoisonError::into_inner) =
+                                Status::Trouble;
+                        }
+                        other => {
+                            ending = other;
+                            return Ok(ControlFlow::Break(()));
+                        }
                     }
                 }
-            }
-            Ok(ControlFlow::Continue(()))
-        })?;
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
         ending
     }
 }

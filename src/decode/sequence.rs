@@ -9,7 +9,7 @@ use crate::unicode::names;
 pub const LONGEST_SEQUENCE: usize = 6;
 
 /// The bytes of one character, or of one fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sequence {
     /// Where its first byte lies, counted from 0.
     pub offset: u64,
@@ -22,7 +22,7 @@ pub struct Sequence {
 }
 
 /// What a [`Sequence`] means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     /// One character.
     Char(char),
@@ -35,7 +35,7 @@ pub enum Value {
 }
 
 /// Why a sequence is not a character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Malformation {
     /// The rule that it breaks.
     pub kind: Malformed,

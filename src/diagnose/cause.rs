@@ -13,7 +13,7 @@ use crate::unicode::{describe, notation};
 use crate::wrapper::Wrapper;
 
 /// Why something is a fault. It displays in plain words.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cause {
     /// Bytes that are no character.
@@ -105,7 +105,7 @@ pub enum Cause {
 }
 
 /// What a tool that knew nothing of UTF-8 did to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Accident {
     /// Each half of a UTF-16 pair was written as UTF-8.
@@ -123,7 +123,7 @@ pub enum Accident {
 }
 
 /// How text was destroyed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Loss {
     /// A decoder wrote U+FFFD.

@@ -12,7 +12,8 @@ use std::sync::Arc;
 use super::cause::Cause;
 use super::code::{Code, Codes};
 use super::decoded::{Cursor, Decoded};
-use super::fault::{Fault, Repair};
+use super::encoding::Region;
+use super::fault::{Fault, Repair, append};
 use super::ignoring::Ignored;
 use super::plain::Plain;
 use super::rules;
@@ -53,21 +54,25 @@ impl Diagnosis {
             (undone, faults) = undo(&decoded, &plain, verdict);
             for accident in faults
                 .iter()
-                .filter(|fault| matches!(fault.cause, Cause::Accident(_)))
+                .filter(|fault| matches!(fault.kind.cause, Cause::Accident(_)))
             {
                 malformed.remove(accident.range.clone());
             }
             if policy.judges_text() {
                 let mut more = judge_draft(&decoded, &plain, &undone, verdict);
-                more.extend(rules::on_spellings(&decoded, verdict));
-                more.retain(|fault| !is_part_of_kept_mojibake(fault, &faults));
-                faults.extend(more);
+                append(&mut more, rules::on_spellings(&decoded, verdict));
+                if !faults.is_empty() {
+                    more.retain(|fault| !is_part_of_kept_mojibake(fault, &faults));
+                }
+                append(&mut faults, more);
             }
             // The text of a region whose encoding is in doubt is only a guess.
-            faults.retain(|fault| !decoded.region_at(fault.range.start).is_in_doubt());
-            faults.extend(rules::on_encodings(&decoded, verdict));
-            faults.retain(|fault| policy.codes.has(fault.cause.code()));
-            faults.sort_by_key(|fault| (fault.range.start, fault.cause.code()));
+            if decoded.regions.iter().any(Region::is_in_doubt) {
+                faults.retain(|fault| !decoded.region_at(fault.range.start).is_in_doubt());
+            }
+            append(&mut faults, rules::on_encodings(&decoded, verdict));
+            faults.retain(|fault| policy.codes.has(fault.kind.cause.code()));
+            faults.sort_by_key(|fault| (fault.range.start, fault.kind.cause.code()));
         }
         let mut diagnosis = Self {
             decoded,
@@ -94,8 +99,12 @@ impl Diagnosis {
                 .regions
                 .iter()
                 .any(|region| region.is_binary() || region.is_in_doubt());
-        let is_of_the_text =
-            |fault: &&Fault| !matches!(fault.cause.code(), Code::WrongEncoding | Code::Declaration);
+        let is_of_the_text = |fault: &&Fault| {
+            !matches!(
+                fault.kind.cause.code(),
+                Code::WrongEncoding | Code::Declaration
+            )
+        };
         is_plain.then(|| Self {
             decoded: self.decoded.transcoded_to(block),
             undone: self.undone.clone(),
@@ -118,6 +127,7 @@ impl Diagnosis {
         if !allowed.is_empty() {
             self.explained.retain(|fault| {
                 fault
+                    .kind
                     .cause
                     .character()
                     .is_none_or(|c| !allowed.contains(&c))
@@ -128,7 +138,7 @@ impl Diagnosis {
                 .explained
                 .extract_if(.., |fault| ignored.takes(fault, text));
             self.ignored_regions = taken
-                .filter(|fault| fault.cause.code() == Code::WrongEncoding)
+                .filter(|fault| fault.kind.cause.code() == Code::WrongEncoding)
                 .collect();
             // After a round of repairs, the bytes of a region that was left are no longer known for one.
             let is_left = |at: usize| {
@@ -150,7 +160,7 @@ impl Diagnosis {
                 self.explained.append(&mut ignored.misspelt);
             }
             self.explained
-                .sort_by_key(|fault| (fault.range.start, fault.cause.code()));
+                .sort_by_key(|fault| (fault.range.start, fault.kind.cause.code()));
         }
         self.ignored = ignored;
     }
@@ -158,6 +168,17 @@ impl Diagnosis {
     /// The faults but for plain malformed sequences.
     pub fn explained(&self) -> &[Fault] {
         &self.explained
+    }
+
+    /// Whether it has so many faults or regions that they take far more memory than its text.
+    pub fn is_crowded(&self) -> bool {
+        const CROWD: usize = 4096;
+        self.explained.len() + self.decoded.regions.len() > CROWD
+    }
+
+    /// How many lines have a plain malformed sequence.
+    pub fn malformed_lines(&self, line_end: u8) -> usize {
+        kernel::marked_lines(self.decoded.text(), line_end, &self.malformed)
     }
 
     /// The number of plain malformed sequences.
@@ -210,7 +231,7 @@ impl Diagnosis {
     /// The first plain malformed sequence at or after the place `start`.
     pub fn malformed_from(&self, start: usize) -> Option<Fault> {
         self.malformed_at(
-            self.malformed.from(start).next()?,
+            self.malformed.first_from(start)?,
             &mut self.decoded.cursor(),
         )
     }
@@ -237,7 +258,7 @@ impl Diagnosis {
 fn undo(decoded: &Decoded, plain: &Plain, verdict: &Verdict) -> (ChangeSet, Vec<Fault>) {
     let mut faults = rules::accidents(plain, decoded, verdict);
     if verdict.policy.judges_text() {
-        faults.extend(rules::mojibake(plain, decoded, verdict));
+        append(&mut faults, rules::mojibake(plain, decoded, verdict));
         faults.extend(rules::escaped_mojibake(decoded, verdict));
     }
     if !faults.is_empty() && !decoded.sweep.malformed.is_empty() {
@@ -247,7 +268,7 @@ fn undo(decoded: &Decoded, plain: &Plain, verdict: &Verdict) -> (ChangeSet, Vec<
     let mut changes = ChangeSet::default();
     faults.retain(|fault| {
         let is_free = fault.range.start >= changes.end();
-        if is_free && let Some(Repair::Replace(replacement)) = &fault.repair {
+        if is_free && let Some(Repair::Replace(replacement)) = &fault.kind.repair {
             changes.replace(fault.range.clone(), replacement.as_bytes());
         }
         is_free
@@ -260,8 +281,8 @@ fn is_part_of_kept_mojibake(fault: &Fault, undone: &[Fault]) -> bool {
     let next = undone.partition_point(|other| other.range.end <= fault.range.start);
     undone.get(next).is_some_and(|other| {
         other.range.start < fault.range.end
-            && other.repair.is_none()
-            && fault.cause.severity() <= other.cause.severity()
+            && other.kind.repair.is_none()
+            && fault.kind.cause.severity() <= other.kind.cause.severity()
     })
 }
 
@@ -292,9 +313,9 @@ fn judge_draft(
     );
     for fault in &mut faults {
         if undone.wrote(&fault.range)
-            && let Some(Repair::Replace(replacement)) = fault.repair.take()
+            && let Some(Repair::Replace(replacement)) = &fault.kind.repair
         {
-            fault.repair = Some(Repair::Nested(replacement));
+            fault.set_repair(Repair::Nested(replacement.clone()));
         }
         fault.range = undone.map_back(fault.range.clone());
     }

@@ -1,6 +1,10 @@
 //! One place where something is wrong.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::fast::FixedState;
 
 use super::cause::{Cause, Reach};
 use super::code::Code;
@@ -12,10 +16,42 @@ use crate::text::first_non_ascii;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub range: Range<usize>,
+    /// A block may have a fault in every byte, so like faults share this.
+    pub kind: Arc<Kind>,
+    pub reach: Reach,
+}
+
+/// What is wrong, wherever that is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kind {
     pub cause: Cause,
     /// `None` unless there is one right answer.
     pub repair: Option<Repair>,
-    pub reach: Reach,
+}
+
+/// Makes faults that share their kind with a recent one where they can.
+#[derive(Default)]
+pub struct Kinds {
+    /// By hash. Most blocks have no fault, and leave it empty.
+    recent: Vec<Option<Arc<Kind>>>,
+}
+
+impl Kinds {
+    const SLOTS: usize = 512;
+
+    #[inline]
+    pub fn fault(&mut self, range: Range<usize>, cause: Cause, replacement: Option<&str>) -> Fault {
+        self.recent.resize(Self::SLOTS, None);
+        let hash = FixedState::default().hash_one((&cause, replacement));
+        let slot = &mut self.recent[hash as usize % Self::SLOTS];
+        let is_same = |kind: &&Arc<Kind>| kind.cause == cause && kind.replacement() == replacement;
+        if let Some(kind) = slot.as_ref().filter(is_same) {
+            return Fault::of_kind(range, Arc::clone(kind));
+        }
+        let fault = Fault::new(range, cause, replacement.map(String::from));
+        *slot = Some(Arc::clone(&fault.kind));
+        fault
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,11 +65,22 @@ pub enum Repair {
 
 impl Fault {
     pub fn new(range: Range<usize>, cause: Cause, replacement: Option<String>) -> Self {
+        let repair = replacement.map(Repair::Replace);
+        Self::of_kind(range, Arc::new(Kind { cause, repair }))
+    }
+
+    #[inline]
+    pub fn of_kind(range: Range<usize>, kind: Arc<Kind>) -> Self {
         Self {
             range,
-            reach: cause.reach(),
-            cause,
-            repair: replacement.map(Repair::Replace),
+            reach: kind.cause.reach(),
+            kind,
+        }
+    }
+
+    pub fn set_repair(&mut self, repair: Repair) {
+        if self.kind.repair.as_ref() != Some(&repair) {
+            Arc::make_mut(&mut self.kind).repair = Some(repair);
         }
     }
 
@@ -41,10 +88,10 @@ impl Fault {
     pub fn bad_parts<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + use<'a> {
         let Range { start: mut at, end } = self.range;
         let mut in_ascii = Vec::new();
-        match self.cause {
+        match self.kind.cause {
             // No byte is worse than another.
             Cause::WrongEncoding(encoding) if !encoding.keeps_ascii() => at = end,
-            _ if self.cause.code() == Code::WrongEncoding || !text[at..end].is_ascii() => {}
+            _ if self.kind.cause.code() == Code::WrongEncoding || !text[at..end].is_ascii() => {}
             _ => in_ascii = self.escapes_in(text),
         }
         let non_ascii = std::iter::from_fn(move || {
@@ -63,7 +110,7 @@ impl Fault {
     fn escapes_in(&self, text: &[u8]) -> Vec<Range<usize>> {
         let Range { start, end } = self.range;
         let mut runs = ChangeSet::default();
-        if self.cause.code() != Code::Escaped {
+        if self.kind.cause.code() != Code::Escaped {
             let first_that_fits = [Escapes::Json, Escapes::Entities, Escapes::Percent]
                 .into_iter()
                 .map(|escapes| escapes.changes(&text[start..end]))
@@ -79,12 +126,24 @@ impl Fault {
             .map(|(run, _)| start + run.start..start + run.end)
             .collect()
     }
+}
 
+impl Kind {
     /// What its repair writes, unless that is a transcoding.
     pub fn replacement(&self) -> Option<&str> {
         match self.repair.as_ref()? {
             Repair::Replace(replacement) | Repair::Nested(replacement) => Some(replacement),
             Repair::Transcode => None,
         }
+    }
+}
+
+/// Adds `more` to `faults`, in whichever list is longer. It may take megabytes, and is not copied.
+pub fn append(faults: &mut Vec<Fault>, mut more: Vec<Fault>) {
+    if more.len() > faults.len() {
+        more.splice(..0, faults.drain(..));
+        *faults = more;
+    } else {
+        faults.append(&mut more);
     }
 }

@@ -124,13 +124,13 @@ impl Ignored {
 
     /// Whether nothing is left of `fault`. A region's ignored lines at its start are taken off it.
     pub fn takes(&self, fault: &mut Fault, text: &[u8]) -> bool {
-        let code = fault.cause.code();
+        let code = fault.kind.cause.code();
         if code != Code::WrongEncoding {
             // A label must not follow a transcoding that is not made.
             let follows_nothing =
-                !fault.cause.is_finding() && self.everywhere.has(Code::WrongEncoding);
+                !fault.kind.cause.is_finding() && self.everywhere.has(Code::WrongEncoding);
             return follows_nothing
-                || fault.cause.is_finding() && self.covers(code, fault.range.start);
+                || fault.kind.cause.is_finding() && self.covers(code, fault.range.start);
         }
         if !self.covers(code, fault.range.start) {
             return false;

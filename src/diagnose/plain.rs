@@ -106,17 +106,27 @@ impl<'a> Plain<'a> {
         self.in_its_lines(range, |changes, range, _| changes.wrote(&range))
     }
 
-    /// A fault in the plain text as one in the written text, with a repair that the format can read.
-    pub fn as_written(&self, mut fault: Fault) -> Fault {
-        fault.range = self.in_its_lines(&fault.range, |changes, range, start| {
+    /// Where this range of the plain text lies in the written one.
+    pub fn written_range(&self, range: &Range<usize>) -> Range<usize> {
+        self.in_its_lines(range, |changes, range, start| {
             let written = changes.map_back(range);
             start + written.start..start + written.end
-        });
-        if let Some(Repair::Replace(plain)) = &mut fault.repair {
-            *plain = self
-                .escapes
-                .write(std::mem::take(plain), &self.written[fault.range.clone()]);
+        })
+    }
+
+    /// Makes `faults` in the plain text faults in the written one, with repairs that the format can read.
+    pub fn map_to_written(&self, faults: &mut [Fault]) {
+        if self.escapes == Escapes::None {
+            return;
         }
-        fault
+        for fault in faults {
+            if self.unescaped.is_some() {
+                fault.range = self.written_range(&fault.range);
+            }
+            if let Some(Repair::Replace(plain)) = &fault.kind.repair {
+                let original = &self.written[fault.range.clone()];
+                fault.set_repair(Repair::Replace(self.escapes.write(plain.clone(), original)));
+            }
+        }
     }
 }

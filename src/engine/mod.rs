@@ -142,13 +142,18 @@ impl<'a> Engine<'a> {
     }
 
     /// A check that also sorts the damage into groups.
-    pub(crate) fn start_grouping(self) -> io::Result<Check<'a>> {
-        fn work(turn: &Turn) -> (Checked, Option<BlockGroups>) {
+    pub(crate) fn start_grouping(self, has_baseline: bool) -> io::Result<Check<'a>> {
+        fn work<const IS_ITEMIZED: bool>(turn: &Turn) -> (Checked, Option<BlockGroups>) {
             let checked = Checked::new(turn);
-            let groups = BlockGroups::new(&checked, turn.verdict);
+            let groups = BlockGroups::new(&checked, turn.verdict, IS_ITEMIZED);
             (checked, Some(groups))
         }
-        Ok(Check(self.start_judging()?.with_work(&work)))
+        let scan = self.start_judging()?;
+        Ok(Check(scan.with_work(if has_baseline {
+            &work::<true>
+        } else {
+            &work::<false>
+        })))
     }
 
     /// Counts the findings and names the encodings, in one pass.

@@ -172,7 +172,7 @@ fn remaining_in(text: &str) -> Vec<Cause> {
     let mut causes: Vec<Cause> = Vec::new();
     let found = diagnosis
         .faults()
-        .map(|fault| fault.cause)
+        .map(|fault| fault.kind.cause.clone())
         .filter(|cause| codes.has(cause.code()));
     for cause in found.chain(losses_in(text)) {
         if causes.len() < MOST && !causes.contains(&cause) {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::json::{self, JsonPath, Segment};
 use super::table::{self, Dialect};
 use super::{Cell, Column, Format, code};
+use crate::kernel;
 use crate::source::{Block, Table};
 use crate::text::{Ending, Endings, without_bom};
 
@@ -142,6 +143,12 @@ impl Structure {
         !matches!(self.shape, Shape::Lines)
     }
 
+    /// Whether any place in it can be in [`Zone::Syntax`].
+    pub fn has_syntax(&self) -> bool {
+        use Format::{Code, Config, Json, Python, Shell};
+        matches!(self.format, Json | Config | Shell | Python | Code)
+    }
+
     pub fn is_table(&self) -> bool {
         matches!(self.shape, Shape::Table(_))
     }
@@ -156,6 +163,24 @@ impl Structure {
             Shape::Table(dialect) => FieldEnds::of(&[b'\r', b'\n', b'"', dialect.separator]),
             _ => FieldEnds::USUAL,
         }
+    }
+
+    /// `plain` as one of its fields can hold it, unless that depends on how the field is quoted.
+    pub fn spell_value(&self, plain: String) -> Option<String> {
+        let is_syntax = |c: char| match self.format {
+            Format::Text => false,
+            Format::Sql => c.is_control() || "'\"\\".contains(c),
+            Format::Json => c.is_control(),
+            _ => c.is_control() || c == '\\' || FieldEnds::USUAL.has(c) || self.field_ends().has(c),
+        };
+        if plain.contains(is_syntax) {
+            return None;
+        }
+        Some(if self.format == Format::Json {
+            plain.replace('\\', r"\\").replace('"', "\\\"")
+        } else {
+            plain
+        })
     }
 
     /// The record that names a table's columns, from 0.
@@ -322,12 +347,11 @@ impl Walker<'_> {
 
     /// Where each record of the text ends, after its line ending. Outside a table, each line is a record.
     pub fn record_ends(&self) -> Vec<usize> {
-        let Shape::Table(dialect) = &self.structure.shape else {
-            return memchr::memchr_iter(self.structure.line_end, self.text)
-                .map(|at| at + 1)
-                .collect();
-        };
         let mut ends = Vec::new();
+        let Shape::Table(dialect) = &self.structure.shape else {
+            kernel::for_each_of(self.text, [self.structure.line_end], |at| ends.push(at + 1));
+            return ends;
+        };
         let mut state = self.entry.table;
         state.pass(&self.text[self.start..], dialect, |end| {
             ends.push(self.start + end)

@@ -15,7 +15,7 @@ pub use coverage::{Coverage, coverage};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 pub use marks::Marks;
-pub use search::{HighBytes, for_each_of};
+pub use search::{HighBytes, for_each_of, marked_lines};
 pub use spellings::spellings;
 use window::{CHUNK, STRIPE, Stripes};
 

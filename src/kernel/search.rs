@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
+use super::Marks;
 use super::validity::look_up;
 use super::window::CHUNK;
 
@@ -36,6 +37,29 @@ pub fn for_each_of<const N: usize>(bytes: &[u8], wanted: [u8; N], mut visit: imp
     in_tail
         .filter(|&at| wanted.contains(&bytes[at]))
         .for_each(visit);
+}
+
+/// How many of the lines of `bytes` have one of `marks`, none of which is on a `line_end`.
+pub fn marked_lines(bytes: &[u8], line_end: u8, marks: &Marks) -> usize {
+    #[inline(always)]
+    fn count<S: Simd>(simd: S, bytes: &[u8], line_end: u8, marks: &Marks) -> usize {
+        let (chunks, tail) = bytes.as_chunks::<CHUNK>();
+        let mut last = [line_end; CHUNK];
+        last[..tail.len()].copy_from_slice(tail);
+        let mut lines = 0;
+        let mut carry = false;
+        for (chunk, &marked) in chunks.iter().chain([&last]).zip(marks.words()) {
+            let ends = u8x64::from_slice(simd, chunk)
+                .simd_eq(line_end)
+                .to_bitmask();
+            // Adding a line's marks to all its bytes carries one bit to its end.
+            let sum;
+            (sum, carry) = (!ends).carrying_add(marked, carry);
+            lines += (sum & ends).count_ones() as usize;
+        }
+        lines
+    }
+    dispatch!(Level::new(), simd => count(simd, bytes, line_end, marks))
 }
 
 /// A set of bytes from `80` up. Each low nibble has one entry, with a bit for each high nibble.
@@ -87,6 +111,11 @@ mod tests {
             let mut visited = Vec::new();
             for_each_of(&bytes, *b",\n", |at| visited.push(at));
             assert!(memchr::memchr2_iter(b',', b'\n', &bytes).eq(visited));
+
+            let malformed = crate::kernel::sweep(&bytes, crate::kernel::Depth::Validity).malformed;
+            let lines = bytes.split(|&byte| byte == b'\n');
+            let invalid = lines.filter(|line| str::from_utf8(line).is_err()).count();
+            assert_eq!(marked_lines(&bytes, b'\n', &malformed), invalid);
 
             let known = &bytes[..random.usize(..=bytes.len())];
             let mut set = HighBytes::default();

@@ -82,7 +82,7 @@ fn touched(
                 } else {
                     Code::Malformed
                 },
-                |fault| fault.cause.code(),
+                |fault| fault.kind.cause.code(),
             );
             if range.is_empty() {
                 // What is put in is shown with the byte that it goes before.

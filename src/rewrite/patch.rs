@@ -56,7 +56,7 @@ impl Patch {
         } else {
             &mut diagnosis.faults()
         };
-        for fault in faults.filter(|fault| fault.cause.code() != Code::WrongEncoding) {
+        for fault in faults.filter(|fault| fault.kind.cause.code() != Code::WrongEncoding) {
             while let Some((range, part)) =
                 reserved.next_if(|(range, _)| range.start < fault.range.end)
             {
@@ -90,10 +90,10 @@ impl Patch {
         for fault in diagnosis
             .explained()
             .iter()
-            .filter(|fault| fault.cause.code() == Code::WrongEncoding)
+            .filter(|fault| fault.kind.cause.code() == Code::WrongEncoding)
         {
             let is_chosen =
-                fault.repair.is_some() && accepts(Code::WrongEncoding, fault.range.start);
+                fault.kind.repair.is_some() && accepts(Code::WrongEncoding, fault.range.start);
             let region = decoded.region_at(fault.range.start);
             let is_partial = !plan.columns.is_empty() || !diagnosis.ignored.is_empty();
             if is_chosen && is_partial && region.encoding.keeps_ascii() {
@@ -190,8 +190,8 @@ impl Patch {
     ) {
         let range = fault.range.clone();
         let written = &decoded.text()[range.clone()];
-        let code = fault.cause.code();
-        match (&fault.cause, &fault.repair) {
+        let code = fault.kind.cause.code();
+        match (&fault.kind.cause, &fault.kind.repair) {
             (Cause::Malformed(sequence), _) => {
                 // Outside UTF-8 the text has a placeholder, so even keeping the bytes is a change.
                 if plan.invalid != Invalid::Keep || sequence.encoding != Encoding::UTF_8 {

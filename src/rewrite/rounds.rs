@@ -188,7 +188,7 @@ impl Repaired {
             let inside =
                 faults[faults.partition_point(|fault| fault.range.start < range.start)..].iter();
             let mut inside = inside.take_while(|fault| fault.range.start < range.end);
-            !inside.any(|fault| fault.cause.severity() == Severity::Error)
+            !inside.any(|fault| fault.kind.cause.severity() == Severity::Error)
         };
         let ranges = self
             .lossy
@@ -206,7 +206,7 @@ impl Repaired {
         let causes = last
             .explained()
             .iter()
-            .map(|fault| &fault.cause)
+            .map(|fault| &fault.kind.cause)
             .chain(self.obstacle());
         for cause in causes.filter(|cause| cause.severity() == Severity::Error) {
             remaining[cause.code() as usize] += 1;
@@ -220,7 +220,7 @@ impl Repaired {
         let mut places = self.silent_losses(last);
         for fault in last
             .faults()
-            .filter(|fault| fault.cause.severity() == Severity::Error)
+            .filter(|fault| fault.kind.cause.severity() == Severity::Error)
         {
             places.push(fault.range.start);
             // The ASCII records within a region of another encoding are sound.

@@ -20,9 +20,9 @@ impl Fingerprint {
 
     /// A region and a byte order mark belong to no one line, so they go by their code alone.
     pub fn of(fault: &Fault, text: &[u8]) -> Self {
-        let code = fault.cause.code();
-        let is_of_line =
-            code != Code::WrongEncoding && !matches!(fault.cause, Cause::Bom { at_start: true });
+        let code = fault.kind.cause.code();
+        let is_of_line = code != Code::WrongEncoding
+            && !matches!(fault.kind.cause, Cause::Bom { at_start: true });
         let line = if is_of_line {
             &text[line_near(text, fault.range.start, REACH)]
         } else {

@@ -154,25 +154,27 @@ impl Collector {
                 || self.detail.wants(Code::Malformed)
                 || self.watches[Code::Malformed as usize].is_live();
             let one_by_one = malformed > 0 && is_each_wanted;
+            let made;
             let next = if one_by_one {
-                all.next()
+                made = all.next();
+                made.as_ref()
             } else {
-                explained.next().cloned()
+                explained.next()
             };
             let Some(fault) = next else { break };
-            match fault.cause {
+            match fault.kind.cause {
                 Cause::Malformed(_) => malformed -= 1,
                 _ if one_by_one => drop(explained.next()),
                 _ => {}
             }
-            if fault.cause.is_finding() && self.known.is_some() {
-                let is_known = self.is_known(Fingerprint::of(&fault, diagnosis.decoded.text()));
+            if fault.kind.cause.is_finding() && self.known.is_some() {
+                let is_known = self.is_known(Fingerprint::of(fault, diagnosis.decoded.text()));
                 self.left_out.push(is_known);
                 if is_known {
                     continue;
                 }
             }
-            if fault.cause.is_finding()
+            if fault.kind.cause.is_finding()
                 && self.take(fault, &mut locator)
                 && self.queue.release(emit)?.is_break()
             {
@@ -196,14 +198,14 @@ impl Collector {
     }
 
     /// Says whether `fault` may have made a finding complete.
-    fn take(&mut self, fault: Fault, locator: &mut Locator) -> bool {
-        let code = fault.cause.code();
+    fn take(&mut self, fault: &Fault, locator: &mut Locator) -> bool {
+        let code = fault.kind.cause.code();
         let (strand, continues) =
             self.merger
-                .meet(locator.diagnosis.decoded.text(), &fault, |strand| {
+                .meet(locator.diagnosis.decoded.text(), fault, |strand| {
                     self.queue.close(strand)
                 });
-        let is_new = !continues && self.count(&fault.cause);
+        let is_new = !continues && self.count(&fault.kind.cause);
         let is_watched = self.watches[code as usize].is_live() && code != Code::WrongEncoding;
         if !is_new && !is_watched && !self.queue.open.contains_key(&strand) {
             return false;
@@ -218,9 +220,9 @@ impl Collector {
             let setting = Setting {
                 offsets: offsets.clone(),
                 field: field.as_ref(),
-                field_length: locator.field_length(&fault),
+                field_length: locator.field_length(fault),
             };
-            self.watches[code as usize].see(&fault.cause, setting);
+            self.watches[code as usize].see(&fault.kind.cause, setting);
         }
         if is_new {
             let is_alone = fault.reach == Reach::Alone;
@@ -237,7 +239,7 @@ impl Collector {
             open.length = offsets.end - open.offset;
             open.places += 1;
             open.last_line =
-                locator.placer.place(fault.range.start).line + locator.further_lines(&fault);
+                locator.placer.place(fault.range.start).line + locator.further_lines(fault);
         }
         true
     }
@@ -317,7 +319,7 @@ impl<'a> Locator<'a> {
             .unwrap_or_else(|| start - line_near(text, start, 4096).start);
         Some(
             depth
-                + if fault.cause.code() == Code::Malformed {
+                + if fault.kind.cause.code() == Code::Malformed {
                     end - start
                 } else {
                     1
@@ -327,7 +329,7 @@ impl<'a> Locator<'a> {
 
     /// How many lines a fault goes on for after its first. Only a region counts as more than one.
     fn further_lines(&self, fault: &Fault) -> u64 {
-        if fault.cause.code() != Code::WrongEncoding {
+        if fault.kind.cause.code() != Code::WrongEncoding {
             return 0;
         }
         let text = &self.diagnosis.decoded.text()[fault.range.clone()];
@@ -339,7 +341,7 @@ impl<'a> Locator<'a> {
 
     fn finding(
         &mut self,
-        fault: Fault,
+        fault: &Fault,
         offsets: Range<u64>,
         field: Option<Field>,
         excerpt: Option<Excerpt>,
@@ -353,15 +355,15 @@ impl<'a> Locator<'a> {
             length: offsets.end - offsets.start,
             line: place.line,
             column: place.column,
-            repair: preview(self.diagnosis, &fault),
+            repair: preview(self.diagnosis, fault),
             bytes: bytes[..bytes.len().min(BYTES_SHOWN)].to_vec(),
             places: 1,
             is_in_name: false,
             is_habit: fault.reach == Reach::Everywhere,
-            last_line: place.line + self.further_lines(&fault),
+            last_line: place.line + self.further_lines(fault),
             field,
             excerpt,
-            cause: fault.cause,
+            cause: fault.kind.cause.clone(),
         }
     }
 }

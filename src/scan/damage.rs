@@ -13,7 +13,7 @@ pub fn damaged_places(diagnosis: &Diagnosis) -> Vec<(usize, usize)> {
     let mut numbers = BTreeMap::new();
     let mut places = Vec::new();
     for fault in diagnosis.explained() {
-        if !fault.cause.is_finding() || fault.cause.severity() == Severity::Note {
+        if !fault.kind.cause.is_finding() || fault.kind.cause.severity() == Severity::Note {
             continue;
         }
         let (strand, continues) = merger.meet(text, fault, drop);
@@ -21,7 +21,7 @@ pub fn damaged_places(diagnosis: &Diagnosis) -> Vec<(usize, usize)> {
             numbers.insert(strand, places.len());
         }
         let number = numbers[&strand];
-        if fault.range.is_empty() && fault.cause.code() != Code::WrongEncoding {
+        if fault.range.is_empty() && fault.kind.cause.code() != Code::WrongEncoding {
             places.push((fault.range.start, number));
         }
         places.extend(fault.bad_parts(text).map(|part| (part.start, number)));

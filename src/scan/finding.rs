@@ -153,9 +153,12 @@ impl Excerpt {
 
 /// What a fault becomes. Text is shown with the rest of its words, so that it can be read.
 pub fn preview(diagnosis: &Diagnosis, fault: &Fault) -> Option<String> {
-    let repair = fault.repair.as_ref()?;
-    let is_text = matches!(fault.cause, Cause::Mojibake { .. } | Cause::Accident(_));
-    if !is_text && let Some(replacement) = fault.replacement() {
+    let repair = fault.kind.repair.as_ref()?;
+    let is_text = matches!(
+        fault.kind.cause,
+        Cause::Mojibake { .. } | Cause::Accident(_)
+    );
+    if !is_text && let Some(replacement) = fault.kind.replacement() {
         return Some(replacement.into());
     }
     let text = diagnosis.decoded.text();
@@ -199,9 +202,12 @@ pub struct Checked {
 impl Checked {
     pub fn new(turn: &Turn) -> Self {
         let (decoded, exit) = turn.decode_with_fields();
+        let extent = Extent::of(&decoded, turn.verdict);
+        let diagnosis = Diagnosis::new(decoded, turn.verdict);
+        turn.weigh(&diagnosis);
         Self {
-            extent: Extent::of(&decoded, turn.verdict),
-            diagnosis: Diagnosis::new(decoded, turn.verdict),
+            diagnosis,
+            extent,
             exit,
         }
     }

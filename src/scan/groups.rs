@@ -47,7 +47,10 @@ struct Place {
     /// Its indexes among the faults of the block that are findings. Only malformed sequences come several to a place.
     faults: Range<usize>,
     group: usize,
+    /// The first and the last record that it lies in, and how many in all.
     record: u64,
+    last_record: u64,
+    records: u64,
     has_repair: bool,
 }
 
@@ -59,7 +62,7 @@ struct Spot<'a> {
 }
 
 fn changes_every_byte(fault: &Fault) -> bool {
-    matches!(fault.cause, Cause::WrongEncoding(encoding) if !encoding.keeps_ascii())
+    matches!(fault.kind.cause, Cause::WrongEncoding(encoding) if !encoding.keeps_ascii())
 }
 
 /// The spots of a block's errors and warnings, in order.
@@ -68,7 +71,7 @@ fn spots(diagnosis: &Diagnosis) -> impl Iterator<Item = Spot<'_>> {
     let findings: Vec<&Fault> = diagnosis
         .explained()
         .iter()
-        .filter(|fault| fault.cause.is_finding())
+        .filter(|fault| fault.kind.cause.is_finding())
         .collect();
     let mut malformed = diagnosis.malformed_places().peekable();
     let mut malformed_before = 0;
@@ -76,13 +79,13 @@ fn spots(diagnosis: &Diagnosis) -> impl Iterator<Item = Spot<'_>> {
     for (number, &fault) in findings
         .iter()
         .enumerate()
-        .filter(|(_, fault)| fault.cause.severity() > Severity::Note)
+        .filter(|(_, fault)| fault.kind.cause.severity() > Severity::Note)
     {
         while malformed.next_if(|&at| at < fault.range.start).is_some() {
             malformed_before += 1;
         }
         // A region has a place in each field that it garbles. Any other fault lies in one.
-        let most = if fault.cause.code() == Code::WrongEncoding {
+        let most = if fault.kind.cause.code() == Code::WrongEncoding {
             usize::MAX
         } else {
             1
@@ -120,7 +123,8 @@ fn spots(diagnosis: &Diagnosis) -> impl Iterator<Item = Spot<'_>> {
 }
 
 impl BlockGroups {
-    pub fn new(checked: &Checked, verdict: &Verdict) -> Self {
+    /// `is_itemized` lets single faults be left out later, as a baseline does.
+    pub fn new(checked: &Checked, verdict: &Verdict, is_itemized: bool) -> Self {
         let diagnosis = &checked.diagnosis;
         let text = diagnosis.decoded.text();
         let structure = verdict.structure();
@@ -131,6 +135,10 @@ impl BlockGroups {
             empty_records: 0,
             is_open_at_end: text.last().is_some_and(|&last| last != verdict.line_end()),
         };
+        if !is_itemized && !structure.has_state() && diagnosis.explained().is_empty() {
+            block.add_all_malformed(diagnosis, verdict);
+            return block;
+        }
         let mut spots = spots(diagnosis).peekable();
         if spots.peek().is_none() && !structure.has_columns() {
             return block;
@@ -163,7 +171,8 @@ impl BlockGroups {
                             .iter()
                             .any(|&byte| field_ends.has(byte))
                 };
-                earlier.fault.map(|fault| &fault.cause) == spot.fault.map(|fault| &fault.cause)
+                earlier.fault.map(|fault| &fault.kind.cause)
+                    == spot.fault.map(|fault| &fault.kind.cause)
                     && is_same_field()
             };
             let group = match last.as_ref().filter(is_like_last) {
@@ -173,14 +182,14 @@ impl BlockGroups {
                     else {
                         continue;
                     };
-                    let is_of_record = fault.cause.code() == Code::LineEnding
+                    let is_of_record = fault.kind.cause.code() == Code::LineEnding
                         || changes_every_byte(&fault)
                         || known.len() >= MOST_GROUPS;
                     let field = walker.field(at).filter(|_| !is_of_record);
                     let key = (
                         field.as_ref().map(Field::name),
-                        fault.cause.code(),
-                        fault.cause.in_general(),
+                        fault.kind.cause.code(),
+                        fault.kind.cause.in_general(),
                     );
                     *known.entry(key).or_insert_with_key(|key| {
                         block.groups.push((
@@ -202,11 +211,13 @@ impl BlockGroups {
                     place.faults.end += 1
                 }
                 _ => {
-                    let has_repair = spot.fault.is_some_and(|fault| fault.repair.is_some());
+                    let has_repair = spot.fault.is_some_and(|fault| fault.kind.repair.is_some());
                     block.places.push(Place {
                         faults: spot.index..spot.index + 1,
                         group,
                         record,
+                        last_record: record,
+                        records: 1,
                         has_repair,
                     });
                 }
@@ -214,6 +225,33 @@ impl BlockGroups {
             last = Some((spot, group));
         }
         block
+    }
+
+    /// Counts a block of lines whose only faults are plain malformed sequences, with no visit to each.
+    fn add_all_malformed(&mut self, diagnosis: &Diagnosis, verdict: &Verdict) {
+        let text = diagnosis.decoded.text();
+        let (Some(first), Some(last)) = (
+            diagnosis.malformed_from(0),
+            diagnosis.malformed_before(text.len()),
+        ) else {
+            return;
+        };
+        let line_end = verdict.line_end();
+        let cause = &first.kind.cause;
+        let key = (None, cause.code(), cause.in_general());
+        self.groups.push((
+            key,
+            Group::at(diagnosis, &first, &first.range, None, verdict),
+        ));
+        self.places.push(Place {
+            faults: 0..diagnosis.malformed_count(),
+            group: 0,
+            record: bytecount::count(&text[..first.range.start], line_end) as u64,
+            last_record: self.records
+                - bytecount::count(&text[last.range.start..], line_end) as u64,
+            records: diagnosis.malformed_lines(line_end) as u64,
+            has_repair: false,
+        });
     }
 }
 
@@ -229,9 +267,9 @@ impl Group {
         let decoded = &diagnosis.decoded;
         let text = decoded.text();
         if changes_every_byte(fault) {
-            return Self::about(fault.cause.clone(), 0);
+            return Self::about(fault.kind.cause.clone(), 0);
         }
-        let is_region = fault.cause.code() == Code::WrongEncoding;
+        let is_region = fault.kind.cause.code() == Code::WrongEncoding;
         let own = if is_region {
             part.start..part.end.min(part.start + 4 * LONGEST_EXAMPLE)
         } else {
@@ -260,7 +298,7 @@ impl Group {
         )
         .max(own.start);
         let end = if is_region { end } else { end.max(own.end) };
-        let repaired = fault.repair.as_ref().map(|repair| match repair {
+        let repaired = fault.kind.repair.as_ref().map(|repair| match repair {
             Repair::Replace(new) => [
                 &diagnosis.drafted(start..own.start),
                 new.as_bytes(),
@@ -294,7 +332,7 @@ impl Group {
             field,
             example: shown(before),
             repaired: repaired.as_deref().map(shown),
-            ..Self::about(fault.cause.clone(), 0)
+            ..Self::about(fault.kind.cause.clone(), 0)
         }
     }
 
@@ -366,8 +404,8 @@ impl Groups {
                 group.first_record = record;
             }
             group.places += count;
-            group.records += u64::from(record != group.last_record);
-            group.last_record = record;
+            group.records += place.records - u64::from(record == group.last_record);
+            group.last_record = self.ended_records + place.last_record + 1;
             group.repairable += u64::from(place.has_repair);
         }
         self.ended_records += block.records;

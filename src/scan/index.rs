@@ -49,7 +49,7 @@ impl Checkpoint {
         for fault in diagnosis
             .explained()
             .iter()
-            .filter(|fault| fault.cause.is_finding())
+            .filter(|fault| fault.kind.cause.is_finding())
         {
             while malformed.next_if(|&at| at <= fault.range.start).is_some() {
                 malformed_passed += 1;
@@ -64,7 +64,7 @@ impl Checkpoint {
             let latest = self.latest.iter().find(|(other, _)| *other == strand);
             members.push(Member {
                 at: fault.range.start,
-                code: fault.cause.code(),
+                code: fault.kind.cause.code(),
                 finding: latest.map_or(self.findings, |(_, number)| *number),
                 is_first: !continues,
             });
@@ -172,9 +172,9 @@ impl Index {
         let faults = diagnosis
             .explained()
             .iter()
-            .filter(|fault| fault.cause.is_finding());
+            .filter(|fault| fault.kind.cause.is_finding());
         for (member, fault) in tally.running.pass(checked).into_iter().zip(faults) {
-            let severity = fault.cause.severity();
+            let severity = fault.kind.cause.severity();
             if member.is_first {
                 tally.counts.add(member.code, severity, 1);
                 summary.starts = summary.starts.with(member.code.into());
@@ -182,7 +182,7 @@ impl Index {
             if member.code != Code::WrongEncoding {
                 summary.worst = summary.worst.max(Some(severity));
             }
-            if fault.repair.is_some() {
+            if fault.kind.repair.is_some() {
                 summary.has_repair = true;
                 tally.repairable_faults += 1;
                 tally.repairable_findings += u64::from(member.is_first);

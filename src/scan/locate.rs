@@ -108,7 +108,7 @@ impl Locator<'_> {
         let mut faults = diagnosis
             .faults()
             .take_while(|fault| fault.range.start <= at);
-        let fault = faults.find(|fault| fault.range.contains(&at) && fault.cause.is_finding());
+        let fault = faults.find(|fault| fault.range.contains(&at) && fault.kind.cause.is_finding());
         Located {
             offset,
             place: Placer::new(decoded, self.verdict, self.start).place(at),
@@ -117,7 +117,7 @@ impl Locator<'_> {
                 .verdict
                 .obstacle
                 .clone()
-                .or(fault.map(|fault| fault.cause)),
+                .or(fault.map(|fault| fault.kind.cause.clone())),
         }
     }
 

@@ -62,15 +62,15 @@ impl Merger {
         mut closed: impl FnMut(Strand),
     ) -> (Strand, bool) {
         self.advance(text, fault.range.start, &mut closed);
-        let code = fault.cause.code();
+        let code = fault.kind.cause.code();
         let known = self
             .habits
             .iter()
-            .position(|(habit, _)| habit.is_same_habit(&fault.cause));
+            .position(|(habit, _)| habit.is_same_habit(&fault.kind.cause));
         if known.is_some() || fault.reach == Reach::Everywhere {
             let index = known.unwrap_or(self.habits.len());
             self.habits
-                .extend(known.is_none().then(|| (fault.cause.clone(), 0)));
+                .extend(known.is_none().then(|| (fault.kind.cause.clone(), 0)));
             let strand = Strand {
                 code,
                 habit: Some(index),
@@ -84,7 +84,7 @@ impl Merger {
             return (strand, *count > 1);
         }
         match self.open.iter().position(|open| open.cause.code() == code) {
-            Some(index) if self.open[index].cause.continues_as(&fault.cause) => {
+            Some(index) if self.open[index].cause.continues_as(&fault.kind.cause) => {
                 self.open[index].reached = fault.range.end;
                 return (code.into(), true);
             }
@@ -93,7 +93,7 @@ impl Merger {
         }
         if fault.reach != Reach::Alone {
             self.open.push(Open {
-                cause: fault.cause.clone(),
+                cause: fault.kind.cause.clone(),
                 reach: fault.reach,
                 reached: fault.range.end,
             });

@@ -289,7 +289,7 @@ impl<T: Send> Pass<'_, '_, T> {
         in_order(
             threads,
             // A block full of faults takes megabytes while it waits.
-            2 * threads,
+            || if relay.is_crowded() { 1 } else { 2 * threads },
             next,
             |result: io::Result<(Arc<Block>, T)>| {
                 let (block, result) = result?;

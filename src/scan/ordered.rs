@@ -41,12 +41,12 @@ impl<T> Drop for StopOnPanic<'_, T> {
 }
 
 /// Calls `next` on each thread, with that thread's own state, until it gives `None`. It numbers its results from 0
-/// with no gaps, and `sink` gets them in that order. No worker goes on while `backlog` results are waiting.
+/// with no gaps, and `sink` gets them in that order. No worker goes on while `backlog()` results are waiting.
 ///
 /// There is no thread for the sink: whichever worker finishes the result that is due runs it, which saves a wake-up.
 pub fn in_order<S: Default, T: Send>(
     threads: usize,
-    backlog: usize,
+    backlog: impl Fn() -> usize + Sync,
     next: impl Fn(&mut S) -> Option<(u64, T)> + Sync,
     sink: impl FnMut(T) -> Flow + Send,
 ) -> io::Result<()> {
@@ -82,7 +82,7 @@ pub fn in_order<S: Default, T: Send>(
                     shared.progress.notify_all();
                 }
             }
-            while queue.outcome.is_none() && queue.ready.len() >= backlog {
+            while queue.outcome.is_none() && queue.ready.len() >= backlog() {
                 queue.sleepers += 1;
                 queue = shared
                     .progress

@@ -4,16 +4,18 @@
 //! turns for the quick walk that hands the format's state on, and then judge side by side again.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use crate::diagnose::encoding::Region;
-use crate::diagnose::{Decoded, Stage, Verdict};
+use crate::diagnose::{Decoded, Diagnosis, Stage, Verdict};
 use crate::format::State;
 use crate::source::Block;
 
 pub struct Relay {
     baton: Mutex<Baton>,
     passed: Condvar,
+    is_crowded: AtomicBool,
 }
 
 struct Baton {
@@ -33,7 +35,13 @@ impl Relay {
                 dropped_at: u64::MAX,
             }),
             passed: Condvar::new(),
+            is_crowded: AtomicBool::new(false),
         }
+    }
+
+    /// Whether the last block to be diagnosed was [crowded](Diagnosis::is_crowded).
+    pub fn is_crowded(&self) -> bool {
+        self.is_crowded.load(Ordering::Relaxed)
     }
 
     fn pass<T>(&self, turn: u64, step: impl FnOnce(&mut State) -> T) -> T {
@@ -58,7 +66,7 @@ impl Relay {
     }
 }
 
-/// A scan's work calls one of these methods once, and the same one for every block.
+/// A scan's work reads the block by one of these methods once, and the same one for every block.
 pub struct Turn<'a> {
     pub block: &'a Arc<Block>,
     pub verdict: &'a Verdict,
@@ -79,6 +87,13 @@ impl Turn<'_> {
                 .is_some_and(|last| last.end == self.block.range.len());
             spans
         })
+    }
+
+    /// Lets the scan know how much memory blocks like this one take.
+    pub fn weigh(&self, diagnosis: &Diagnosis) {
+        self.relay
+            .is_crowded
+            .store(diagnosis.is_crowded(), Ordering::Relaxed);
     }
 
     pub fn regions(&self) -> Vec<Region> {

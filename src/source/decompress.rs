@@ -30,7 +30,7 @@ const MAGICS: [(&[u8], Compression); 6] = [
 ];
 
 /// A compression format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compression {
     /// gzip, as in `.gz`.
     Gzip,

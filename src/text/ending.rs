@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 /// A way to end a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ending {
     /// As on Unix.
     Lf,

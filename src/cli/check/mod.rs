@@ -163,10 +163,14 @@ pub fn run(mut arguments: Arguments, console: &mut Console) -> Result<Status> {
         origins,
         (&arguments.reading, &policy),
         console,
-        if arguments.summary {
-            Engine::start_grouping
-        } else {
-            Engine::start_check
+        |engine: Engine<'static>| {
+            if arguments.summary {
+                engine.start_grouping(
+                    arguments.baseline.is_some() || arguments.write_baseline.is_some(),
+                )
+            } else {
+                engine.start_check()
+            }
         },
         |origin, check, console| run.check(origin, check, console),
     )?;

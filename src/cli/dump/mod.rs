@@ -124,7 +124,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             .push(out);
         Ok(ControlFlow::Continue(()))
     };
-    scan::in_order(threads, 2 * threads, next, sink).with_context(|| Origin::name(&origin))?;
+    scan::in_order(threads, || 2 * threads, next, sink).with_context(|| Origin::name(&origin))?;
     match slices
         .into_inner()
         .unwrap_or_else(PoisonError::into_inner)

@@ -9,6 +9,7 @@ mod pages;
 mod pieces;
 pub mod wide;
 
+use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -51,6 +52,15 @@ impl Region {
         matches!(&self.basis, Basis::Ranked(page) if page.answer() != Answer::Sure)
     }
 
+    /// Whether the two are in one encoding for one reason.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.encoding == other.encoding
+            && match (&self.basis, &other.basis) {
+                (Basis::Ranked(own), Basis::Ranked(other)) => Arc::ptr_eq(own, other),
+                (own, other) => discriminant(own) == discriminant(other),
+            }
+    }
+
     pub fn new(bytes: Range<usize>, encoding: Encoding, basis: Basis) -> Self {
         Self {
             text: bytes.clone(),
@@ -70,7 +80,10 @@ pub fn regions<'a>(
     known: impl Fn() -> Known<'a>,
 ) -> Vec<Region> {
     let stretches = expect.map_or(Vec::new(), |expect| wide::find(bytes, expect));
-    let mut found = Vec::new();
+    let mut tiling = Tiling {
+        bytes,
+        regions: Vec::new(),
+    };
     let mut narrow_start = 0;
     for (wide, encoding) in stretches
         .into_iter()
@@ -84,23 +97,14 @@ pub fn regions<'a>(
         } else {
             narrow_regions(narrow, &kernel::sweep(narrow, Depth::Validity), &known)
         };
-        for Region {
-            bytes,
-            encoding,
-            basis,
-            ..
-        } in others
-        {
-            found.push(Region::new(
-                narrow_start + bytes.start..narrow_start + bytes.end,
-                encoding,
-                basis,
-            ));
+        for mut region in others {
+            region.bytes = narrow_start + region.bytes.start..narrow_start + region.bytes.end;
+            tiling.add(region);
         }
         narrow_start = wide.end;
-        found.push(Region::new(wide, encoding, Basis::Structure));
+        tiling.add(Region::new(wide, encoding, Basis::Structure));
     }
-    tile(bytes, found)
+    tiling.finish()
 }
 
 /// The parts of `narrow` text that are not UTF-8, in order.
@@ -152,49 +156,63 @@ pub fn around_binary(regions: Vec<Region>, spans: &[Range<usize>]) -> Vec<Region
     cut
 }
 
-/// Fills the gaps between `found` with UTF-8. ASCII fits any narrow encoding, so it joins what is on both its sides.
-fn tile(bytes: &[u8], found: Vec<Region>) -> Vec<Region> {
-    let mut tiled: Vec<Region> = Vec::new();
-    for region in found.into_iter().filter(|region| !region.bytes.is_empty()) {
-        let end = tiled.last().map_or(0, |last| last.bytes.end);
-        let Some(gap) = bytes.get(end..region.bytes.start) else {
-            continue;
-        };
-        match tiled.last_mut() {
-            Some(last)
-                if last.encoding == region.encoding
-                    && !last.encoding.is_wide()
-                    && gap.is_ascii() =>
-            {
-                last.bytes.end = region.bytes.end
-            }
-            _ if gap.is_empty() => tiled.push(region),
-            _ => tiled.extend([
-                Region::new(end..region.bytes.start, Encoding::UTF_8, Basis::Expected),
-                region,
-            ]),
-        }
+/// Regions in order, with UTF-8 in the gaps between them.
+struct Tiling<'a> {
+    bytes: &'a [u8],
+    regions: Vec<Region>,
+}
+
+impl Tiling<'_> {
+    fn end(&self) -> usize {
+        self.regions.last().map_or(0, |last| last.bytes.end)
     }
-    let end = tiled.last().map_or(0, |last| last.bytes.end);
-    if end < bytes.len() || tiled.is_empty() {
-        tiled.push(Region::new(
-            end..bytes.len(),
+
+    fn add_utf8(&mut self, end: usize) {
+        self.regions.push(Region::new(
+            self.end()..end,
             Encoding::UTF_8,
             Basis::Expected,
         ));
     }
-    let mut telling = tiled.iter().filter(|region| {
-        region.encoding != Encoding::UTF_8 || !bytes[region.bytes.clone()].is_ascii()
-    });
-    match (telling.next(), telling.next()) {
-        (Some(only), None) if !only.encoding.is_wide() => {
-            vec![Region::new(
-                0..bytes.len(),
-                only.encoding,
-                only.basis.clone(),
-            )]
+
+    /// ASCII fits any narrow encoding, so it joins what is on both its sides.
+    fn add(&mut self, region: Region) {
+        let gap = self.bytes.get(self.end()..region.bytes.start);
+        let Some(gap) = gap.filter(|_| !region.bytes.is_empty()) else {
+            return;
+        };
+        if let Some(last) = self.regions.last_mut()
+            && last.encoding == region.encoding
+            && !last.encoding.is_wide()
+            && gap.is_ascii()
+        {
+            last.bytes.end = region.bytes.end;
+            return;
         }
-        _ => tiled,
+        if !gap.is_empty() {
+            self.add_utf8(region.bytes.start);
+        }
+        self.regions.push(region);
+    }
+
+    fn finish(mut self) -> Vec<Region> {
+        let bytes = self.bytes;
+        if self.end() < bytes.len() || self.regions.is_empty() {
+            self.add_utf8(bytes.len());
+        }
+        let mut telling = self.regions.iter().filter(|region| {
+            region.encoding != Encoding::UTF_8 || !bytes[region.bytes.clone()].is_ascii()
+        });
+        match (telling.next(), telling.next()) {
+            (Some(only), None) if !only.encoding.is_wide() => {
+                vec![Region::new(
+                    0..bytes.len(),
+                    only.encoding,
+                    only.basis.clone(),
+                )]
+            }
+            _ => self.regions,
+        }
     }
 }
 

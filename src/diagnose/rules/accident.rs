@@ -28,8 +28,8 @@ pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
     let mut faults = in_bytes(decoded.text(), &decoded.sweep.malformed);
     let escapes = verdict.format.escapes();
     for fault in &mut faults {
-        if let Some(Repair::Replace(replacement)) = &mut fault.repair {
-            *replacement = escapes.write(std::mem::take(replacement), b"");
+        if let Some(plain) = fault.kind.replacement() {
+            fault.set_repair(Repair::Replace(escapes.write(plain.into(), b"")));
         }
     }
     // A lone surrogate is an escape that the plain text still has.
@@ -96,7 +96,7 @@ fn in_bytes(text: &[u8], malformed: &Marks) -> Vec<Fault> {
     ] {
         let alike: Vec<&Guess> = guesses
             .iter()
-            .filter(|guess| guess.fault.cause == Cause::Accident(accident))
+            .filter(|guess| guess.fault.kind.cause == Cause::Accident(accident))
             .collect();
         if !alike.is_empty() && is_established(text, accident, &alike, &unexplained) {
             faults.extend(alike.into_iter().map(|guess| guess.fault.clone()));

@@ -1,46 +1,44 @@
 //! Regions in an encoding that nobody asked for, and the labels that must stay true.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::decode::Encoding;
 use crate::diagnose::cause::Cause;
 use crate::diagnose::code::Code;
 use crate::diagnose::decoded::Decoded;
 use crate::diagnose::encoding::{Basis, Region};
-use crate::diagnose::fault::{Fault, Repair};
+use crate::diagnose::fault::{Fault, Kind, Kinds, Repair};
 use crate::diagnose::verdict::{Stage, Verdict};
 use crate::format::Label;
 use crate::text::{first_non_ascii, non_ascii_extent};
 
 pub fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
     let mut faults = Vec::new();
-    for region in decoded
+    let mut kinds = Kinds::default();
+    // What each encoding's regions come to. Rows in turn may make very many of them.
+    let mut known: Vec<(&Region, Arc<Kind>)> = Vec::new();
+    let foreign = decoded
         .regions
         .iter()
-        .filter(|region| region.encoding != Encoding::UTF_8)
-    {
-        let objection = verdict.objection(region);
-        if objection.is_none() {
-            let escapes = verdict
-                .format
-                .escapes()
-                .for_raw_text(decoded.text(), region.text.clone());
-            faults.extend(
-                escapes
-                    .into_iter()
-                    .map(|(range, escape)| Fault::new(range, Cause::Transcoded, Some(escape))),
-            );
+        .filter(|region| region.encoding != Encoding::UTF_8);
+    for region in foreign {
+        let index = known.iter().position(|(other, _)| other.is_like(region));
+        let index = index.unwrap_or_else(|| {
+            known.push((region, Arc::new(kind_of(region, verdict))));
+            known.len() - 1
+        });
+        let kind = &known[index].1;
+        let is_transcoded = kind.repair.is_some();
+        if is_transcoded {
+            let escapes = verdict.format.escapes();
+            for (range, escape) in escapes.for_raw_text(decoded.text(), region.text.clone()) {
+                faults.push(kinds.fault(range, Cause::Transcoded, Some(&escape)));
+            }
         }
-        let Some(range) = telling_part(decoded, region) else {
-            continue;
-        };
-        match objection {
-            Some(cause) => faults.push(Fault::new(range, cause, None)),
-            None if matches!(region.basis, Basis::Expected) => {}
-            None => faults.push(Fault {
-                repair: Some(Repair::Transcode),
-                ..Fault::new(range, Cause::WrongEncoding(region.encoding), None)
-            }),
+        let is_as_asked = is_transcoded && matches!(region.basis, Basis::Expected);
+        if !is_as_asked && let Some(range) = telling_part(decoded, region) {
+            faults.push(Fault::of_kind(range, Arc::clone(kind)));
         }
     }
     if decoded.stage == Stage::Source && verdict.policy.codes.has(Code::Declaration) {
@@ -49,6 +47,19 @@ pub fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
         }
     }
     faults
+}
+
+fn kind_of(region: &Region, verdict: &Verdict) -> Kind {
+    match verdict.objection(region) {
+        Some(cause) => Kind {
+            cause,
+            repair: None,
+        },
+        None => Kind {
+            cause: Cause::WrongEncoding(region.encoding),
+            repair: Some(Repair::Transcode),
+        },
+    }
 }
 
 /// The part of a region's text that UTF-8 would have in other bytes.

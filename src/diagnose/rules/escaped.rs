@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::diagnose::cause::Cause;
 use crate::diagnose::encoding::disguised::{reads_better_as, utf7_stretch};
-use crate::diagnose::fault::Fault;
-use crate::format::Format;
+use crate::diagnose::fault::{Fault, Kinds};
+use crate::format::{Format, Structure};
 use crate::text::line_near;
 use crate::unicode::escape::{Syntax, Unescaped};
 use crate::wrapper::Wrapper;
@@ -28,7 +28,8 @@ const KINDS: [Kind; 7] = [
     (b'+', Wrapper::Utf7, utf7),
 ];
 
-pub fn judge(text: &[u8], at: usize, format: Format) -> Option<Fault> {
+pub fn judge(text: &[u8], at: usize, structure: &Structure, kinds: &mut Kinds) -> Option<Fault> {
+    let format = structure.format;
     let (_, wrapper, read) = KINDS.iter().find(|(mark, ..)| *mark == text[at])?;
     // The format itself reads a backslash that no other one escapes.
     let backslashes = text[..at + 1]
@@ -45,11 +46,8 @@ pub fn judge(text: &[u8], at: usize, format: Format) -> Option<Fault> {
     if has_a_reader(text, &range, format) {
         return None;
     }
-    Some(Fault::new(
-        range,
-        Cause::Escaped(*wrapper),
-        written(plain, format),
-    ))
+    let replacement = structure.spell_value(plain);
+    Some(kinds.fault(range, Cause::Escaped(*wrapper), replacement.as_deref()))
 }
 
 /// Whether the line holds markup, JSON or code, whose own reader will see to the escape.
@@ -88,24 +86,6 @@ fn has_a_reader(text: &[u8], escape: &Range<usize>, format: Format) -> bool {
         }
         _ => is_embedded,
     }
-}
-
-/// `plain` as a field of `format` can hold it, unless that depends on how the field is quoted.
-fn written(plain: String, format: Format) -> Option<String> {
-    let is_syntax = |c: char| match format {
-        Format::Text => false,
-        Format::Sql => c.is_control() || "'\"\\".contains(c),
-        Format::Json => c.is_control(),
-        _ => c.is_control() || "\"\\,;|".contains(c),
-    };
-    if plain.contains(is_syntax) {
-        return None;
-    }
-    Some(if format == Format::Json {
-        plain.replace('\\', r"\\").replace('"', "\\\"")
-    } else {
-        plain
-    })
 }
 
 /// `&rsquo;`, with any number of `amp;` after its `&`.
@@ -235,11 +215,12 @@ mod tests {
 
     fn repairs(text: &str, format: Format) -> Vec<Option<String>> {
         let marks = spellings(text.as_bytes(), format == Format::Json);
+        let structure = Structure::new(format, true, b"", b'\n');
         let faults = marks
             .iter()
-            .filter_map(|at| judge(text.as_bytes(), at, format));
+            .filter_map(|at| judge(text.as_bytes(), at, &structure, &mut Kinds::default()));
         faults
-            .map(|fault| fault.replacement().map(String::from))
+            .map(|fault| fault.kind.replacement().map(String::from))
             .collect()
     }
 

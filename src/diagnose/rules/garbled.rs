@@ -6,7 +6,7 @@ use crate::diagnose::cause::{Cause, Loss};
 use crate::diagnose::decision::Answer;
 use crate::diagnose::decoded::Decoded;
 use crate::diagnose::encoding::{Basis, Region};
-use crate::diagnose::fault::Fault;
+use crate::diagnose::fault::{Fault, Kinds};
 use crate::diagnose::mojibake::{self, Established, Subject, Undoing};
 use crate::diagnose::plain::Plain;
 use crate::diagnose::verdict::{Stage, Verdict};
@@ -57,12 +57,13 @@ pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
     let structure = verdict.structure();
     let field_ends = structure.field_ends();
     let mut faults = Vec::new();
+    let mut kinds = Kinds::default();
     if decoded.stage == Stage::Source {
         for (offsets, chain) in &verdict.policy.undo {
             let range =
                 plain.range_of(decoded.place_of(offsets.start)..decoded.place_of(offsets.end));
             for undoing in mojibake::undo_wherever_it_fits(text, range, field_ends, *chain) {
-                report(&undoing, field_ends, &mut faults);
+                report(&undoing, field_ends, &mut kinds, &mut faults);
             }
         }
         faults.sort_by_key(|fault| fault.range.start);
@@ -92,16 +93,14 @@ pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
         let next = chosen.partition_point(|range| range.end <= undoing.start);
         let end = undoing.start + undoing.garbled.len();
         if chosen.get(next).is_none_or(|range| range.start >= end) {
-            report(&undoing, field_ends, &mut faults);
+            report(&undoing, field_ends, &mut kinds, &mut faults);
         }
     }
+    plain.map_to_written(&mut faults);
     faults
-        .into_iter()
-        .map(|fault| plain.as_written(fault))
-        .collect()
 }
 
-fn report(undoing: &Undoing, field_ends: FieldEnds, faults: &mut Vec<Fault>) {
+fn report(undoing: &Undoing, field_ends: FieldEnds, kinds: &mut Kinds, faults: &mut Vec<Fault>) {
     let Undoing {
         mut start,
         garbled,
@@ -113,7 +112,7 @@ fn report(undoing: &Undoing, field_ends: FieldEnds, faults: &mut Vec<Fault>) {
     if garbled == repaired {
         let extent = non_ascii_extent(garbled.as_bytes()).unwrap_or(0..0);
         let range = start + extent.start..start + extent.end;
-        return faults.push(Fault::new(range, Cause::Lost(Loss::Misread), None));
+        return faults.push(kinds.fault(range, Cause::Lost(Loss::Misread), None));
     }
     if answer == Answer::Probable {
         let (prefix, suffix) = unchanged_ends(garbled, repaired);
@@ -131,7 +130,7 @@ fn report(undoing: &Undoing, field_ends: FieldEnds, faults: &mut Vec<Fault>) {
             chain,
             likely: likely.trim_end().into(),
         };
-        return faults.push(Fault::new(
+        return faults.push(kinds.fault(
             start + prefix..start + garbled.len() - suffix,
             cause,
             None,
@@ -159,12 +158,8 @@ fn report(undoing: &Undoing, field_ends: FieldEnds, faults: &mut Vec<Fault>) {
         if before != after {
             let (prefix, suffix) = unchanged_ends(before, after);
             let range = start + prefix..start + before.len() - suffix;
-            let replacement = after[prefix..after.len() - suffix].into();
-            faults.push(Fault::new(
-                range,
-                Cause::Mojibake { chain, lossy },
-                Some(replacement),
-            ));
+            let replacement = &after[prefix..after.len() - suffix];
+            faults.push(kinds.fault(range, Cause::Mojibake { chain, lossy }, Some(replacement)));
         }
         start += before.len() + 1;
     }

@@ -16,7 +16,7 @@ struct Uses {
 }
 
 fn character(fault: &Fault) -> Option<char> {
-    match fault.cause {
+    match fault.kind.cause {
         Cause::Invisible(c) | Cause::Separator(c) => Some(c),
         _ => None,
     }

@@ -7,7 +7,7 @@ use crate::decode::utf8;
 use crate::diagnose::cause::Cause;
 use crate::diagnose::fault::Fault;
 use crate::diagnose::search::Page;
-use crate::format::{Format, Zone};
+use crate::format::Format;
 use crate::model::{self, Family};
 use crate::text::line_near;
 use crate::unicode::properties::{
@@ -36,7 +36,7 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
             (space_is_typography(suspect)
                 || indents_a_drawing(suspect)
                 || ties_words_of_prose(suspect))
-                && suspect.zone() != Zone::Syntax
+                && !suspect.is_syntax()
         }
         '\u{ad}' => {
             suspect.previous().is_alphabetic()
@@ -297,8 +297,8 @@ fn hyphenates_throughout(suspect: Suspect) -> bool {
 
 fn is_written_without_spaces(c: char) -> bool {
     use Script as S;
-    // Thai comes first of them in Unicode.
-    c >= '\u{e00}'
+    // Thai comes first of them in Unicode, and none lies among the symbols and CJK.
+    !matches!(c, ..'\u{e00}' | '\u{2000}'..'\u{a000}')
         && [
             S::Thai,
             S::Lao,

@@ -3,7 +3,7 @@
 use super::Suspect;
 use crate::diagnose::cause::Cause;
 use crate::diagnose::decoded::Decoded;
-use crate::diagnose::fault::Fault;
+use crate::diagnose::fault::{Fault, Kinds};
 use crate::diagnose::verdict::Verdict;
 use crate::format::{Format, Zone};
 use crate::kernel::Sweep;
@@ -34,6 +34,7 @@ pub fn find(text: &[u8], sweep: &Sweep, decoded: &Decoded, verdict: &Verdict) ->
     // In a terminal's log, a lone CR redraws a progress bar.
     let redraws = sweep.has_nul_or_escape && memchr::memmem::find(text, b"\x1b[").is_some();
     let mut faults = Vec::new();
+    let mut kinds = Kinds::default();
     for (range, found) in decoded.walk(text, verdict).endings() {
         let cause = match found {
             _ if found == usual => continue,
@@ -41,7 +42,7 @@ pub fn find(text: &[u8], sweep: &Sweep, decoded: &Decoded, verdict: &Verdict) ->
             Ending::CrLf if is_script => Cause::CrLfInScript,
             _ => Cause::LineEnding { found, usual },
         };
-        faults.push(Fault::new(range, cause, Some(usual.text().into())));
+        faults.push(kinds.fault(range, cause, Some(usual.text())));
     }
     faults
 }

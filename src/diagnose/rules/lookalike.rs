@@ -87,17 +87,7 @@ fn mixed_word(suspect: Suspect) -> Option<Fault> {
     }
     let other = script(suspect.c);
     let count = |wanted: Script| word.iter().filter(|&&c| script(c) == wanted).count();
-    let unified = |target: Script| {
-        word.iter()
-            .map(|&c| {
-                if script(c) == target {
-                    Some(c)
-                } else {
-                    twin(c, target)
-                }
-            })
-            .collect::<Option<String>>()
-    };
+    let passes_for = |target: Script| word.iter().all(|&c| in_script(c, target).is_some());
     let latin = count(Script::Latin);
     let foreign = count(other);
     // A Latin name with an ending, as in `LaTeXа` and `PCом`, is how these languages write.
@@ -112,7 +102,7 @@ fn mixed_word(suspect: Suspect) -> Option<Fault> {
             .count()
             > foreign + 2
     };
-    let (target, repaired) = match (unified(Script::Latin), unified(other)) {
+    let (target, is_sure) = match (passes_for(Script::Latin), passes_for(other)) {
         _ if has_an_ending
             && (latin >= foreign || word[..2].iter().all(char::is_ascii_uppercase))
             && is_among_its_own() =>
@@ -120,16 +110,12 @@ fn mixed_word(suspect: Suspect) -> Option<Fault> {
             return None;
         }
         _ if latin == 0 || foreign == 0 || word.len() < 3 => return None,
-        (Some(repaired), None) if latin >= foreign => (Script::Latin, Some(repaired)),
-        (None, Some(repaired))
-            if foreign > latin && !word[..2].iter().all(char::is_ascii_uppercase) =>
-        {
-            (other, Some(repaired))
+        (true, false) if latin >= foreign => (Script::Latin, true),
+        (false, true) if foreign > latin && !word[..2].iter().all(char::is_ascii_uppercase) => {
+            (other, true)
         }
-        (Some(repaired), Some(_)) if latin > foreign => {
-            (Script::Latin, (latin > 2 * foreign).then_some(repaired))
-        }
-        (Some(_), Some(repaired)) => (other, (foreign > 2 * latin).then_some(repaired)),
+        (true, true) if latin > foreign => (Script::Latin, latin > 2 * foreign),
+        (true, true) => (other, foreign > 2 * latin),
         _ => return None,
     };
     let is_odd = |c: &char| script(*c) != target;
@@ -140,12 +126,24 @@ fn mixed_word(suspect: Suspect) -> Option<Fault> {
         found: word[first],
         twin: twin(word[first], target)?,
     };
-    let replacement = repaired.map(|word| word.chars().take(last + 1).skip(first).collect());
-    Some(Fault::new(
+    let replacement: Option<String> = is_sure.then(|| {
+        let odd_part = word[first..=last].iter();
+        odd_part.filter_map(|&c| in_script(c, target)).collect()
+    });
+    Some(suspect.fault_over(
         offset(first)..offset(last + 1),
         cause,
-        replacement,
+        replacement.as_deref(),
     ))
+}
+
+/// `c` if it is of that script, or else its twin there.
+fn in_script(c: char, target: Script) -> Option<char> {
+    if script(c) == target {
+        Some(c)
+    } else {
+        twin(c, target)
+    }
 }
 
 /// The basic Greek and Cyrillic letters need no table.
@@ -228,11 +226,8 @@ fn quote(suspect: Suspect) -> Option<Fault> {
     }
     let straight = if is_double { '"' } else { '\'' };
     let range = suspect.at..suspect.end() + inside.len() + closer.len_utf8();
-    Some(Fault::new(
-        range,
-        Cause::Typography(suspect.c),
-        Some(format!("{straight}{inside}{straight}")),
-    ))
+    let replacement = format!("{straight}{inside}{straight}");
+    Some(suspect.fault_over(range, Cause::Typography(suspect.c), Some(&replacement)))
 }
 
 /// Whether the suspect is where JSON or a script has its syntax. Other source code has too much prose outside its
@@ -240,7 +235,7 @@ fn quote(suspect: Suspect) -> Option<Fault> {
 fn is_in_strict_syntax(suspect: Suspect) -> bool {
     let structure = suspect.verdict.structure();
     let is_strict = structure.is_script || matches!(structure.format, Format::Json | Format::Shell);
-    is_strict && suspect.zone() == Zone::Syntax
+    is_strict && suspect.is_syntax()
 }
 
 /// A dash that starts a word in a script. It may have been one hyphen or two, so there is no repair.

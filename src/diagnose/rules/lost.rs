@@ -30,7 +30,8 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
         'â' | 'Ã' | 'Â' | 'ð' => (Loss::QuestionMarks, garbled_remains(suspect)),
         _ => return None,
     };
-    (length > 0).then(|| Fault::new(suspect.at..suspect.at + length, Cause::Lost(loss), None))
+    (length > 0)
+        .then(|| suspect.fault_over(suspect.at..suspect.at + length, Cause::Lost(loss), None))
 }
 
 /// `Itâs` is `It’s` read as Latin-1, with the two controls after the `â` then removed. Other languages end words so

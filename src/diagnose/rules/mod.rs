@@ -22,9 +22,9 @@ pub(super) use garbled::{find as mojibake, find_escaped as escaped_mojibake};
 use suspect::{Context, Suspect};
 
 use super::cause::{Cause, Loss};
-use super::code::Code;
+use super::code::{Code, Codes};
 use super::decoded::Decoded;
-use super::fault::{Fault, Repair};
+use super::fault::{Fault, Kinds, Repair, append};
 use super::plain::Plain;
 use super::verdict::Verdict;
 use crate::decode::utf8;
@@ -34,6 +34,8 @@ use crate::edit::ChangeSet;
 const MOST_LOOKED_AT: usize = 32;
 /// One hidden character this many times in a row is one fault.
 const LONG_RUN: usize = 64;
+/// The first of these rules to object to a character has it, so they run together or not at all.
+const ODD_CHARACTERS: Codes = Codes::of(&[Code::Lookalike, Code::Normalization, Code::Invisible]);
 
 /// What the rules find where ASCII stands for other characters.
 pub(super) fn on_spellings(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
@@ -43,12 +45,13 @@ pub(super) fn on_spellings(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
         return faults;
     }
     if verdict.policy.codes.has(Code::Escaped) {
+        let mut kinds = Kinds::default();
         for at in decoded.spellings(verdict).iter() {
             if faults
                 .last()
                 .is_none_or(|last: &Fault| last.range.end <= at)
             {
-                faults.extend(escaped::judge(text, at, verdict.structure().format));
+                faults.extend(escaped::judge(text, at, verdict.structure(), &mut kinds));
             }
         }
     }
@@ -82,8 +85,8 @@ pub(super) fn on_text(
         let suspect = context.suspect(at, c);
         let fault = match c {
             '\u{feff}' => {
-                let written = draft.as_written(suspect.fault(Cause::Bom { at_start: false }, None));
-                bom(suspect, undone.map_back(written.range).start, decoded)
+                let written = draft.written_range(&(at..suspect.end()));
+                bom(suspect, undone.map_back(written).start, decoded)
             }
             // As an escape it ends no line.
             '\u{85}' | '\u{2028}' | '\u{2029}' if draft.is_escaped(&(at..suspect.end())) => None,
@@ -91,7 +94,7 @@ pub(super) fn on_text(
         };
         if let Some(fault) = fault.map(|fault| over_a_long_run(fault, text)) {
             let is_odd_character = matches!(
-                fault.cause,
+                fault.kind.cause,
                 Cause::Invisible(_)
                     | Cause::Separator(_)
                     | Cause::Lost(Loss::Replacement)
@@ -116,12 +119,13 @@ pub(super) fn on_text(
         faults.extend(mixing.composed_after_a_decomposed_start());
     }
     if verdict.policy.codes.has(Code::LineEnding) {
-        faults.extend(line_ending::find(text, draft.sweep(), decoded, verdict));
+        append(
+            &mut faults,
+            line_ending::find(text, draft.sweep(), decoded, verdict),
+        );
     }
+    draft.map_to_written(&mut faults);
     faults
-        .into_iter()
-        .map(|fault| draft.as_written(fault))
-        .collect()
 }
 
 #[inline]
@@ -129,14 +133,17 @@ fn judge(suspect: Suspect, mixing: &mut normalization::Mixing) -> Option<Fault> 
     if matches!(suspect.c, '\u{85}' | '\u{2028}' | '\u{2029}') {
         return Some(line_ending::separator(suspect));
     }
-    lost::judge(suspect)
-        .or_else(|| lookalike::judge(suspect))
+    let lost = lost::judge(suspect);
+    if !suspect.verdict.policy.codes.meets(ODD_CHARACTERS) {
+        return lost;
+    }
+    lost.or_else(|| lookalike::judge(suspect))
         .or_else(|| mixing.judge(suspect))
         .or_else(|| invisible::judge(suspect))
 }
 
 fn over_a_long_run(mut fault: Fault, text: &[u8]) -> Fault {
-    if !matches!(fault.cause, Cause::Invisible(_)) {
+    if !matches!(fault.kind.cause, Cause::Invisible(_)) {
         return fault;
     }
     let one = &text[fault.range.clone()];
@@ -146,8 +153,8 @@ fn over_a_long_run(mut fault: Fault, text: &[u8]) -> Fault {
         .count();
     if repeats >= LONG_RUN {
         fault.range.end = fault.range.start + repeats * one.len();
-        if let Some(Repair::Replace(replacement)) = &mut fault.repair {
-            *replacement = replacement.repeat(repeats);
+        if let Some(replacement) = fault.kind.replacement() {
+            fault.set_repair(Repair::Replace(replacement.repeat(repeats)));
         }
     }
     fault

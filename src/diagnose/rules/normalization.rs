@@ -38,17 +38,18 @@ impl<'a> Mixing<'a> {
         if !combines(suspect.c) {
             return None;
         }
+        if self.decomposed_here && !self.has_composed() {
+            return None;
+        }
         let (range, composed) = decomposed_at(self.text, suspect.at)?;
         self.decomposed_here = true;
-        let is_mixed =
-            !self.is_whole && self.verdict.forms().composed || self.composed_here().is_some();
-        is_mixed.then(|| {
-            Fault::new(
-                range,
-                Cause::Normalization { decomposed: true },
-                Some(composed),
-            )
-        })
+        let cause = Cause::Normalization { decomposed: true };
+        self.has_composed()
+            .then(|| suspect.fault_over(range, cause, Some(&composed)))
+    }
+
+    fn has_composed(&self) -> bool {
+        !self.is_whole && self.verdict.forms().composed || self.composed_here().is_some()
     }
 
     /// The blocks that hold the decomposed text could not know, so the mixing is reported where it shows.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::decode::utf8;
 use crate::diagnose::cause::{Cause, Loss};
-use crate::diagnose::fault::Fault;
+use crate::diagnose::fault::{Fault, Kinds};
 use crate::format::FieldEnds;
 use crate::kernel::Marks;
 
@@ -41,9 +41,10 @@ pub fn find(text: &[u8], marks: &Marks) -> Vec<Fault> {
         });
     in_words.extend(lost_words.flatten().cloned());
     let faults = |ranges: Vec<Range<usize>>, loss| {
+        let mut kinds = Kinds::default();
         ranges
             .into_iter()
-            .map(move |range| Fault::new(range, Cause::Lost(loss), None))
+            .map(move |range| kinds.fault(range, Cause::Lost(loss), None))
     };
     if outnumber_questions(text, &in_words) {
         return faults(in_words, Loss::Letters).collect();
@@ -120,7 +121,7 @@ mod tests {
                 &crate::kernel::spellings(text.as_bytes(), false),
             );
             assert_eq!(
-                faults.first().map(|fault| fault.cause.clone()),
+                faults.first().map(|fault| fault.kind.cause.clone()),
                 loss.map(Cause::Lost),
                 "{text}"
             );

@@ -1,11 +1,12 @@
 //! A character that the kernel marked, with what a rule may ask about it.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use crate::decode::utf8;
 use crate::diagnose::cause::Cause;
 use crate::diagnose::decoded::Decoded;
-use crate::diagnose::fault::Fault;
+use crate::diagnose::fault::{Fault, Kinds};
 use crate::diagnose::verdict::Verdict;
 use crate::format::{Walker, Zone};
 
@@ -16,6 +17,7 @@ pub struct Context<'a> {
     verdict: &'a Verdict,
     /// Most texts never need one.
     walker: RefCell<Option<Walker<'a>>>,
+    kinds: RefCell<Kinds>,
 }
 
 /// Hides the lifetime of a [`Context`], which its cell makes invariant.
@@ -30,6 +32,7 @@ pub struct Suspect<'a> {
     pub c: char,
     pub verdict: &'a Verdict,
     zones: &'a dyn Zones,
+    kinds: &'a RefCell<Kinds>,
 }
 
 impl<'a> Context<'a> {
@@ -39,6 +42,7 @@ impl<'a> Context<'a> {
             decoded,
             verdict,
             walker: RefCell::new(None),
+            kinds: RefCell::default(),
         }
     }
 
@@ -50,6 +54,7 @@ impl<'a> Context<'a> {
             c,
             verdict: self.verdict,
             zones: self,
+            kinds: &self.kinds,
         }
     }
 }
@@ -90,7 +95,22 @@ impl Suspect<'_> {
         self.zones.zone(self.at)
     }
 
+    /// Whether its zone is [`Zone::Syntax`], which most formats need not look for.
+    pub fn is_syntax(&self) -> bool {
+        self.verdict.structure().has_syntax() && self.zone() == Zone::Syntax
+    }
+
     pub fn fault(&self, cause: Cause, replacement: Option<&str>) -> Fault {
-        Fault::new(self.at..self.end(), cause, replacement.map(String::from))
+        self.fault_over(self.at..self.end(), cause, replacement)
+    }
+
+    /// A fault that takes in more than it.
+    pub fn fault_over(
+        &self,
+        range: Range<usize>,
+        cause: Cause,
+        replacement: Option<&str>,
+    ) -> Fault {
+        self.kinds.borrow_mut().fault(range, cause, replacement)
     }
 }

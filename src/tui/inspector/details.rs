@@ -149,7 +149,7 @@ pub fn faults_here(inspector: &Inspector) -> Vec<PlacedFault> {
 fn damage_here(inspector: &Inspector) -> Vec<Damage> {
     faults_here(inspector)
         .iter()
-        .filter_map(|placed| Damage::of_cause(&placed.fault.cause))
+        .filter_map(|placed| Damage::of_cause(&placed.fault.kind.cause))
         .collect()
 }
 
@@ -157,7 +157,7 @@ fn findings(inspector: &Inspector, sequence: &Sequence, width: usize) -> Vec<Lin
     let document = inspector.document();
     let mut lines = Vec::new();
     for (index, placed) in faults_here(inspector).iter().enumerate() {
-        let cause = &placed.fault.cause;
+        let cause = &placed.fault.kind.cause;
         lines.extend(
             numbered(document.number_of(placed), document)
                 .then(heading(cause))
@@ -211,7 +211,7 @@ fn explain(
 
     let at = block.decoded().place_of(sequence.offset);
     let mut lines = Vec::new();
-    match &fault.cause {
+    match &fault.kind.cause {
         Cause::Malformed(_) => {
             return vec![
                 note("A decoder writes")
@@ -235,7 +235,7 @@ fn explain(
         }
         Cause::Mojibake { chain, .. } => {
             let garbled = &block.decoded().text()[fault.range.start..at.max(fault.range.start)];
-            let repaired = fault.replacement().unwrap_or_default();
+            let repaired = fault.kind.replacement().unwrap_or_default();
             // The character being shown is the first whose garbled form reaches past the cursor.
             let mut length = 0;
             let reaches = |c: &char| {
@@ -256,12 +256,12 @@ fn explain(
         _ => {}
     }
     let is_undecided = matches!(
-        fault.cause,
+        fault.kind.cause,
         Cause::Undecided(..) | Cause::Unknown(_) | Cause::ProbableMojibake { .. }
     );
     if is_undecided {
         lines.push(note("Press e to see the readings and choose one."));
-    } else if fault.repair.is_none() {
+    } else if fault.kind.repair.is_none() {
         lines.push(note(
             "No repair is sure. If you know what belongs here, press c.",
         ));

@@ -256,9 +256,9 @@ impl Inspector {
         while at < reached.min(NEAR_THE_START) {
             let block = reader.block_holding(at);
             let mut faults = block.diagnosis().faults();
-            if let Some(first) = faults
-                .find(|fault| fault.cause.is_finding() && fault.cause.severity() > Severity::Note)
-            {
+            if let Some(first) = faults.find(|fault| {
+                fault.kind.cause.is_finding() && fault.kind.cause.severity() > Severity::Note
+            }) {
                 let is_settled = reader.has_read_its_head();
                 let start = first
                     .bad_parts(block.decoded().text())

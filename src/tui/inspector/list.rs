@@ -34,7 +34,7 @@ impl Entry {
             key: placed.key(),
             number: document.number_of(placed),
             place: place.unwrap_or_else(|| format!("{offset:#x}")),
-            cause: placed.fault.cause.clone(),
+            cause: placed.fault.kind.cause.clone(),
             preview: Preview::new(placed, offset, &document.reader.verdict, plan),
         }
     }

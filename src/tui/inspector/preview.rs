@@ -82,7 +82,7 @@ impl Preview {
         let PlacedFault { block, fault, .. } = placed;
         let decoded = block.decoded();
         let text = decoded.text();
-        let is_region = fault.cause.code() == Code::WrongEncoding;
+        let is_region = fault.kind.cause.code() == Code::WrongEncoding;
         let anchor = if is_region {
             decoded.place_of(near).max(fault.range.start)
         } else {
@@ -96,7 +96,7 @@ impl Preview {
         }
         let own = fault.range.start.max(shown.start)..fault.range.end.clamp(shown.start, shown.end);
         let within = own.start - shown.start..own.end.max(own.start) - shown.start;
-        let tone = Tone::of_severity(fault.cause.severity());
+        let tone = Tone::of_severity(fault.kind.cause.severity());
         let escapes = verdict.format.own_escapes();
         let mut before = Side::new(&text[shown.clone()], within.clone(), tone, escapes);
         if is_region {
@@ -111,7 +111,7 @@ impl Preview {
             let start = within.start + first_non_ascii(raw).unwrap_or(raw.len());
             before = Side::new(&line, start..within.start + raw.len(), tone, escapes);
         }
-        let mut after = fault.repair.is_some().then(|| {
+        let mut after = fault.kind.repair.is_some().then(|| {
             let (repaired, changes) = repaired_line(placed, shown.clone(), verdict, plan);
             let mut marked = changes.map(within);
             if is_region && repaired.get(marked.clone()).is_some_and(<[u8]>::is_ascii) {
@@ -125,7 +125,10 @@ impl Preview {
         if let Some(after) = &mut after
             && fault.range.len() <= REACH
             && let Some(old) = plain(&text[fault.range.clone()])
-            && let Some(new) = fault.replacement().and_then(|new| plain(new.as_bytes()))
+            && let Some(new) = fault
+                .kind
+                .replacement()
+                .and_then(|new| plain(new.as_bytes()))
             && looks_the_same(&old, &new)
         {
             before.code_points = telling_code_points(&old, &new);
@@ -159,9 +162,10 @@ fn repaired_line(
     let inside = all[all.partition_point(|fault| fault.range.start < line.start)..].iter();
     let mut cursor = diagnosis.decoded.cursor();
     let mut is_ticked = |fault: &Fault| {
-        *fault == placed.fault || plan.accepts(fault.cause.code(), cursor.offset(fault.range.start))
+        *fault == placed.fault
+            || plan.accepts(fault.kind.cause.code(), cursor.offset(fault.range.start))
     };
-    let is_nested = matches!(placed.fault.repair, Some(Repair::Nested(_)));
+    let is_nested = matches!(placed.fault.kind.repair, Some(Repair::Nested(_)));
     let mut changes = ChangeSet::default();
     let mut has_nested = false;
     for fault in inside.take_while(|fault| fault.range.start <= line.end) {
@@ -170,7 +174,7 @@ fn repaired_line(
         }
         let range = fault.range.start - line.start..fault.range.end - line.start;
         let holds_own = is_nested && fault.range == placed.fault.range;
-        match &fault.repair {
+        match &fault.kind.repair {
             Some(Repair::Replace(new))
                 if range.start >= changes.end() && (holds_own || is_ticked(fault)) =>
             {
@@ -185,7 +189,7 @@ fn repaired_line(
         repaired = finish_repairing(
             repaired,
             verdict,
-            plan.codes.with(placed.fault.cause.code().into()),
+            plan.codes.with(placed.fault.kind.cause.code().into()),
         );
     }
     (repaired, changes)

@@ -92,8 +92,10 @@ fn exact_summary(document: &Document, offsets: Range<u64>) -> Summary {
             .take_while(|fault| fault.range.start < text.end);
         let worst = inside
             .take(256)
-            .filter(|fault| fault.cause.code() != Code::WrongEncoding && fault.cause.is_finding())
-            .map(|fault| fault.cause.severity())
+            .filter(|fault| {
+                fault.kind.cause.code() != Code::WrongEncoding && fault.kind.cause.is_finding()
+            })
+            .map(|fault| fault.kind.cause.severity())
             .max();
         let is_malformed = block.diagnosis().has_malformed_in(text);
         summary = summary.merge(Summary {

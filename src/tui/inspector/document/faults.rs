@@ -31,7 +31,7 @@ pub enum Wanted {
 
 impl PlacedFault {
     pub fn key(&self) -> Key {
-        (self.offsets.start, self.fault.cause.code())
+        (self.offsets.start, self.fault.kind.cause.code())
     }
 
     /// Whether it is about all of the source, and so has no bytes of its own.
@@ -50,11 +50,11 @@ impl Wanted {
     }
 
     fn takes(self, fault: &Fault) -> bool {
-        fault.cause.is_finding()
+        fault.kind.cause.is_finding()
             && match self {
-                Self::Findings(codes) => codes.has(fault.cause.code()),
+                Self::Findings(codes) => codes.has(fault.kind.cause.code()),
                 Self::Faults => true,
-                Self::Repairs => fault.repair.is_some(),
+                Self::Repairs => fault.kind.repair.is_some(),
             }
     }
 }
@@ -62,7 +62,7 @@ impl Wanted {
 impl Located {
     /// `None` for a plain malformed sequence.
     fn member(&self, fault: &Fault) -> Option<Member> {
-        let own = (fault.range.start, fault.cause.code());
+        let own = (fault.range.start, fault.kind.cause.code());
         let first = self
             .members
             .partition_point(|member| (member.at, member.code) < own);
@@ -91,7 +91,7 @@ impl Document {
         if placed.is_of_source()
             && let Some(index) = of_source
                 .iter()
-                .position(|cause| *cause == placed.fault.cause)
+                .position(|cause| *cause == placed.fault.kind.cause)
         {
             return Some(index as u64 + 1);
         }
@@ -127,7 +127,7 @@ impl Document {
                 .diagnosis()
                 .faults_from(start)
                 .take_while(|fault| fault.range.start <= end)
-                .filter(|fault| fault.cause.is_finding())
+                .filter(|fault| fault.kind.cause.is_finding())
             {
                 found.push(PlacedFault {
                     block: Rc::clone(&block),
@@ -239,10 +239,10 @@ impl Document {
         let key = key
             .filter(|(offset, _)| (decoded.block.offset..decoded.block.end()).contains(offset))
             .map(|(offset, code)| (decoded.place_of(offset), code));
-        let own = |fault: &Fault| (fault.range.start, fault.cause.code());
+        let own = |fault: &Fault| (fault.range.start, fault.kind.cause.code());
         let is_wanted = |fault: &Fault| {
             let starts_finding = || {
-                matches!(fault.cause, Cause::Malformed(_))
+                matches!(fault.kind.cause, Cause::Malformed(_))
                     || located.member(fault).is_some_and(|member| member.is_first)
             };
             wanted.takes(fault) && (!matches!(wanted, Wanted::Findings(_)) || starts_finding())

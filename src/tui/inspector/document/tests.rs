@@ -43,7 +43,7 @@ fn assert_agrees_with_the_engine(document: &Document, bytes: &[u8]) {
             column: finding.column,
         };
         assert_eq!(
-            (offset, &found.fault.cause),
+            (offset, &found.fault.kind.cause),
             (finding.offset, finding.cause())
         );
         assert_eq!(

@@ -71,7 +71,7 @@ fn bad_bytes_at(document: &Document, current: Range<u64>) -> Option<Range<u64>> 
     for PlacedFault { block, fault, .. } in document.faults_in(current.clone()) {
         let decoded = block.decoded();
         let at = decoded.place_of(current.start);
-        if fault.cause.code() != Code::WrongEncoding {
+        if fault.kind.cause.code() != Code::WrongEncoding {
             let part = fault
                 .bad_parts(decoded.text())
                 .find(|part| part.contains(&at));

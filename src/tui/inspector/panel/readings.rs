@@ -112,7 +112,7 @@ fn chains(diagnosis: &Diagnosis, span: Range<usize>) -> Vec<Reading> {
     let mut readings = Vec::new();
     for (rank, account) in accounts.iter().take(MOST_CHAINS).enumerate() {
         // What the diagnosis makes of this chain here, as `check` would say it.
-        let said = here.clone().find_map(|fault| match fault.cause {
+        let said = here.clone().find_map(|fault| match fault.kind.cause {
             Cause::Mojibake { chain, .. } if chain == account.chain => {
                 Some(Line::new("sure", Tone::Good))
             }

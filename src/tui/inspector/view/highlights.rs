@@ -39,7 +39,7 @@ impl Highlights {
         } in faults
         {
             let text = block.decoded().text();
-            let tone = Tone::of_severity(fault.cause.severity());
+            let tone = Tone::of_severity(fault.kind.cause.severity());
             if text[fault.range.clone()].is_ascii() {
                 let mut cursor = block.decoded().cursor();
                 let marked = |part| Marked {

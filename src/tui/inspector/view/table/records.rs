@@ -133,8 +133,8 @@ fn damage_in(block: &Inspected, range: Range<usize>) -> Vec<(Range<usize>, Sever
         .faults_from(range.start)
         .take_while(|fault| fault.range.start < range.end)
     {
-        let severity = fault.cause.severity();
-        if severity > Severity::Note && fault.cause.is_finding() {
+        let severity = fault.kind.cause.severity();
+        if severity > Severity::Note && fault.kind.cause.is_finding() {
             fault.range = fault.range.start.max(range.start)..fault.range.end.min(range.end);
             damage.extend(fault.bad_parts(text).map(|part| (part, severity)));
         }
