@@ -105,13 +105,19 @@ fn copy_ascii<'a, S: Simd>(simd: S, mut bytes: &'a [u8], out: &mut Vec<u8>) -> &
 fn multi_byte<S: Simd>(simd: S, mut bytes: &[u8], pairs: Pairs, out: &mut Vec<u8>) {
     out.reserve(bytes.len() + bytes.len() / 2 + 4);
     loop {
-        while let Some(packed) = pairs.packed(bytes) {
+        while let Some((length, packed)) = pairs.packed(bytes) {
             push_packed(packed, out);
+            // A fixed step lets the next lookup start before this one is done.
+            if length == 1 {
+                bytes = &bytes[1..];
+                break;
+            }
             bytes = &bytes[2..];
         }
         match bytes.first() {
             None => return,
             Some(..0x80) => bytes = copy_ascii(simd, bytes, out),
+            Some(_) if pairs.packed(bytes).is_some() => {}
             Some(_) => {
                 let (length, value) = pairs.first(bytes);
                 push(value, out);
@@ -207,7 +213,7 @@ const UNUSED: u32 = 0xfefe_fefe;
 
 #[inline(always)]
 fn utf16<S: Simd>(simd: S, mut bytes: &[u8], order: ByteOrder, out: &mut Vec<u8>) {
-    out.reserve(bytes.len());
+    out.reserve(bytes.len() + bytes.len() / 2);
     while !bytes.is_empty() {
         if let Some(group) = bytes.first_chunk::<32>() {
             let units: u16x16<S> = u8x32::load_array_ref(simd, group).bitcast();

@@ -1,19 +1,21 @@
-//! The characters that the multi-byte encodings spell in two bytes, kept as they are met.
+//! What each pair of bytes starts with in a multi-byte encoding, kept as the pairs are met.
 //!
 //! The library works each one out from ranges. A table is several times as quick, and a short run fills little of it.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::bulk::{Packed, pack};
+use super::bulk::{PLACEHOLDER, Packed, pack};
 use super::catalog::ROW_COUNT;
-use super::{Encoding, Value, legacy, utf8};
+use super::{Encoding, Malformed, Value, legacy, utf8};
 
 type Table = [AtomicU32; 0x8000];
 
 static TABLES: [Table; ROW_COUNT] = [const { [const { AtomicU32::new(UNKNOWN) }; _] }; _];
 const UNKNOWN: u32 = 0;
-/// No character's packed form has a length of 0.
-const NO_CHARACTER: Packed = [1, 0, 0, 0];
+/// The pair starts a longer sequence, or gives more than three bytes of UTF-8.
+const TOO_LONG: u32 = 1;
+/// Set in a packed character's length if it takes only the pair's first byte.
+const ONE_BYTE: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub struct Pairs {
@@ -30,36 +32,65 @@ impl Pairs {
         }
     }
 
-    /// The character that `bytes` start with, if it takes two of them and is in the Basic Multilingual Plane.
+    /// The length and the text of the sequence that `bytes` start with, if their first two settle those.
     #[inline(always)]
-    pub fn packed(self, bytes: &[u8]) -> Option<Packed> {
+    pub fn packed(self, bytes: &[u8]) -> Option<(usize, Packed)> {
         let &[lead @ 0x80..=0xff, trail, ..] = bytes else {
             return None;
         };
         let entry = &self.table[usize::from(u16::from_be_bytes([lead & 0x7f, trail]))];
-        let packed = match entry.load(Ordering::Relaxed) {
+        let known = match entry.load(Ordering::Relaxed) {
             UNKNOWN => self.learn([lead, trail], entry),
-            known => known.to_le_bytes(),
+            known => known,
         };
-        (packed != NO_CHARACTER).then_some(packed)
+        let length = if known & ONE_BYTE == 0 { 2 } else { 1 };
+        (known != TOO_LONG).then_some((length, (known & !ONE_BYTE).to_le_bytes()))
     }
 
     #[cold]
-    fn learn(self, pair: [u8; 2], entry: &AtomicU32) -> Packed {
-        let packed = match legacy::first_multi_byte(&pair, self.library) {
-            (2, Value::Char(c @ ..='\u{ffff}')) => pack(Some(c)),
-            _ => NO_CHARACTER,
+    fn learn(self, pair: [u8; 2], entry: &AtomicU32) -> u32 {
+        let (length, value) = legacy::first_multi_byte(&pair, self.library);
+        let flag = if length == 1 { ONE_BYTE } else { 0 };
+        let known = match value {
+            Value::Char(c @ ..='\u{ffff}') => u32::from_le_bytes(pack(Some(c))) | flag,
+            _ if value == Malformed::InvalidByte.bare() => u32::from_le_bytes(pack(None)) | flag,
+            _ => TOO_LONG,
         };
-        entry.store(u32::from_le_bytes(packed), Ordering::Relaxed);
-        packed
+        entry.store(known, Ordering::Relaxed);
+        known
     }
 
     /// The length and value of the sequence that starts `bytes`, which is not empty.
     #[inline]
     pub fn first(self, bytes: &[u8]) -> (usize, Value) {
         match self.packed(bytes) {
-            Some(packed) => (2, utf8::first(&packed).1),
+            Some((length, [PLACEHOLDER, ..])) => (length, Malformed::InvalidByte.bare()),
+            Some((length, packed)) => (length, utf8::first(&packed).1),
             None => legacy::first_multi_byte(bytes, self.library),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decode::Scheme;
+
+    #[test]
+    fn the_table_agrees_with_the_library_whatever_follows_a_pair() {
+        for encoding in Encoding::all() {
+            let Scheme::MultiByte(library) = encoding.scheme() else {
+                continue;
+            };
+            for [lead, trail] in (0x8000..=0xffff).map(u16::to_be_bytes) {
+                let bytes = [lead, trail, 0xa1, 0x30];
+                let expected = legacy::first_multi_byte(&bytes, library);
+                assert_eq!(
+                    Pairs::of(encoding, library).first(&bytes),
+                    expected,
+                    "{encoding} {bytes:x?}"
+                );
+            }
         }
     }
 }

@@ -81,6 +81,9 @@ fn any_other(bytes: &[u8]) -> (usize, Value) {
 /// The start of the sequence that holds byte `at`.
 #[inline]
 pub fn start_of(bytes: &[u8], at: usize) -> usize {
+    if bytes.get(at).is_none_or(|&byte| !is_continuation(byte)) {
+        return at;
+    }
     let lead = (at.saturating_sub(5)..=at)
         .rev()
         .find(|&index| bytes.get(index).is_none_or(|&byte| !is_continuation(byte)));
@@ -105,7 +108,13 @@ pub fn chars_from(bytes: &[u8], mut at: usize) -> impl Iterator<Item = char> + C
 /// The characters before `at`, nearest first, up to the first fault.
 pub fn chars_before(bytes: &[u8], mut at: usize) -> impl Iterator<Item = char> + Clone {
     std::iter::from_fn(move || {
-        at = start_of(bytes, at.checked_sub(1)?);
+        at -= match bytes[..at] {
+            [] => return None,
+            [.., ..0x80] => 1,
+            [.., 0xc2..=0xdf, 0x80..=0xbf] => 2,
+            [.., 0xe0..=0xef, 0x80..=0xbf, 0x80..=0xbf] => 3,
+            _ => at - start_of(bytes, at - 1),
+        };
         char_at(bytes, at)
     })
 }
