@@ -17,6 +17,8 @@ pub struct Coverage {
     pub line_ends: Marks,
     /// The bytes that part words in every encoding, since they cannot be the end of a multi-byte character.
     pub gaps: Marks,
+    /// The gap after each word that has well-formed characters and no broken byte.
+    pub after_valid_words: Marks,
 }
 
 pub fn coverage(bytes: &[u8]) -> Coverage {
@@ -26,10 +28,17 @@ pub fn coverage(bytes: &[u8]) -> Coverage {
 #[inline(always)]
 fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
     let mut stripes = Stripes::new(bytes);
-    let [mut well_formed, mut broken, mut line_ends, mut gaps] =
-        [(); 4].map(|()| vec![0; stripes.chunks()]);
+    let [
+        mut well_formed,
+        mut broken,
+        mut line_ends,
+        mut gaps,
+        mut after_valid_words,
+    ] = [(); 5].map(|()| vec![0; stripes.chunks()]);
     // The bytes of a character that started in the chunk before.
     let mut carried = 0;
+    let mut word_has_valid = false;
+    let mut word_has_broken = false;
     for number in 0..stripes.count() {
         let stripe = stripes.get(number);
         for chunk in 0..stripe.chunks {
@@ -46,6 +55,12 @@ fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
             line_ends[index] = (w.is(0, b'\n') | w.is(0, b'\r')).to_bitmask();
             let pipes = w.is(0, b'|') & w.at(-1).simd_lt(0x80);
             gaps[index] = (here.simd_lt(0x30) | w.within(0, b':', b'?') | pipes).to_bitmask();
+            // Adding some of a word's bytes to all of them carries one bit to the gap after it.
+            let (after_valid, after_broken);
+            let words = !gaps[index];
+            (after_valid, word_has_valid) = words.carrying_add(well_formed[index], word_has_valid);
+            (after_broken, word_has_broken) = words.carrying_add(broken[index], word_has_broken);
+            after_valid_words[index] = gaps[index] & after_valid & !after_broken;
         }
     }
     let high = well_formed
@@ -59,6 +74,7 @@ fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
         broken: Marks::new(broken),
         line_ends: Marks::new(line_ends),
         gaps: Marks::new(gaps),
+        after_valid_words: Marks::new(after_valid_words),
     }
 }
 
@@ -84,6 +100,17 @@ mod tests {
                     .eq(found.well_formed.iter())
             );
             assert!(high().filter(|&at| !is_valid[at]).eq(found.broken.iter()));
+
+            let mut word_start = 0;
+            for gap in found.gaps.iter().filter(|&gap| gap <= bytes.len()) {
+                let word = &bytes[word_start..gap];
+                let is_valid = !word.is_ascii() && str::from_utf8(word).is_ok();
+                assert_eq!(
+                    found.after_valid_words.count_in(gap..gap + 1),
+                    usize::from(is_valid)
+                );
+                word_start = gap + 1;
+            }
 
             let end = random.usize(..=bytes.len());
             let start = random.usize(..=end);

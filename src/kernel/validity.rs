@@ -96,7 +96,10 @@ pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 
     // The old five- and six-byte forms reach past the window. Their four or five continuations all look stray.
     let in_a_row =
         (w.within(0, 0x80, 0xbf) & (back_one & back_two | back_one & one | two)).to_bitmask();
-    let mut doubtful = strays & in_a_row;
+    let old_leads = w.within(0, 0xf8, 0xfd).to_bitmask();
+    // The first five lanes are within reach of the chunk before.
+    let within_reach = (1..=5).fold(0b1_1111, |reach, distance| reach | old_leads << distance);
+    let mut doubtful = strays & in_a_row & within_reach;
     while doubtful != 0 {
         let lane = doubtful.trailing_zeros() as usize;
         doubtful &= doubtful - 1;

@@ -160,6 +160,13 @@ impl<'a> Cutter<'a> {
                 shape,
             });
         };
+        let valid_words = self
+            .coverage
+            .after_valid_words
+            .count_in(line.start..line.end + 1);
+        if valid_words == 0 && !self.is_mostly_utf8 {
+            return close(line.clone(), self.fit_of(line.clone(), line.end));
+        }
         let mut start = line.start;
         let mut run = Fit::default();
         let mut at = line.start;
@@ -201,7 +208,12 @@ impl<'a> Cutter<'a> {
             is_cut: false,
         };
         if self.is_mostly_utf8 && fit.invalid > 0 {
-            for at in word {
+            let first_broken = self
+                .coverage
+                .broken
+                .first_from(word.start)
+                .unwrap_or(word.end);
+            for at in first_broken..word.end {
                 if let Some(length) = self.cut_short(at, line_end) {
                     fit.valid += length;
                     fit.invalid -= length;
