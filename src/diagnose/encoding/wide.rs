@@ -23,6 +23,8 @@ const LOOK_AHEAD: usize = 160;
 const LOOK_BACK: usize = 1024;
 /// After this many NULs that start nothing, only those beside a line feed or a second NUL are judged.
 const PATIENCE: usize = 16;
+/// Amid other controls, one such NUL counts for this many.
+const MISS_IN_NOISE: usize = 4;
 
 /// After this many stretches of one encoding, a line that plainly is another needs no model.
 const HABIT: usize = 8;
@@ -68,7 +70,14 @@ pub fn find(bytes: &[u8], expect: Expect) -> Vec<Stretch> {
             opening = habit
                 .and_then(|encoding| whole_line(bytes, floor, nul, encoding))
                 .or_else(|| start_near(bytes, floor, nul, expect));
-            misses += usize::from(opening.is_none());
+            if opening.is_none() {
+                let ahead = &bytes[nul..bytes.len().min(nul + LOOK_AHEAD)];
+                misses += if kinds_of_noise(ahead) >= KINDS_IN_NOISE {
+                    MISS_IN_NOISE
+                } else {
+                    1
+                };
+            }
             from = nul + 1;
             continue;
         };
@@ -130,7 +139,7 @@ fn habit_of(stretches: &[Stretch]) -> Option<Encoding> {
         .then_some(*last)
 }
 
-/// The start of the line that holds `nul`, if narrow ASCII comes before it and it ends as lines do in `encoding`.
+/// The start of the line that holds `nul`, if UTF-8 comes before it and it ends as lines do in `encoding`.
 fn whole_line(
     bytes: &[u8],
     floor: usize,
@@ -142,7 +151,7 @@ fn whole_line(
     let mut units = bytes[start..].chunks_exact(encoding.unit()).take(LOOK_BACK);
     let is_wide = units.find(|unit| unit.contains(&b'\n')) == Some(ending);
     let before = &bytes[floor..start];
-    (is_wide && start <= nul && before.is_ascii() && !has_noise(before))
+    (is_wide && start <= nul && str::from_utf8(before).is_ok() && !has_noise(before))
         .then_some((start, encoding))
 }
 
@@ -153,20 +162,24 @@ fn is_text(stretch: &[u8], encoding: Encoding) -> bool {
     } else {
         (stretch.len() / 2).saturating_sub(512) & !3
     };
-    let mut text: Vec<Option<char>> = sequences(&stretch[start..], encoding)
-        .take(512)
-        .map(|sequence| sequence.char())
-        .collect();
+    let mut text = Vec::with_capacity(stretch.len().min(512));
+    text.extend(
+        sequences(&stretch[start..], encoding)
+            .take(512)
+            .map(|sequence| sequence.char()),
+    );
     text.dedup_by(|next, kept| next == kept && *kept == Some('\0'));
     text.pop_if(|last| *last == Some('\0'));
     // Without a line ending of its own, it has little but its characters to speak for it.
     let has_a_line = text.contains(&Some('\n'));
     let is_junk = |c: char| {
-        c.is_ascii() && (is_noise(c as u8) || !has_a_line && c.is_control() && c != '\t')
-            || matches!(
-                category(c),
-                GeneralCategory::Unassigned | GeneralCategory::PrivateUse
-            )
+        if c.is_ascii() {
+            return is_noise(c as u8) || !has_a_line && c.is_control() && c != '\t';
+        }
+        matches!(
+            category(c),
+            GeneralCategory::Unassigned | GeneralCategory::PrivateUse
+        )
     };
     text.iter().filter(|c| c.is_none_or(is_junk)).count()
         <= if has_a_line {
