@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU16, Ordering};
 
 use crate::decode::{Encoding, sequences};
 use crate::model::{Bits, Languages};
+use crate::text::first_non_ascii;
 
 const WESTERN: &str = "en fr de es pt it nl sv da no fi is ca ga sq id et";
 const CENTRAL: &str = "cs sk pl hu hr sl ro de sq";
@@ -32,7 +33,9 @@ const PAGES: [(&str, [u8; 3], &str); 42] = [
     ("Shift_JIS", [2, 10, 12], "ja"), ("GBK", [2, 10, 11], "zh zh_Hant"), ("Big5", [3, 15, 13], "zh_Hant"),
     ("EUC-KR", [3, 15, 13], "ko"), ("EUC-JP", [4, 15, 14], "ja"), ("gb18030", [3, 18, 18], "zh zh_Hant"),
 ];
-pub const SINGLE_BYTE_PAGES: usize = 36;
+/// The rows from Shift_JIS on.
+const MULTI_BYTE_PAGES: usize = 6;
+pub const SINGLE_BYTE_PAGES: usize = PAGES.len() - MULTI_BYTE_PAGES;
 
 /// Pairs that are mistaken for each other so often that the pair has a prior of its own, either way round.
 #[rustfmt::skip]
@@ -131,18 +134,22 @@ impl Page {
     pub fn bytes_behind(self, text: &str) -> Option<Vec<u8>> {
         let mut bytes = Vec::with_capacity(text.len());
         let mut rest = text;
-        loop {
-            let (ascii, others) = rest.split_at(rest.bytes().take_while(u8::is_ascii).count());
-            bytes.extend_from_slice(ascii.as_bytes());
-            let mut chars = others.chars();
-            let Some(c) = chars.next() else {
-                return Some(bytes);
-            };
+        while let Some(start) = first_non_ascii(rest.as_bytes()) {
+            bytes.extend_from_slice(&rest.as_bytes()[..start]);
+            let mut chars = rest[start..].chars();
+            // The ASCII character that ends this run is its own origin.
+            for c in &mut chars {
+                let (first, second) = self.origin(c)?;
+                bytes.push(first);
+                bytes.extend(second);
+                if c.is_ascii() {
+                    break;
+                }
+            }
             rest = chars.as_str();
-            let (first, second) = self.origin(c)?;
-            bytes.push(first);
-            bytes.extend(second);
         }
+        bytes.extend_from_slice(rest.as_bytes());
+        Some(bytes)
     }
 
     pub fn is_multi_byte(self) -> bool {
@@ -208,5 +215,23 @@ impl Page {
             Some(&[first, second]) => Some(u16::from_be_bytes([first, second])),
             _ => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rows_are_where_the_constants_say() {
+        for page in Page::all() {
+            assert_eq!(
+                page.is_multi_byte(),
+                !page.encoding().is_single_byte(),
+                "{page:?}"
+            );
+        }
+        let names = [Page::WESTERN, Page::MAC, Page::SHIFT_JIS].map(|page| page.encoding().name());
+        assert_eq!(names, ["windows-1252", "macintosh", "Shift_JIS"]);
     }
 }

@@ -37,7 +37,11 @@ impl Undone {
     /// `text` before `step`, and the `mishap` after it. `None` if nothing in it fits that.
     pub fn of(text: &str, step: Step, mishap: Option<Mishap>) -> Option<Self> {
         let undone = match (step.written, Page::of(step.read_as)) {
-            (Encoding::UTF_8, Some(page)) => Undoer::new(text, page, mishap).run(),
+            (Encoding::UTF_8, Some(page)) => {
+                let is_simple = mishap.is_none() && !page.is_multi_byte();
+                let exact = is_simple.then(|| Self::exactly(text, page)).flatten();
+                exact.unwrap_or_else(|| Undoer::new(text, page, mishap).run())
+            }
             (written, _) => {
                 let mut text =
                     String::from_utf8(written.decode(&bytes_behind(text, step.read_as)?)).ok()?;
@@ -53,6 +57,16 @@ impl Undone {
             }
         };
         (undone.restored + undone.guessed > 0 && undone.text != text).then_some(undone)
+    }
+
+    /// What an [`Undoer`] gives if the bytes behind all of `text` are UTF-8, as they mostly are. This is quicker.
+    fn exactly(text: &str, page: Page) -> Option<Self> {
+        let text = String::from_utf8(page.bytes_behind(text)?).ok()?;
+        Some(Self {
+            restored: text.bytes().filter(|&byte| byte >= 0xc0).count(),
+            text,
+            ..Self::default()
+        })
     }
 
     /// This and then `inner`, which undid more of its result.
