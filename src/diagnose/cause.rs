@@ -260,8 +260,10 @@ impl Cause {
         }
     }
 
+    #[inline]
     pub(crate) fn is_same_habit(&self, other: &Self) -> bool {
         match (self, other) {
+            (Self::Invisible(a), Self::Invisible(b)) => a == b,
             (Self::PresentationForm(a), Self::PresentationForm(b)) => script(*a) == script(*b),
             _ => self == other,
         }

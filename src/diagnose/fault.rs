@@ -44,7 +44,14 @@ impl Kinds {
         self.recent.resize(Self::SLOTS, None);
         let hash = FixedState::default().hash_one((&cause, replacement));
         let slot = &mut self.recent[hash as usize % Self::SLOTS];
-        let is_same = |kind: &&Arc<Kind>| kind.cause == cause && kind.replacement() == replacement;
+        // Byte by byte, since `memcmp` is very slow for the empty string's address on some processors.
+        let is_same = |kind: &&Arc<Kind>| {
+            kind.cause == cause
+                && match (kind.replacement(), replacement) {
+                    (Some(known), Some(new)) => known.bytes().eq(new.bytes()),
+                    (known, new) => known.is_none() && new.is_none(),
+                }
+        };
         if let Some(kind) = slot.as_ref().filter(is_same) {
             return Fault::of_kind(range, Arc::clone(kind));
         }

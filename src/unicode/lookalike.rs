@@ -4,9 +4,7 @@ use std::sync::LazyLock;
 
 use icu_properties::props::Script;
 
-use super::properties::script;
-
-/// Letters that common fonts draw the same, as (Latin, other script). The confusables of UTS #39 are much wider
+/// Letters that common fonts draw the same, as (Latin, Cyrillic) and (Latin, Greek). The confusables of UTS #39 are much wider
 /// (`г` for `r`, `α` for `a`), which suits a list of look-alikes but not a repair.
 const TWINS: [(&str, &str); 2] = [
     ("aceijopsxyABCEHIJKMOPSTXY", "асеіјорѕхуАВСЕНІЈКМОРЅТХУ"),
@@ -15,16 +13,21 @@ const TWINS: [(&str, &str); 2] = [
 
 /// The letter of `target` that is drawn like `c`.
 pub fn twin(c: char, target: Script) -> Option<char> {
-    static PAIRS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
-        TWINS
-            .iter()
-            .flat_map(|(latin, other)| latin.chars().zip(other.chars()))
-            .collect()
+    /// For each character up to the last that has a twin: those twins, in Latin, Cyrillic and Greek.
+    static TABLE: LazyLock<Vec<[Option<char>; 3]>> = LazyLock::new(|| {
+        let mut table = vec![[None; 3]; 0x460];
+        for (column, (latin, other)) in (1..).zip(TWINS) {
+            for (latin, other) in latin.chars().zip(other.chars()) {
+                table[latin as usize][column] = Some(other);
+                table[other as usize][0] = Some(latin);
+            }
+        }
+        table
     });
-    PAIRS.iter().find_map(|&(latin, other)| match target {
-        Script::Latin => (other == c).then_some(latin),
-        _ => (latin == c && script(other) == target).then_some(other),
-    })
+    let column = [Script::Latin, Script::Cyrillic, Script::Greek]
+        .iter()
+        .position(|&script| script == target)?;
+    TABLE.get(c as usize)?[column]
 }
 
 /// The UTS #39 skeleton: equal for texts that a reader may confuse.
