@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::blocks::{block_at, last_block};
-use super::{BLOCK, Checked, HEAD, Index, Relay, Turn, read_head};
+use super::{BLOCK, Checked, HEAD, Index, Relay, Scan, Turn, read_head};
 use crate::decode::{Encoding, LONGEST_SEQUENCE, Sequence, sequences};
 use crate::diagnose::{Decoded, Diagnosis, Policy, Verdict};
 use crate::format::State;
@@ -67,6 +67,11 @@ impl Reader {
         reader.settle()?;
         reader.verdict = Arc::clone(&reader.thorough);
         Ok(reader)
+    }
+
+    /// A scan of all of it, under the thorough verdict.
+    pub fn scan(&self) -> Scan<'static> {
+        Scan::of_store(self.pages.store(), Arc::clone(&self.thorough))
     }
 
     /// A reader that has read only what one screen needs.

@@ -1,11 +1,11 @@
 //! Bytes that can be read at any offset, from any thread.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::ops::Deref;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::fill;
+use super::{fill, shrank};
 
 /// Bytes by position. Implement it to check or repair something that is neither a file nor a stream.
 pub trait Source: Send + Sync {
@@ -89,6 +89,27 @@ impl Store {
         let count = self.read_at(offset, &mut bytes)?;
         bytes.truncate(count);
         Ok(bytes)
+    }
+
+    /// Writes `range` to `out`. `on_progress` is told each offset that is reached, and ends the copy if it fails.
+    pub fn copy(
+        &self,
+        range: Range<u64>,
+        out: &mut impl Write,
+        mut on_progress: impl FnMut(u64) -> io::Result<()>,
+    ) -> io::Result<()> {
+        const STEP: usize = 256 << 10;
+        let length_from = |offset: u64| (range.end - offset).min(STEP as u64) as usize;
+        let mut buffer = vec![0; length_from(range.start)];
+        for offset in range.clone().step_by(STEP) {
+            on_progress(offset)?;
+            let part = &mut buffer[..length_from(offset)];
+            if self.read_at(offset, part)? < part.len() {
+                return Err(shrank());
+            }
+            out.write_all(part)?;
+        }
+        Ok(())
     }
 
     pub fn reader(&self, offset: u64) -> StoreReader {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::jumps::Pending;
 use super::{Inspector, panel};
 use crate::explain::{ErrorMessage, LONGEST};
-use crate::scan::{Scan, locate};
+use crate::scan::locate;
 use crate::tui::job::Job;
 
 /// With no selection, this much of the line on each side of the cursor is explained.
@@ -61,7 +61,7 @@ impl Inspector {
         self.wants_repaired = false;
         self.show_original();
         let reader = self.reader();
-        let mut scan = Scan::of_store(reader.pages.store(), Arc::clone(&reader.thorough));
+        let mut scan = reader.scan();
         let job = Job::start(move |progress| {
             let progress = Arc::clone(progress);
             scan.watcher = Some(Box::new(move |offset| progress.reach(offset)));

@@ -21,6 +21,7 @@ mod status;
 mod strip;
 mod subject;
 mod view;
+mod watching;
 mod work;
 
 use std::io;
@@ -36,10 +37,11 @@ use jumps::{Marks, Pending, Search};
 pub(super) use keys::KEYS;
 use panel::{Answer, Panel};
 use repaired::Documents;
-use saving::{OnChange, Writing};
+use saving::Writing;
 use subject::Opened;
 pub use subject::Subject;
 use view::{Viewport, Views};
+use watching::OnChange;
 use work::Work;
 
 use super::canvas::Canvas;

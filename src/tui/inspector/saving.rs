@@ -1,4 +1,4 @@
-//! The inspector and the disk: writing the result, and what happens when the file changes under it.
+//! Writes the inspector's result to disk.
 
 use std::io;
 use std::path::PathBuf;
@@ -8,12 +8,9 @@ use std::time::Duration;
 use crossterm::event::Event;
 
 use super::Inspector;
-use super::document::Document;
-use super::panel::{self, Answer};
-use super::repaired::Documents;
 use super::subject::Disk;
-use super::work::{Choices, Work};
-
+use super::watching::OnChange;
+use super::work::Choices;
 use crate::engine::Engine;
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone};
@@ -41,16 +38,6 @@ pub struct Writing {
 pub struct Written {
     repairs: Option<Outcome>,
     backup: Option<PathBuf>,
-}
-
-/// What the user has said to do about a file that changes under their edits.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum OnChange {
-    #[default]
-    Ask,
-    TakeInGrowth,
-    /// The edits stay on screen, and cannot be written.
-    KeepStale,
 }
 
 impl Inspector {
@@ -150,71 +137,6 @@ impl Inspector {
         self.work.note_replaced_by(self.opened.store.clone());
         self.show_store(self.work.store(), self.opened.store.size())
     }
-
-    /// Starts afresh from what is on disk now.
-    pub(super) fn reload(&mut self) -> io::Result<()> {
-        let opened = self.subject.open()?;
-        let mut policy = self.work.choices.policy.clone();
-        policy.undo.retain(|(range, _)| range.end == u64::MAX);
-        let document = Document::open(
-            opened.store.clone(),
-            policy.clone(),
-            Arc::clone(&opened.compression),
-        )?;
-        self.work = Work::new(opened.store.clone(), policy);
-        self.documents = Documents::new(document);
-        self.opened = opened;
-        self.on_change = OnChange::Ask;
-        self.offer = None;
-        self.anchor = None;
-        self.search.hit = None;
-        self.forget_what_was_read();
-        Ok(())
-    }
-
-    fn follows_growth(&self) -> bool {
-        !self.work.is_edited() || self.on_change == OnChange::TakeInGrowth
-    }
-
-    fn take_in_growth(&mut self, stamp: Stamp) -> io::Result<()> {
-        self.opened.accept_growth(stamp)?;
-        if !self.work.is_edited() {
-            return Ok(());
-        }
-        self.show_original();
-        let old_end = self.work.take_in_growth();
-        self.show_store(self.work.store(), old_end)
-    }
-
-    /// Follows or reloads a file that has changed, unless that would lose work.
-    pub(super) fn watch_disk(&mut self) -> io::Result<()> {
-        // A question that sprang up now would take a key that was meant for something else.
-        let is_occupied = self.writing.is_some() || self.asking.is_some() || self.panel.is_some();
-        if is_occupied || self.on_change == OnChange::KeepStale {
-            return Ok(());
-        }
-        match self.opened.look_at_disk() {
-            (Disk::Same, _) => {}
-            (Disk::Grew, Some(stamp)) if self.follows_growth() => self.take_in_growth(stamp)?,
-            (disk, _) if self.work.is_unwritten() => {
-                self.panel = Some(panel::changed_on_disk(disk))
-            }
-            _ => {
-                self.reload()?;
-                self.say("The file changed on disk, and was read again.");
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn answer_about_disk(&mut self, answer: Answer) -> io::Result<()> {
-        match answer {
-            Answer::Reload => return self.reload(),
-            Answer::TakeInGrowth => self.on_change = OnChange::TakeInGrowth,
-            _ => self.on_change = OnChange::KeepStale,
-        }
-        self.watch_disk()
-    }
 }
 
 /// `source` is the file that the bytes are from, and how it stood.
@@ -234,15 +156,9 @@ fn write(
             Some(engine.fix(&plan, &mut destination.writer)?)
         }
         None => {
-            let mut buffer = vec![0; 1 << 20];
-            for offset in (0..size).step_by(buffer.len()) {
-                progress.reach(offset)?;
-                let part = &mut buffer[..(size - offset).min(1 << 20) as usize];
-                if store.read_at(offset, part)? < part.len() {
-                    return Err(crate::source::shrank());
-                }
-                io::Write::write_all(&mut destination.writer, part)?;
-            }
+            store.copy(0..size, &mut destination.writer, |offset| {
+                progress.reach(offset)
+            })?;
             None
         }
     };

@@ -16,7 +16,7 @@ use crate::engine::causes_of_source;
 use crate::format::Field;
 use crate::scan::{
     Checked, Checkpoint, Counts, Index, Inspected, Member, Place, Placer, Position, Prepared,
-    Reader, Scan, Target, Turn,
+    Reader, Target, Turn,
 };
 use crate::source::{Compression, Pages, Store};
 use crate::tui::job::{Job, give_way_to_keys};
@@ -161,7 +161,7 @@ impl Document {
             let prepared = Prepared::new(&block.checked, &self.reader.verdict);
             return self.index().add(&block.checked, prepared);
         }
-        let mut scan = Scan::of_store(self.reader.pages.store(), Arc::clone(&self.reader.thorough));
+        let mut scan = self.reader.scan();
         scan.first_block = first_block;
         scan.entry = entry;
         let shared = Arc::clone(&self.reader.index);

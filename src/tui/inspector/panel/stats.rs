@@ -1,14 +1,13 @@
 //! The counts and census of the file or the selection, worked out in the background.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
 
 use crossterm::event::Event;
 
 use super::{Outcome, Panel};
 use crate::layout::{Line, Tone, report};
 use crate::rewrite::Plan;
-use crate::scan::{BLOCK, Scan, Stats, Turn};
+use crate::scan::{BLOCK, Stats, Turn};
 use crate::tui::canvas::Canvas;
 use crate::tui::help::Scroll;
 use crate::tui::inspector::document::Document;
@@ -33,7 +32,7 @@ pub fn open(document: &Document, selection: Option<Range<u64>>) -> Box<dyn Panel
     };
     let reader = &document.reader;
     let range = selection.unwrap_or(0..reader.size());
-    let mut scan = Scan::of_store(reader.pages.store(), Arc::clone(&reader.thorough));
+    let mut scan = reader.scan();
     scan.first_block = (range.start / BLOCK as u64).saturating_sub(1);
     let length = range.end - range.start;
     let job = Job::start(move |progress| {
