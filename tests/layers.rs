@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const LAYERS: &str = "source container unicode decode wrapper kernel model text edit format diagnose explain scan rewrite engine layout teach tui cli";
+const LAYERS: &str = "source unicode decode wrapper kernel model text edit format diagnose explain scan rewrite engine container layout teach tui cli";
 const DIAGNOSE: &str = "code search decision encoding mojibake cause fault ignoring obstacle policy survey verdict decoded plain rules diagnosis";
 
 /// The code of the module at `path`, without its tests, and how many folders deep in it each file lies.

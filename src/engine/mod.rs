@@ -93,23 +93,6 @@ impl<'a> Engine<'a> {
         Ok(outcome)
     }
 
-    /// As [`Self::fix`], but the records that still have an error go to `rejects`. A table's header heads both.
-    pub fn fix_and_sort(
-        self,
-        plan: &Plan,
-        output: impl Write + Send,
-        rejects: impl Write + Send,
-    ) -> io::Result<Outcome> {
-        let mut output = io::BufWriter::with_capacity(128 << 10, output);
-        let mut rejects = io::BufWriter::new(rejects);
-        let outcome = self
-            .start_fix(plan)?
-            .run(Mode::Sort(&mut output, &mut rejects))?;
-        rejects.flush()?;
-        output.flush()?;
-        Ok(outcome)
-    }
-
     /// Reads the head, for a job that looks for these `codes`.
     fn scan_for(self, codes: Codes) -> io::Result<Scan<'a>> {
         let mut scan = Scan::open(
