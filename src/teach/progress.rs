@@ -8,6 +8,7 @@ use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
 
 use super::Question;
+use crate::rewrite::output::free_backup_name;
 
 const VERSION: u32 = 1;
 const MOST_MISSED: usize = 50;
@@ -124,20 +125,9 @@ impl Progress {
         if path.symlink_metadata().is_err() {
             return Ok(None);
         }
-        let name = |number: u32| {
-            path.with_added_extension(if number == 0 {
-                "orig".into()
-            } else {
-                format!("orig.{number}")
-            })
-        };
-        let aside = (0..u32::MAX)
-            .map(name)
-            .find(|aside| aside.symlink_metadata().is_err());
-        aside
-            .as_ref()
-            .map_or(Ok(()), |aside| std::fs::rename(path, aside))?;
-        Ok(aside)
+        let aside = free_backup_name(path)?;
+        std::fs::rename(path, &aside)?;
+        Ok(Some(aside))
     }
 
     fn reread(&mut self) {

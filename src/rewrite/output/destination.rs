@@ -44,12 +44,34 @@ impl Destination {
         } else {
             by_name
         };
-        let writer = Packing::new(Output::create(path, input)?, compression)?;
         Ok(Self {
-            writer,
+            original,
+            ..Self::packed(path, input, compression)?
+        })
+    }
+
+    /// A file other than `input`, with this compression whatever its name.
+    pub fn packed(
+        path: &Path,
+        input: Option<&Path>,
+        compression: Option<Compression>,
+    ) -> io::Result<Self> {
+        Self::of(Output::create(path, input)?, path, compression)
+    }
+
+    /// A file that only its owner may read.
+    pub fn private(path: &Path) -> io::Result<Self> {
+        let output = Output::create(path, None)?;
+        output.keep_private()?;
+        Self::of(output, path, Compression::of_path(path))
+    }
+
+    fn of(output: Output, path: &Path, compression: Option<Compression>) -> io::Result<Self> {
+        Ok(Self {
+            writer: Packing::new(output, compression)?,
             compression,
             path: path.into(),
-            original,
+            original: None,
         })
     }
 

@@ -2,15 +2,16 @@
 
 #[cfg(unix)]
 mod access;
+mod backup;
 mod destination;
 mod identity;
 mod packing;
 
-use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub use backup::{backed_up_by, free_backup_name};
 pub use destination::{Backup, Destination};
 pub use identity::{Stamp, is_same_file, is_standard_output, other_links};
 use identity::{folder_of, follow_links};
@@ -65,26 +66,25 @@ impl Output {
         })
     }
 
+    /// Lets only its owner read it.
+    pub fn keep_private(&self) -> io::Result<()> {
+        #[cfg(unix)]
+        if !matches!(self.draft, Draft::Direct) {
+            self.file
+                .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        }
+        Ok(())
+    }
+
     /// Whether committing would put an end to a file that has contents.
     pub fn replaces_contents(&self) -> bool {
         !matches!(self.draft, Draft::Direct)
             && fs::metadata(&self.target).is_ok_and(|old| old.len() > 0)
     }
 
-    /// Keeps the file that is about to be replaced as `NAME.orig`, or `NAME.orig.1` and so on if that is taken.
+    /// Keeps the file that is about to be replaced, and gives the name that it is kept under.
     pub fn back_up(&self) -> io::Result<PathBuf> {
-        let name = |number: u64| {
-            let mut name = OsString::from(&self.target);
-            name.push(".orig");
-            if number > 0 {
-                name.push(format!(".{number}"));
-            }
-            PathBuf::from(name)
-        };
-        let free = (0..)
-            .map(name)
-            .find(|name| name.symlink_metadata().is_err());
-        let backup = free.ok_or(io::ErrorKind::AlreadyExists)?;
+        let backup = free_backup_name(&self.target)?;
         // A backup must not change when another link to the original is edited, and some file systems have no links.
         let may_link = cfg!(unix) && other_links(&self.target) == 0;
         if !may_link || fs::hard_link(&self.target, &backup).is_err() {
