@@ -9,8 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::destination::name_of;
-use super::origin::Origin;
+use super::origin::{Origin, name_of};
 use crate::diagnose::{Assumption, Code, Codes, Policy};
 use crate::format::Format;
 use crate::scan::search::code_points;

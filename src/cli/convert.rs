@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail};
 
 use super::Status;
 use super::console::Console;
-use super::destination::{self, file_named, name_of};
+use super::destination::{self, file_named};
 use super::options::InputOptions;
-use super::origin::Origin;
+use super::origin::{Origin, name_of};
 use crate::decode::{Charset, Encoding};
 use crate::diagnose::{Assumption, Cause, Policy};
 use crate::layout::{Line, Tone};
@@ -123,6 +123,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         .engine(&arguments.reading, policy)?
         .start_reading()
         .with_context(|| origin.name())?;
+    let is_detected = scan.verdict.policy.assumption == Assumption::Detect;
     if let Some(destination) = &destination {
         destination::check_replaceable(destination, &scan)?;
     }
@@ -154,7 +155,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         && arguments.output.is_none();
     console.print_all(is_unterminated.then(Line::default))?;
     console.flush()?;
-    if assumption == Assumption::Detect {
+    if is_detected {
         let names = if read.is_empty() {
             Encoding::ASCII.to_string()
         } else {
@@ -171,12 +172,9 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             Tone::Faint,
         ));
     }
-    backup.into_iter().for_each(|path| {
-        console.tell(&Line::plain(format!(
-            "the original is {}",
-            Origin::Path(path).name()
-        )))
-    });
+    backup
+        .into_iter()
+        .for_each(|path| console.tell(&Line::plain(format!("the original is {}", name_of(&path)))));
     Ok(Status::Fine)
 }
 

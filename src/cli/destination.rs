@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::origin::Origin;
+use super::origin::{Origin, name_of};
 use crate::rewrite::output::{Destination, is_same_file, is_standard_output};
 use crate::scan::Scan;
 
@@ -47,8 +47,4 @@ pub fn check_replaceable(destination: &Destination, scan: &Scan) -> Result<()> {
     destination
         .check_replaceable(scan.compression, Some(&scan.verdict))
         .with_context(|| name_of(destination.path()))
-}
-
-pub fn name_of(path: &Path) -> String {
-    Origin::Path(path.into()).name()
 }

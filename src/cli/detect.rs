@@ -13,7 +13,7 @@ use super::console::Console;
 use super::inputs;
 use super::options::{Format, InputOptions};
 use super::origin::Origin;
-use super::walk::Walk;
+use super::walk::{Walk, WalkOptions};
 use crate::decode::Encoding;
 use crate::diagnose::decision::Answer;
 use crate::diagnose::encoding::Basis;
@@ -36,6 +36,8 @@ pub struct Arguments {
     /// How to print the verdicts
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    walking: WalkOptions,
     #[command(flatten)]
     reading: InputOptions,
 }
@@ -61,7 +63,7 @@ struct Alternative {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let walk = Walk::default();
+    let walk = Walk::new(arguments.walking);
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let reading = (&arguments.reading, &arguments.reading.policy());
     inputs::for_each(

@@ -3,17 +3,16 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde_json::json;
 
 use super::Status;
 use super::console::Console;
-use super::options::{Bytes, Format, hex_bytes};
+use super::options::{Bytes, Format, InputOptions, hex_bytes};
 use super::origin::Origin;
 use crate::decode::Sequence;
-use crate::diagnose::{Assumption, Codes, Policy};
+use crate::diagnose::Assumption;
 use crate::layout::{Line, Tone, chars, excerpt, explanation};
-use crate::scan::Reader;
 use crate::scan::compare::{Comparison, Difference, Kind, compare, spell};
 use crate::unicode::escape::hex;
 
@@ -41,6 +40,9 @@ pub struct Arguments {
     /// Compare archives' own bytes, not their contents
     #[arg(long)]
     raw: bool,
+    /// Do not look for .mojiscope.toml
+    #[arg(long)]
+    no_config: bool,
     /// Show at most N differences
     #[arg(long, value_name = "N", default_value = "5")]
     max: usize,
@@ -70,22 +72,13 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     if matches!((a, b), (Origin::Stdin, Origin::Stdin)) {
         bail!("standard input can be only one of the two");
     }
-    let open = |origin: &Origin| {
-        let store = origin.open(arguments.raw)?.into_whole_store();
-        store
-            .and_then(|store| {
-                Reader::open(
-                    store,
-                    Policy {
-                        assumption: arguments.encoding.unwrap_or_default(),
-                        codes: Codes::NONE,
-                        ..Policy::default()
-                    },
-                )
-            })
-            .with_context(|| origin.name())
+    let reading = InputOptions {
+        encoding: arguments.encoding,
+        raw: arguments.raw,
+        no_config: arguments.no_config,
+        ..InputOptions::default()
     };
-    let readers = [open(a)?, open(b)?];
+    let readers = [a.reader(&reading)?, b.reader(&reading)?];
     let comparison = compare([&readers[0], &readers[1]], arguments.max)?;
     let is_equal = comparison.kinds.is_empty() && comparison.encodings.is_none();
     console.status_if_cut_off = Status::negative_if(!is_equal);

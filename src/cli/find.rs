@@ -12,7 +12,7 @@ use super::Status;
 use super::console::Console;
 use super::inputs;
 use super::options::{Format, InputOptions};
-use super::walk::Walk;
+use super::walk::{Walk, WalkOptions};
 use crate::decode::Encoding;
 use crate::diagnose::{Cause, Decoded};
 use crate::engine::Engine;
@@ -38,6 +38,8 @@ pub struct Arguments {
     /// How to print matches
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    walking: WalkOptions,
     #[command(flatten)]
     reading: InputOptions,
 }
@@ -73,7 +75,7 @@ impl Lines {
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let walk = Walk::default();
+    let walk = Walk::new(arguments.walking);
     let policy = arguments.reading.policy();
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let is_several = origins.size_hint().1 != Some(1);

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::console::Console;
-use super::destination::name_of;
 use super::options::InputOptions;
-use super::origin::Origin;
+use super::origin::{Origin, name_of};
 use super::walk::Walk;
 use super::{Status, dump};
 use crate::container::Contents;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::Status;
 use super::console::Console;
-use super::destination::name_of;
+use super::origin::name_of;
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone};
 use crate::teach::lessons::Lessons;

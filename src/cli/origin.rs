@@ -10,8 +10,9 @@ use anyhow::{Context, Result};
 use super::inert::quoted;
 use super::options::InputOptions;
 use crate::container::{self, Container, Contents, Member};
-use crate::diagnose::Policy;
+use crate::diagnose::{Codes, Policy};
 use crate::engine::Engine;
+use crate::scan::Reader;
 use crate::source::Input;
 use crate::unicode::escape::hex;
 use crate::unicode::safe;
@@ -48,6 +49,11 @@ pub fn name_from(bytes: &[u8]) -> OsString {
 /// A name as text, exact if it is UTF-8.
 pub fn spelt(name: &[u8]) -> String {
     str::from_utf8(name).map_or_else(|_| safe::bytes(name), str::to_owned)
+}
+
+/// A path as [`spelt`] gives it.
+pub fn name_of(path: &Path) -> String {
+    spelt(path.as_os_str().as_encoded_bytes())
 }
 
 impl Inside {
@@ -149,8 +155,8 @@ impl Origin {
     /// Its name, exact if that is UTF-8. It is not yet safe to show.
     pub fn name(&self) -> String {
         match self {
-            Self::Path(path) | Self::Walked(path) => spelt(path.as_os_str().as_encoded_bytes()),
-            Self::Member(inside) => spelt(inside.path.as_os_str().as_encoded_bytes()),
+            Self::Path(path) | Self::Walked(path) => name_of(path),
+            Self::Member(inside) => name_of(&inside.path),
             Self::Stdin => "<stdin>".into(),
             Self::Text(_) => "<text>".into(),
             Self::Hex(_) => "<hex>".into(),
@@ -215,6 +221,18 @@ impl Origin {
 
     pub fn open(&self, is_raw: bool) -> Result<Input<'static>> {
         self.open_unnamed(is_raw).with_context(|| self.name())
+    }
+
+    /// All of it, to be read anywhere with no rule run.
+    pub fn reader(&self, reading: &InputOptions) -> Result<Reader> {
+        let policy = Policy {
+            codes: Codes::NONE,
+            ..reading.configured(reading.policy(), self)?
+        };
+        let store = self.open(reading.raw)?.into_whole_store();
+        store
+            .and_then(|store| Reader::open(store, policy))
+            .with_context(|| self.name())
     }
 
     pub fn engine(&self, reading: &InputOptions, policy: Policy) -> Result<Engine<'static>> {

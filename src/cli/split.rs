@@ -2,8 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Write};
-use std::ops::Range;
+use std::io;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -16,14 +15,12 @@ use super::Status;
 use super::console::Console;
 use super::interruption::Interruption;
 use super::options::{Format, InputOptions};
-use super::origin::Origin;
-use crate::diagnose::{Codes, Policy};
+use super::origin::name_of;
 use crate::layout::Line;
 use crate::layout::figures::count;
 use crate::rewrite::output::Output;
 use crate::rewrite::split::{Unit, pieces};
-use crate::scan::{BLOCK, Reader, all_cores, parse_size};
-use crate::source::{self, Store};
+use crate::scan::{all_cores, parse_size};
 
 /// Up to this many pieces are kept open, where they need no temporary name and even a kill leaves nothing behind.
 const MOST_OPEN: u64 = 200;
@@ -63,18 +60,8 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         })
     };
     let prefix = arguments.prefix.clone().unwrap_or_else(default_prefix);
-    let store = origin
-        .open(arguments.reading.raw)?
-        .into_whole_store()
-        .with_context(|| origin.name())?;
-    let reader = Reader::open(
-        store.clone(),
-        Policy {
-            codes: Codes::NONE,
-            ..arguments.reading.policy()
-        },
-    )
-    .with_context(|| origin.name())?;
+    let reader = origin.reader(&arguments.reading)?;
+    let store = reader.pages.store();
     let plan = || {
         pieces(&reader, arguments.size, arguments.on)
             .map(|piece| piece.with_context(|| origin.name()))
@@ -101,7 +88,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             format!("{number:0digits$}").into(),
         ]))
     };
-    let shown = |number: u64| Origin::Path(name(number)).name();
+    let shown = |number: u64| name_of(&name(number));
     if let Some(taken) = (0..total).find(|&number| fs::symlink_metadata(name(number)).is_ok()) {
         bail!("{} exists already; nothing was written", shown(taken));
     }
@@ -112,7 +99,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
         while let Some((number, range)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
             let write = || {
                 let mut output = Output::create(&name(number), origin.file())?;
-                copy(&store, range, &mut output, &interruption)?;
+                store.copy(range, &mut output, |_| interruption.check())?;
                 if total <= MOST_OPEN {
                     Ok(Piece::Open(output))
                 } else {
@@ -170,22 +157,4 @@ impl Piece {
             .ok_or(io::ErrorKind::AlreadyExists)?
             .persist_noclobber(path)?)
     }
-}
-
-fn copy(
-    store: &Store,
-    range: Range<u64>,
-    output: &mut Output,
-    interruption: &Interruption,
-) -> io::Result<()> {
-    let mut buffer = vec![0; (range.end - range.start).min(BLOCK as u64) as usize];
-    for offset in range.clone().step_by(BLOCK) {
-        interruption.check()?;
-        let part = &mut buffer[..(range.end - offset).min(BLOCK as u64) as usize];
-        if store.read_at(offset, part)? < part.len() {
-            return Err(source::shrank());
-        }
-        output.write_all(part)?;
-    }
-    Ok(())
 }

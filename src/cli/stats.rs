@@ -11,7 +11,7 @@ use super::Status;
 use super::console::Console;
 use super::inputs;
 use super::options::{Format, InputOptions};
-use super::walk::Walk;
+use super::walk::{Walk, WalkOptions};
 use crate::engine::Engine;
 use crate::layout::{Line, Tone, report};
 use crate::scan::{Stats, Turn};
@@ -33,11 +33,13 @@ pub struct Arguments {
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
+    walking: WalkOptions,
+    #[command(flatten)]
     reading: InputOptions,
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
-    let walk = Walk::default();
+    let walk = Walk::new(arguments.walking);
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let reading = (&arguments.reading, &arguments.reading.policy());
     let count = |turn: &Turn| Stats::of(&turn.decode(), turn.verdict);

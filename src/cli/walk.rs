@@ -15,26 +15,62 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::destination::name_of;
-use super::origin::{Origin, name_from};
+use super::origin::{Origin, name_from, name_of};
+use crate::layout::figures::count;
+use crate::rewrite::output::backed_up_by;
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct WalkOptions {
+    /// In folders, also take what .gitignore and .ignore files leave out, and .orig backups
+    #[arg(long)]
+    no_ignore: bool,
+}
 
 #[derive(Default)]
 pub struct Walk {
     takes_ignored: bool,
     ignored: AtomicU64,
+    links: AtomicU64,
+}
+
+/// What a walk has passed over.
+#[derive(Clone, Copy, Default)]
+pub struct LeftOut {
+    /// Files and folders that ignore files name, and backups beside their files.
+    pub ignored: u64,
+    pub links: u64,
+}
+
+impl LeftOut {
+    /// A phrase for each kind that there is.
+    pub fn phrases(self) -> Vec<String> {
+        let mut phrases = Vec::new();
+        if self.ignored > 0 {
+            phrases.push(format!(
+                "{} ignored (--no-ignore takes them in)",
+                count(self.ignored, "path")
+            ));
+        }
+        if self.links > 0 {
+            phrases.push(format!("{} not followed", count(self.links, "link")));
+        }
+        phrases
+    }
 }
 
 impl Walk {
-    pub fn taking_ignored() -> Self {
+    pub fn new(options: WalkOptions) -> Self {
         Self {
-            takes_ignored: true,
+            takes_ignored: options.no_ignore,
             ..Self::default()
         }
     }
 
-    /// How many files and folders the ignore files left out.
-    pub fn ignored(&self) -> u64 {
-        self.ignored.load(Ordering::Relaxed)
+    pub fn left_out(&self) -> LeftOut {
+        LeftOut {
+            ignored: self.ignored.load(Ordering::Relaxed),
+            links: self.links.load(Ordering::Relaxed),
+        }
     }
 
     pub fn expand(
@@ -74,15 +110,22 @@ impl Walk {
     fn next_in(&self, folder: &mut Folder) -> Option<Entry> {
         loop {
             let (name, kind) = folder.entries.pop()?;
-            if name == ".git" || !kind.is_dir() && !kind.is_file() {
-                continue;
-            }
-            let mut rules = folder.rules.clone();
-            if !self.takes_ignored && !rules.admit(&folder.real_path, &name, kind) {
-                self.ignored.fetch_add(1, Ordering::Relaxed);
+            if name == ".git" || !kind.is_dir() && !kind.is_file() && !kind.is_symlink() {
                 continue;
             }
             let path = folder.path.join(&name);
+            let is_backup =
+                || kind.is_file() && backed_up_by(&path).is_some_and(|file| file.is_file());
+            let mut rules = folder.rules.clone();
+            if !self.takes_ignored && (!rules.admit(&folder.real_path, &name, kind) || is_backup())
+            {
+                self.ignored.fetch_add(1, Ordering::Relaxed);
+                continue;
+            }
+            if kind.is_symlink() {
+                self.links.fetch_add(1, Ordering::Relaxed);
+                continue;
+            }
             return Some(if kind.is_dir() {
                 Entry::Folder(Folder::open(path, folder.real_path.join(name), rules))
             } else {

@@ -18,6 +18,7 @@ mod workbook;
 #[cfg(feature = "zip")]
 mod zip;
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -191,6 +192,17 @@ fn look_into(
 }
 
 impl Container {
+    /// Whether it is some program's own file, which that program keeps as a zip, such as a .docx or a .jar.
+    pub fn is_a_document(&self) -> bool {
+        let extension = self.input.path.as_deref().and_then(Path::extension);
+        let holds_data = |extension: &OsStr| {
+            ["zip", "xlsx", "xlsm", "ods"]
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+        };
+        self.kind == Kind::Zip && !extension.is_none_or(holds_data)
+    }
+
     /// The container's own bytes.
     pub fn into_input(self) -> Input<'static> {
         self.input

@@ -7,9 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::cli::destination::name_of;
+use crate::cli::origin::name_of;
 use crate::diagnose::Code;
-use crate::rewrite::output::Output;
+use crate::rewrite::output::{Output, is_standard_output};
 use crate::scan::{Fingerprint, Known};
 
 const VERSION: u64 = 1;
@@ -60,6 +60,20 @@ fn in_ascii(name: &[u8]) -> String {
 impl Baseline {
     /// One that takes in every fault, to be written to `path`.
     pub fn to_write(path: &Path) -> Result<Self> {
+        // `--write-baseline *.txt` would put an end to the first of those files.
+        let has_contents = path
+            .metadata()
+            .is_ok_and(|old| old.is_file() && old.len() > 0);
+        if has_contents && !is_standard_output(path) && Self::read(path).is_err() {
+            bail!(
+                "{}: it is no baseline that can be read, so it is not replaced",
+                name_of(path)
+            );
+        }
+        Self::empty(path)
+    }
+
+    fn empty(path: &Path) -> Result<Self> {
         let current_folder = std::env::current_dir()?;
         let folder = tidied(&current_folder.join(path).join(".."));
         Ok(Self {
@@ -105,7 +119,7 @@ impl Baseline {
         Ok(Self {
             files,
             is_learning: false,
-            ..Self::to_write(path)?
+            ..Self::empty(path)?
         })
     }
 

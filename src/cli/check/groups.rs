@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde_json::{Value, json};
 
-use crate::diagnose::{Codes, Severity};
+use crate::diagnose::{Assumption, Cause, Codes, Severity};
 use crate::layout::figures::{count, grouped};
 use crate::layout::{Line, Tone};
 use crate::scan::Group;
@@ -111,7 +111,19 @@ impl Row {
 
     fn remedy(&self) -> String {
         match self.command() {
-            None => "`fix` cannot mend it".into(),
+            None => match &self.group.cause {
+                Cause::Undecided(best, ..) | Cause::Unknown(best) => {
+                    format!(
+                        "if it is {best}, `fix -e {}` mends it",
+                        Assumption::Utf8Or(*best)
+                    )
+                }
+                Cause::ProbableMojibake { chain, .. } => {
+                    format!("if so, `fix --undo {}` mends it", chain.flag())
+                }
+                Cause::Bound(..) => "`fix` leaves it".into(),
+                _ => "`fix` cannot mend it".into(),
+            },
             Some(command) if self.group.repairable < self.group.places => format!(
                 "`{command}` mends {}",
                 count(self.group.repairable, "place")

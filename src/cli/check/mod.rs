@@ -1,7 +1,9 @@
 //! `check`: every finding, with its place and its cause.
 
 mod baseline;
+mod conclusion;
 mod groups;
+mod names;
 mod print;
 mod summary;
 
@@ -20,15 +22,13 @@ use super::console::Console;
 use super::inputs;
 use super::names::Names;
 use super::options::InputOptions;
-use super::origin::Origin;
-use super::origin::spelt;
-use super::walk::Walk;
+use super::origin::{Origin, name_of};
+use super::walk::{Walk, WalkOptions};
 use crate::diagnose::{Cause, Code, Codes, Policy, Severity};
-use crate::engine::{Check, Engine, explain, names};
-use crate::explain::{Explanation, Peel};
+use crate::engine::{Check, Engine};
 use crate::layout::figures::count;
-use crate::layout::{Line, Tone, explanation};
-use crate::scan::{Collector, Detail, Finding, Fingerprint, Group, Groups};
+use crate::layout::{Line, Tone};
+use crate::scan::{Collector, Detail, Finding, Group, Groups};
 
 /// How many findings of each code a terminal is shown.
 const EXAMPLES: u64 = 5;
@@ -68,9 +68,8 @@ pub struct Arguments {
     /// Print only the names of files that have an error or a warning
     #[arg(short = 'l', long)]
     files_with_findings: bool,
-    /// Also check what .gitignore and .ignore files leave out
-    #[arg(long)]
-    no_ignore: bool,
+    #[command(flatten)]
+    walking: WalkOptions,
     /// Leave out the faults that this file lists
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -153,11 +152,7 @@ pub fn run(mut arguments: Arguments, console: &mut Console) -> Result<Status> {
         },
         report: Report::default(),
     };
-    let walk = if arguments.no_ignore {
-        Walk::taking_ignored()
-    } else {
-        Walk::default()
-    };
+    let walk = Walk::new(arguments.walking);
     let origins = walk.expand(arguments.reading.origins(&arguments.paths)?);
     let status = inputs::for_each(
         origins,
@@ -174,7 +169,7 @@ pub fn run(mut arguments: Arguments, console: &mut Console) -> Result<Status> {
         },
         |origin, check, console| run.check(origin, check, console),
     )?;
-    run.summary.ignored = walk.ignored();
+    run.summary.walked_past = walk.left_out();
     let is_skipping_asked = arguments.ignore.contains(&Code::Binary) && run.summary.binary > 0;
     let is_empty_run = run.summary.files == 0 && run.summary.counts.total() == 0;
     if is_empty_run && status != Status::Trouble && !is_skipping_asked {
@@ -190,7 +185,7 @@ pub fn run(mut arguments: Arguments, console: &mut Console) -> Result<Status> {
         baseline.write()?;
         let places = count(baseline.covered, "place");
         console.tell(&Line::new(
-            format!("wrote {} with {places}", super::destination::name_of(path)),
+            format!("wrote {} with {places}", name_of(path)),
             Tone::Plain,
         ));
         return Ok(Status::Fine);
@@ -204,149 +199,6 @@ pub fn run(mut arguments: Arguments, console: &mut Console) -> Result<Status> {
 }
 
 impl Run<'_> {
-    fn conclude(&mut self, console: &mut Console) -> io::Result<()> {
-        let Arguments {
-            format,
-            summary: wants_groups,
-            max,
-            ..
-        } = *self.arguments;
-        let most = |by_default: usize| {
-            max.map_or(by_default, |max| usize::try_from(max).unwrap_or(usize::MAX))
-        };
-        self.summary.known = self
-            .baseline
-            .as_ref()
-            .map_or(0, |baseline| baseline.covered);
-        self.report.sort();
-        match format {
-            Format::Json => {
-                self.summary.groups = wants_groups.then(|| self.report.json(most(usize::MAX)));
-                console.json(&self.summary)
-            }
-            Format::Markdown => {
-                let total = self.summary.lines(false).swap_remove(0);
-                console.print(&Line::plain(format!("**{total}**")))?;
-                console.print_all(
-                    self.report
-                        .markdown(most(groups::SHOWN))
-                        .into_iter()
-                        .map(Line::plain),
-                )
-            }
-            _ if wants_groups => {
-                console.print_all(self.summary.lines(false))?;
-                let width = if console.is_terminal {
-                    console.width()
-                } else {
-                    usize::MAX
-                };
-                console.print_all(self.report.lines(most(groups::SHOWN), width))?;
-                self.tell_cures(console);
-                Ok(())
-            }
-            _ => {
-                self.summary
-                    .lines(true)
-                    .iter()
-                    .for_each(|line| console.tell(line));
-                self.tell_cures(console);
-                Ok(())
-            }
-        }
-    }
-
-    fn tell_cures(&self, console: &mut Console) {
-        let mut lines = explanation::cures(
-            self.summary.damage.iter().copied(),
-            CULPRITS,
-            console.width(),
-        );
-        let text = self
-            .arguments
-            .reading
-            .text
-            .as_ref()
-            .filter(|_| self.summary.counts.problems() == 0);
-        let is_wrapped = |found: Explanation| {
-            found
-                .layers
-                .first()
-                .is_some_and(|first| matches!(first.peel, Peel::Unwrap(_)))
-        };
-        if let Some(text) = text
-            && explain(text.as_encoded_bytes()).is_ok_and(is_wrapped)
-        {
-            lines.push(Line::plain(
-                "It looks like a notation for another text, which this reads:",
-            ));
-            lines.push(Line::new(
-                format!("  mojiscope explain {}", super::inert::quoted(text)),
-                Tone::Accent,
-            ));
-        }
-        if !lines.is_empty() {
-            console.tell(&Line::default());
-        }
-        lines.iter().for_each(|line| console.tell(line));
-    }
-
-    /// Checks the names on the way to `origin`, and says whether one has a problem.
-    fn check_names(
-        &mut self,
-        origin: &Origin,
-        check: &Check,
-        console: &mut Console,
-    ) -> io::Result<bool> {
-        let mut has_problems = false;
-        for name in self.names.new_in(origin) {
-            let own = &check.verdict().policy;
-            let policy = Policy {
-                ignored: own.ignored,
-                allowed: own.allowed.clone(),
-                ..self.policy.clone()
-            };
-            let named = Origin::Path(name.path.clone());
-            for finding in names::findings(&name.bytes, name.has_twin, &policy)? {
-                if let Some(baseline) = &mut self.baseline {
-                    let key = baseline.key_of(&name.path);
-                    let mut known = baseline.lend(&key);
-                    let is_known = known.takes(Fingerprint::of_bytes(finding.code(), b"\0name"));
-                    baseline.give_back(key, known);
-                    if is_known {
-                        continue;
-                    }
-                }
-                has_problems |= finding.severity() > Severity::Note;
-                self.summary
-                    .counts
-                    .add(finding.code(), finding.severity(), 1);
-                if self.arguments.summary {
-                    let plan = crate::rewrite::Plan::default().also(&[finding.code()]);
-                    let repaired = finding
-                        .repair
-                        .as_ref()
-                        .map(|_| names::repaired(&name.bytes, &policy, &plan))
-                        .transpose()?;
-                    let group = Group {
-                        example: spelt(&name.bytes),
-                        repairable: repaired.is_some().into(),
-                        repaired: repaired.map(|(bytes, _)| spelt(&bytes)),
-                        ..Group::about(finding.cause.clone(), 1)
-                    };
-                    self.report.add(Row {
-                        path: named.name(),
-                        group,
-                        about: About::Name,
-                    });
-                } else if self.detail != Detail::UntilAProblem {
-                    self.list(&finding, &named, console)?;
-                }
-            }
-        }
-        Ok(has_problems)
-    }
-
     fn check_contents(
         &mut self,
         origin: &Origin,

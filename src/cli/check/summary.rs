@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::cli::origin::Origin;
+use crate::cli::walk::LeftOut;
 use crate::diagnose::{Cause, Code, Severity};
 use crate::explain::Damage;
 use crate::layout::figures::{count, grouped};
@@ -19,7 +20,7 @@ pub struct Summary {
     pub counts: Counts,
     pub listed: u64,
     pub binary: u64,
-    pub ignored: u64,
+    pub walked_past: LeftOut,
     /// The faults that the baseline covers.
     pub known: u64,
     pub groups: Option<Vec<serde_json::Value>>,
@@ -57,11 +58,8 @@ impl Summary {
         if self.binary > 0 {
             parts += &format!("; {} skipped", count(self.binary, "binary file"));
         }
-        if self.ignored > 0 {
-            parts += &format!(
-                "; {} ignored (--no-ignore checks them)",
-                count(self.ignored, "path")
-            );
+        for phrase in self.walked_past.phrases() {
+            parts += &format!("; {phrase}");
         }
         if self.known > 0 {
             parts += &format!("; {} in the baseline", count(self.known, "place"));
@@ -139,7 +137,8 @@ impl Serialize for Summary {
                 .collect::<BTreeMap<_, _>>(),
         )?;
         map.serialize_entry("binary", &self.binary)?;
-        map.serialize_entry("ignored", &self.ignored)?;
+        map.serialize_entry("ignored", &self.walked_past.ignored)?;
+        map.serialize_entry("links", &self.walked_past.links)?;
         map.serialize_entry(
             "patterns",
             &self.patterns.iter().map(pattern).collect::<Vec<_>>(),

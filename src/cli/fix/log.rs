@@ -9,13 +9,12 @@ use serde::Serialize;
 
 use super::Arguments;
 use crate::cli::console::Console;
-use crate::cli::destination::name_of;
 use crate::cli::inert::write_json;
-use crate::cli::origin::Origin;
+use crate::cli::origin::{Origin, name_of};
 use crate::format::Field;
 use crate::layout::{Line, Tone};
 use crate::rewrite::Change;
-use crate::rewrite::output::{Destination, is_same_file};
+use crate::rewrite::output::{Destination, backed_up_by, is_same_file};
 use crate::unicode::escape::hex;
 
 pub struct Log {
@@ -49,12 +48,21 @@ impl Log {
         let outputs = [&arguments.output, &arguments.rejects]
             .into_iter()
             .filter_map(|path| path.as_deref());
-        if path.as_os_str() == "-" || inputs.chain(outputs).any(|other| is_same_file(other, path)) {
+        let may_be_a_backup = arguments.in_place && backed_up_by(path).is_some();
+        if path.as_os_str() == "-"
+            || may_be_a_backup
+            || inputs.chain(outputs).any(|other| is_same_file(other, path))
+        {
             bail!("--log must be a file of its own");
         }
-        // It holds parts of the input, so it is no more open to others than that.
-        let destination = Destination::open(path, origins.first().and_then(Origin::file))
-            .with_context(|| name_of(path))?;
+        // It holds parts of its inputs, so it is no more open to others than any of those.
+        let destination = match origins {
+            [only] if !only.path().is_some_and(Path::is_dir) => {
+                Destination::open(path, only.file())
+            }
+            _ => Destination::private(path),
+        };
+        let destination = destination.with_context(|| name_of(path))?;
         Ok(Self {
             path: path.into(),
             destination,

@@ -1,28 +1,30 @@
 //! `fix`: apply the repairs that `check` proposes, and touch nothing else.
 
-mod account;
+mod columns;
+mod folder;
 mod log;
 mod names;
+mod outputs;
+mod report;
 mod tree;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use account::{account, hunk};
 use anyhow::{Context, Result, bail};
+use columns::Columns;
 use log::Log;
+use outputs::{Outputs, Target};
+use report::{hunk, report};
 
 use super::Status;
 use super::console::Console;
-use super::destination::{self, file_named, name_of};
 use super::options::InputOptions;
 use super::origin::Origin;
+use super::walk::WalkOptions;
 use crate::diagnose::search::Chain;
-use crate::diagnose::{Cause, Code, Codes, Policy, Verdict};
+use crate::diagnose::{Cause, Code, Codes, Policy};
 use crate::engine::Engine;
-use crate::format::Format;
-use crate::layout::figures::count;
 use crate::layout::{Line, Tone};
-use crate::rewrite::output::{Backup, Destination, is_same_file, is_standard_output};
 use crate::rewrite::{Change, Invalid, Mode, Outcome, Plan};
 use crate::source::Input;
 
@@ -67,7 +69,7 @@ pub struct Arguments {
     /// Write the records that still have an error here instead; `-` is standard output
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
-    /// Show the changes and write nothing
+    /// Show the changes, and leave the files as they are
     #[arg(long, conflicts_with_all = ["output", "rejects"])]
     diff: bool,
     /// Write here instead of to standard output; a folder, for a folder or a container
@@ -79,6 +81,8 @@ pub struct Arguments {
     /// Do not keep the original
     #[arg(long)]
     no_backup: bool,
+    #[command(flatten)]
+    walking: WalkOptions,
     #[command(flatten)]
     reading: InputOptions,
 }
@@ -112,10 +116,7 @@ struct Run<'a> {
     arguments: &'a Arguments,
     plan: Plan,
     log: Option<Log>,
-    /// The names of `--column` that no source has had so far.
-    missing_columns: Vec<&'a String>,
-    /// Those that the last table had.
-    columns_met: Vec<String>,
+    columns: Columns<'a>,
 }
 
 pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
@@ -131,8 +132,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
             .as_deref()
             .map(|path| Log::create(path, &origins, &arguments))
             .transpose()?,
-        missing_columns: arguments.column.iter().collect(),
-        columns_met: Vec::new(),
+        columns: Columns::new(&arguments.column),
     };
     let status = tree::run(&mut run, origins, console);
     // What was changed before an error is logged too.
@@ -141,100 +141,52 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
 }
 
 impl Run<'_> {
-    /// Says whether this source may have any of the columns.
-    fn note_columns(&mut self, verdict: &Verdict) -> bool {
-        let structure = verdict.structure();
-        let names = structure.column_names().unwrap_or_default();
-        // JSON may have any key, however late.
-        let may_have = |wanted: &str| {
-            let is_a_number = structure.is_table()
-                && wanted
-                    .parse::<usize>()
-                    .is_ok_and(|number| number > 0 && (number <= names.len() || names.is_empty()));
-            structure.format == Format::Json
-                || is_a_number
-                || names.iter().any(|name| name == wanted)
-        };
-        self.missing_columns.retain(|wanted| !may_have(wanted));
-        if !names.is_empty() {
-            self.columns_met = names.into();
-        }
-        self.arguments.column.iter().any(|wanted| may_have(wanted))
-    }
-
-    fn check_columns(&self) -> Result<()> {
-        match (self.missing_columns.first(), &self.columns_met[..]) {
-            (None, _) => Ok(()),
-            (Some(wanted), []) => bail!(
-                "there is no column `{wanted}`: only a table with a header and JSON have names"
-            ),
-            (Some(wanted), met) => bail!(
-                "there is no column `{wanted}`; the columns are {}",
-                met.join(", ")
-            ),
-        }
-    }
-
-    /// Repairs one source into the file at `path`, or to standard output.
+    /// Repairs one source. `None` if it is passed over, being binary or lacking the columns.
     fn fix(
         &mut self,
         origin: &Origin,
-        input: Input<'static>,
-        path: Option<&Path>,
+        mut input: Input<'static>,
+        target: Target,
         console: &mut Console,
     ) -> Result<Option<Outcome>> {
         let arguments = self.arguments;
-        let mut destination = destination::open(path, origin)?;
-        let mut rejects = None;
-        if arguments.rejects.is_some() {
-            let rejects_path = file_named(&arguments.rejects);
-            rejects = destination::open(rejects_path, origin)?;
-            if is_same_place(path, rejects_path)
-                || rejects.as_ref().is_some_and(Destination::replaces_input)
-            {
-                bail!("--rejects must be another file than the input and the output");
-            }
-        }
+        let mut outputs = Outputs::open(target, origin, &input, arguments)?;
         // A file that is replaced is opened anew, now that any change to it will show.
-        let is_in_place = destination
-            .as_ref()
-            .is_some_and(Destination::replaces_input);
-        let input = if is_in_place && origin.path().is_some() {
-            origin.open(arguments.reading.raw)?
-        } else {
-            input
-        };
-        let plan = self.plan.clone();
+        if outputs.is_in_place() && origin.path().is_some() {
+            input = origin.open(arguments.reading.raw)?;
+        }
         let engine = Engine::new(
             input,
             arguments.reading.configured(arguments.policy(), origin)?,
         );
-        let job = engine.start_fix(&plan).with_context(|| origin.name())?;
-        let is_binary = matches!(job.scan.verdict.obstacle, Some(Cause::Binary(_)));
-        let lacks_columns = !plan.columns.is_empty() && !self.note_columns(&job.scan.verdict);
+        let job = engine
+            .start_fix(&self.plan)
+            .with_context(|| origin.name())?;
+        let verdict = &job.scan.verdict;
+        let is_binary = matches!(verdict.obstacle, Some(Cause::Binary(_)));
+        let lacks_columns = !self.columns.may_be_in(verdict);
         if !origin.is_walked() && arguments.paths.len() <= 1 {
-            self.check_columns().with_context(|| origin.name())?;
+            self.columns
+                .check_all_met()
+                .with_context(|| origin.name())?;
+        }
+        if arguments.rejects.is_some() && verdict.is_one_document() {
+            bail!(
+                "{}: this is one {} document, which --rejects would break by taking lines out; --as text does so anyway",
+                origin.name(),
+                verdict.format
+            );
         }
         let is_passed_over = lacks_columns || is_binary && origin.is_walked();
-        if is_passed_over && (is_in_place || arguments.diff) {
+        if is_passed_over && (outputs.is_in_place() || arguments.diff) {
             return Ok(None);
         }
-        if let Some(destination) = &destination {
-            destination::check_replaceable(destination, &job.scan)?;
+        outputs.check_replaceable(&job.scan)?;
+        if is_passed_over && let Some(file) = outputs.take_file() {
+            outputs::copy(job.scan, file).with_context(|| origin.name())?;
+            return Ok(None);
         }
 
-        if is_passed_over && let Some(mut copy) = destination {
-            for block in job.scan.into_blocks() {
-                std::io::Write::write_all(
-                    &mut copy.writer,
-                    block.with_context(|| origin.name())?.bytes(),
-                )?;
-            }
-            copy.finish()
-                .and_then(|file| file.commit(Backup::Keep))
-                .with_context(|| origin.name())?;
-            return Ok(None);
-        }
         let name = origin.name();
         let mut tell = self
             .log
@@ -250,20 +202,11 @@ impl Run<'_> {
                 log,
             )
         } else {
-            let mode = match (&mut destination, &mut rejects) {
-                (Some(sound), Some(damaged)) => Mode::Sort(&mut sound.writer, &mut damaged.writer),
-                (Some(sound), None) if arguments.rejects.is_some() => {
-                    Mode::Sort(&mut sound.writer, &mut console.out)
-                }
-                (Some(out), None) => Mode::Write(&mut out.writer),
-                (None, Some(damaged)) => Mode::Sort(&mut console.out, &mut damaged.writer),
-                (None, None) => Mode::Write(&mut console.out),
-            };
-            job.run_logged(mode, log)
+            job.run_logged(outputs.mode(&mut console.out), log)
         };
         let committed = outcome.with_context(|| origin.name()).and_then(|outcome| {
             console.flush()?;
-            Ok((commit(destination, rejects, &outcome, arguments)?, outcome))
+            Ok((outputs.commit(&outcome)?, outcome))
         });
         if let Some(log) = &mut self.log {
             log.end_source(committed.is_ok())?;
@@ -273,64 +216,10 @@ impl Run<'_> {
             .status_if_cut_off
             .max(Status::negative_if(outcome.remaining_errors() > 0));
         if !origin.is_walked() || outcome.is_changed || outcome.remaining_errors() > 0 {
-            account(&outcome, origin, arguments, &plan, notes)
+            report(&outcome, origin, arguments, &self.plan, notes)
                 .iter()
                 .for_each(|line| console.tell(line));
         }
         Ok(Some(outcome))
     }
-}
-
-/// Whether two outputs are one. `None` is standard output.
-fn is_same_place(a: Option<&Path>, b: Option<&Path>) -> bool {
-    match (a, b) {
-        (Some(a), Some(b)) => is_same_file(a, b),
-        (Some(file), None) | (None, Some(file)) => is_standard_output(file),
-        (None, None) => true,
-    }
-}
-
-/// Puts the files in place, the rejects first, and says where everything went.
-fn commit(
-    destination: Option<Destination>,
-    rejects: Option<Destination>,
-    outcome: &Outcome,
-    arguments: &Arguments,
-) -> Result<Vec<String>> {
-    let is_unchanged = !outcome.is_changed && outcome.rejected_records == 0;
-    let output = match destination {
-        Some(destination) if destination.replaces_input() && is_unchanged => None,
-        Some(destination) => {
-            let name = name_of(destination.path());
-            Some((destination.finish().context(name.clone())?, name))
-        }
-        None => None,
-    };
-    let mut notes = Vec::new();
-    let set_aside = format!("{} set aside", count(outcome.rejected_records, "record"));
-    if let Some(rejects) = rejects {
-        let name = name_of(rejects.path());
-        let rejects = rejects.finish().context(name.clone())?;
-        if outcome.rejected_records == 0 && rejects.replaces_contents() {
-            notes.push(format!("{set_aside}, so {name} keeps what it held"));
-        } else {
-            notes.push(format!("{set_aside} in {name}"));
-            if let Some(earlier) = rejects.commit_only_copy().context(name)? {
-                notes.push(format!("what it held is now {}", name_of(&earlier)));
-            }
-        }
-    } else if arguments.rejects.is_some() {
-        notes.push(set_aside);
-    }
-    let backup = if arguments.no_backup {
-        Backup::Drop
-    } else {
-        Backup::Keep
-    };
-    if let Some((output, name)) = output
-        && let Some(original) = output.commit(backup).context(name)?
-    {
-        notes.push(format!("the original is {}", name_of(&original)));
-    }
-    Ok(notes)
 }

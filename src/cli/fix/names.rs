@@ -9,9 +9,8 @@ use anyhow::{Context, Result, bail};
 use super::Arguments;
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::destination::name_of;
 use crate::cli::names::Names;
-use crate::cli::origin::name_from;
+use crate::cli::origin::{name_from, name_of};
 use crate::cli::walk::Walk;
 use crate::engine::names;
 use crate::layout::figures::count;
@@ -30,7 +29,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Result<Status> {
     let mut status = Status::Fine;
     let mut renames: Vec<(PathBuf, PathBuf)> = Vec::new();
     let mut taken = HashSet::new();
-    for origin in Walk::default().expand(origins) {
+    for origin in Walk::new(arguments.walking).expand(origins) {
         let origin = origin?;
         for name in met.new_in(&origin) {
             let policy = arguments.reading.configured(arguments.policy(), &origin)?;

@@ -1,25 +1,24 @@
 //! Where each repair goes: one source to one place, or the files of folders and containers into a folder or in place.
 
-use std::collections::HashSet;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::Run;
-use super::account::totals;
+use super::folder::{Folder, tamed};
+use super::outputs::Target;
+use super::report::totals;
 use crate::cli::Status;
 use crate::cli::console::Console;
-use crate::cli::destination::{file_named, name_of};
+use crate::cli::destination::file_named;
 use crate::cli::inputs::is_fatal;
-use crate::cli::origin::{Origin, name_from};
+use crate::cli::origin::Origin;
 use crate::cli::walk::Walk;
 use crate::container::Contents;
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone};
 use crate::rewrite::Outcome;
-use crate::rewrite::output::is_same_file;
+use crate::rewrite::output::{backed_up_by, is_same_file};
 
 const NEVER_IN_PLACE: &str = "a container is never changed in place; -o FOLDER writes its members";
 
@@ -75,17 +74,14 @@ pub fn run(run: &mut Run, origins: Vec<Origin>, console: &mut Console) -> Result
         _ if arguments.in_place => bail!("{}: --in-place needs a regular file", origin.name()),
         _ => output,
     };
-    run.fix(&origin, input, path, console)?;
+    run.fix(&origin, input, Target::Named(path), console)?;
     Ok(console.status_if_cut_off)
 }
 
 struct Tree<'r, 'a> {
     run: &'r mut Run<'a>,
     /// The folder to write into, if the files are not replaced or only previewed.
-    output: Option<&'a Path>,
-    /// The real paths of the inputs, which no output may lie in.
-    inputs: Vec<PathBuf>,
-    written: HashSet<PathBuf>,
+    output: Option<Folder<'a>>,
     total: Outcome,
     files: u64,
     changed: u64,
@@ -101,34 +97,12 @@ impl<'r, 'a> Tree<'r, 'a> {
         {
             bail!("several files need -o FOLDER, --in-place or --diff, and cannot share --rejects");
         }
-        let inputs: Vec<PathBuf> = origins
-            .iter()
-            .filter_map(|origin| origin.file()?.canonicalize().ok())
-            .collect();
-        if let Some(output) = output {
-            let whole = std::path::absolute(output)?;
-            let existing = whole
-                .ancestors()
-                .find_map(|folder| folder.canonicalize().ok())
-                .unwrap_or_default();
-            if inputs.iter().any(|input| existing.starts_with(input)) {
-                bail!(
-                    "{}: the output folder must lie outside the input; --in-place replaces the files",
-                    name_of(output)
-                );
-            }
-            if output.exists() && !output.is_dir() {
-                bail!(
-                    "{}: several files need a folder to go into",
-                    name_of(output)
-                );
-            }
-        }
+        let output = output
+            .map(|path| Folder::new(path, origins, arguments.log.as_deref()))
+            .transpose()?;
         Ok(Self {
             run,
             output,
-            inputs,
-            written: HashSet::new(),
             total: Outcome::default(),
             files: 0,
             changed: 0,
@@ -138,7 +112,7 @@ impl<'r, 'a> Tree<'r, 'a> {
     }
 
     fn fix_all(mut self, origins: Vec<Origin>, console: &mut Console) -> Result<Status> {
-        let walk = Walk::default();
+        let walk = Walk::new(self.run.arguments.walking);
         let is_one = origins.len() == 1;
         for root in origins {
             let root_path = root.whole_path().map(Path::to_owned).unwrap_or_default();
@@ -179,12 +153,9 @@ impl<'r, 'a> Tree<'r, 'a> {
                 .skip(usize::from(self.changed == 0)),
         );
         parts.extend((self.passed_over > 0).then(|| format!("{} passed over", self.passed_over)));
-        parts.extend(
-            (walk.ignored() > 0)
-                .then(|| format!("{} left out by ignore files", count(walk.ignored(), "path"))),
-        );
+        parts.extend(walk.left_out().phrases());
         console.tell(&Line::new(parts.join("; "), Tone::Strong));
-        self.run.check_columns()?;
+        self.run.columns.check_all_met()?;
         Ok(self.status.max(console.status_if_cut_off))
     }
 
@@ -210,7 +181,7 @@ impl<'r, 'a> Tree<'r, 'a> {
             .zip(origin.path())
             .is_some_and(|(log, path)| is_same_file(log.path(), path));
         if origin.is_walked()
-            && (is_the_log || arguments.in_place && origin.path().is_some_and(is_backup))
+            && (is_the_log || arguments.in_place && origin.path().and_then(backed_up_by).is_some())
         {
             self.passed_over += 1;
             return Ok(());
@@ -233,6 +204,10 @@ impl<'r, 'a> Tree<'r, 'a> {
         }
         let input = match contents {
             Contents::Single(input) => input,
+            // As a folder of its members, its program could no longer open it.
+            Contents::Container(container) if origin.is_walked() && container.is_a_document() => {
+                container.into_input()
+            }
             Contents::Container(container) => {
                 for member in origin.members(container)? {
                     let result = member.and_then(|member| {
@@ -247,20 +222,21 @@ impl<'r, 'a> Tree<'r, 'a> {
                 return Ok(());
             }
         };
-        let path = match self.output {
+        let in_folder;
+        let target = match &mut self.output {
             Some(output) => {
                 let mut way = way.to_owned();
                 if input.table.is_some() {
                     way.add_extension("csv");
                 }
-                Some(
-                    self.make_way(output, &way, origin)
-                        .with_context(|| origin.name())?,
-                )
+                in_folder = output
+                    .make_way(&way, origin)
+                    .with_context(|| origin.name())?;
+                Target::InFolder(&in_folder)
             }
-            None => origin.path().filter(|_| is_in_place).map(Path::to_owned),
+            None => Target::Named(origin.path().filter(|_| is_in_place)),
         };
-        match self.run.fix(origin, input, path.as_deref(), console)? {
+        match self.run.fix(origin, input, target, console)? {
             Some(outcome) => {
                 self.files += 1;
                 self.changed += u64::from(outcome.is_changed);
@@ -269,87 +245,5 @@ impl<'r, 'a> Tree<'r, 'a> {
             None => self.passed_over += 1,
         }
         Ok(())
-    }
-
-    /// Makes the folders of `way` in `output`, and gives the file's path. No link on it is followed, so it cannot lead out.
-    fn make_way(&mut self, output: &Path, way: &Path, origin: &Origin) -> Result<PathBuf> {
-        if !output.exists() {
-            fs::create_dir_all(output.parent().unwrap_or(output))?;
-            create_folder(output, self.inputs.first().map(PathBuf::as_path))?;
-        }
-        let mut path = output.to_owned();
-        let depth = way.components().count();
-        for (index, part) in way.components().enumerate() {
-            path.push(part);
-            if path.is_symlink() {
-                bail!("{} is a link, which is not followed", name_of(&path));
-            }
-            if index + 1 < depth && !path.is_dir() {
-                let model = origin
-                    .path()
-                    .and_then(|source| source.ancestors().nth(depth - index - 1));
-                create_folder(&path, model).with_context(|| name_of(&path))?;
-            }
-        }
-        let real = output.canonicalize()?.join(way);
-        if self.inputs.iter().any(|input| real.starts_with(input))
-            || !self.written.insert(way.into())
-        {
-            bail!(
-                "it would replace {}, which is an input or another result",
-                name_of(&path)
-            );
-        }
-        Ok(path)
-    }
-}
-
-/// The new folder is no more open to others than `model`, if that is one.
-#[cfg_attr(not(unix), allow(unused))]
-fn create_folder(path: &Path, model: Option<&Path>) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    if let Some(Ok(model)) = model.filter(|model| model.is_dir()).map(fs::metadata) {
-        use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-        builder.mode(model.mode() & 0o777 | 0o700);
-    }
-    builder.create(path)
-}
-
-/// `a.csv.orig` or `a.csv.orig.1`, which a second run must leave as the original.
-fn is_backup(path: &Path) -> bool {
-    let is_numbered = path
-        .extension()
-        .and_then(|last| last.to_str())
-        .is_some_and(|last| last.parse::<u64>().is_ok());
-    let path = if is_numbered {
-        path.with_extension("")
-    } else {
-        path.into()
-    };
-    path.extension()
-        .is_some_and(|extension| extension == "orig")
-}
-
-/// A member's name as a path that stays within a folder: with no root, no drive and no way up.
-fn tamed(name: &[u8]) -> PathBuf {
-    let mut path = PathBuf::new();
-    // A backslash is also the second byte of some characters, but parts names only on Windows.
-    for part in name.split(|&byte| std::path::is_separator(byte.into())) {
-        let is_forbidden = |byte: u8| byte == 0 || cfg!(windows) && byte == b':';
-        let part: Vec<u8> = part
-            .iter()
-            .map(|&byte| if is_forbidden(byte) { b'_' } else { byte })
-            .collect();
-        match &part[..] {
-            b"" | b"." => {}
-            b".." => path.push("__"),
-            _ => path.push(name_from(&part)),
-        }
-    }
-    if path.as_os_str().is_empty() {
-        "_".into()
-    } else {
-        path
     }
 }

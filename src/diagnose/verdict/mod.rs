@@ -431,6 +431,12 @@ impl Verdict {
         })
     }
 
+    /// Whether its lines are parts of one whole, which taking any out would break.
+    pub fn is_one_document(&self) -> bool {
+        let is_one_value = self.format == Format::Json && !self.structure().has_columns();
+        (is_one_value || self.format.is_markup()) && self.syntax().trim_ascii().contains(&b'\n')
+    }
+
     /// The byte that ends a line: LF, or CR in a source that uses only CR.
     pub fn line_end(&self) -> u8 {
         *self.lazy.line_end.get_or_init(|| {

@@ -38,7 +38,7 @@ pub fn hunk(change: &ChangedLine) -> Vec<Line> {
 }
 
 /// What changed and what remains.
-pub fn account(
+pub fn report(
     outcome: &Outcome,
     origin: &Origin,
     arguments: &Arguments,
@@ -99,11 +99,19 @@ pub fn totals(outcome: &Outcome, arguments: &Arguments) -> Vec<String> {
             .zip(counts)
             .filter(|(_, number)| **number > 0);
         present
-            .map(|(code, &number)| format!("{code} in {}", count(number, "place")))
+            .map(|(&code, &number)| {
+                let unit = if code == Code::WrongEncoding {
+                    "region"
+                } else {
+                    "place"
+                };
+                format!("{code} in {}", count(number, unit))
+            })
             .collect::<Vec<_>>()
             .join(", ")
     };
     let mut parts = vec![match (list(&outcome.repaired), outcome.is_changed) {
+        (_, false) if outcome.rejected_records > 0 => "nothing repaired".into(),
         (_, false) => "nothing changed".into(),
         (list, true) if list.is_empty() => "written as UTF-8".into(),
         (list, true) => format!(
