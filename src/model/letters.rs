@@ -1,19 +1,27 @@
 //! The cost of one word in each language of its family.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x32, u32x16};
+
 use super::format::{EDGE, Family, LANES, SLOT_COUNT, key};
 
 static MODEL: &[u8] = include_bytes!("../../assets/model/model.bin");
+static SLOTS: &[[u8; 8]] = MODEL.as_chunks().0;
 
 /// A letter that no training text holds, in bits.
 const UNSEEN_LETTER: u32 = 27;
 /// Vowel points and accents that the training text mostly leaves out.
 const OPTIONAL_MARK: u32 = 9;
 
-pub struct Word {
+/// A number for each of [`LANES`] languages.
+pub type Lanes<S> = [u32x16<S>; 2];
+
+pub struct Word<S: Simd> {
+    simd: S,
     /// `None` until it has a letter.
     pub family: Option<Family>,
     pub has_non_ascii: bool,
-    costs: [i32; LANES],
+    costs: Lanes<S>,
     /// Whole bits that are the same in every language.
     shared: u32,
     history: [char; 2],
@@ -27,7 +35,7 @@ pub struct Word {
 fn row(family: Family, gram: [char; 3]) -> Option<usize> {
     let (mut slot, fingerprint) = key(family, gram);
     loop {
-        let entry = u64::from_le_bytes(*MODEL[8 * slot..].first_chunk()?);
+        let entry = u64::from_le_bytes(SLOTS[slot]);
         match entry as u32 {
             0 => return None,
             found if found == fingerprint => return Some((entry >> 32) as usize),
@@ -36,13 +44,14 @@ fn row(family: Family, gram: [char; 3]) -> Option<usize> {
     }
 }
 
-impl Default for Word {
+impl<S: Simd> Word<S> {
     #[inline(always)]
-    fn default() -> Self {
+    pub fn new(simd: S) -> Self {
         Self {
+            simd,
             family: None,
             has_non_ascii: false,
-            costs: [0; LANES],
+            costs: [u32x16::splat(simd, 0); 2],
             shared: 0,
             history: ['\0', EDGE],
             capitals: 0,
@@ -50,9 +59,7 @@ impl Default for Word {
             unigram: None,
         }
     }
-}
 
-impl Word {
     #[inline(always)]
     pub fn push(&mut self, family: Family, letter: char, upper: bool) {
         self.family = Some(family);
@@ -116,16 +123,15 @@ impl Word {
     /// Adds every lane, which is quicker than adding only the family's; the others are never read.
     #[inline(always)]
     fn add(&mut self, row: usize) {
-        let added: [u8; LANES] = *MODEL[row..].first_chunk().expect("the model is padded");
-        for (cost, added) in self.costs.iter_mut().zip(added) {
-            *cost += i32::from(added);
-        }
+        let (low, high) = u8x32::from_slice(self.simd, &MODEL[row..row + LANES]).widen();
+        let (low, high) = low.combine(high).widen();
+        self.costs = [self.costs[0] + low, self.costs[1] + high];
     }
 
     /// The cost in each language, and the cost that they share, in eighths of a bit.
     #[inline(always)]
-    pub fn finish(&mut self, family: Family) -> (&[i32; LANES], u32) {
+    pub fn finish(&mut self, family: Family) -> (Lanes<S>, u32) {
         self.predict(family, EDGE);
-        (&self.costs, 8 * self.shared)
+        (self.costs, 8 * self.shared)
     }
 }

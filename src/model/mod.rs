@@ -8,9 +8,10 @@ mod letters;
 mod memo;
 mod symbols;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
 pub use format::Family;
-use format::{Kind, LANES, LANGUAGES};
+use format::{Kind, LANGUAGES};
 use letters::Word;
 pub use memo::remembered;
 
@@ -18,12 +19,13 @@ use crate::decode::{Malformed, Value, utf8};
 
 pub type Bits = f32;
 
-/// The most languages in a family other than the Latin one.
-const FEW_LANES: usize = 8;
+/// The languages in one vector. The Latin family fills two, and each other family fits one.
+const VECTOR: usize = 16;
+const LANE_NUMBERS: [u32; VECTOR] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 /// A word from another language costs this much more than it would there.
-const LOAN_WORD: i32 = 8 * 8;
+const LOAN_WORD: u32 = 8 * 8;
 /// English turns up in every language's files.
-const ENGLISH_WORD: i32 = 4 * 8;
+const ENGLISH_WORD: u32 = 4 * 8;
 /// What it costs to read a language in an encoding that was not made for it.
 const FOREIGN_ENCODING: i32 = 10 * 8;
 
@@ -60,7 +62,7 @@ pub struct Score {
     /// The cost in a language that none of the words belong to.
     ceiling: u32,
     /// For each language, and then zeros, so that any family fills whole vectors.
-    savings: [i32; LANGUAGES.len().next_multiple_of(LANES)],
+    savings: [u32; LANGUAGES.len().next_multiple_of(VECTOR) + VECTOR],
 }
 
 /// The cost of `text` in the language that suits it best. `text` is UTF-8, and may be malformed.
@@ -96,26 +98,45 @@ impl Score {
     #[inline]
     pub fn add(&mut self, other: &Self) {
         self.ceiling += other.ceiling;
-        for (saving, more) in self.savings.iter_mut().zip(&other.savings) {
-            *saving += more;
-        }
+        dispatch!(Level::new(), simd => {
+            for start in (0..LANGUAGES.len()).step_by(VECTOR) {
+                self.save(simd, start, other.savings_from(simd, start));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn savings_from<S: Simd>(&self, simd: S, language: usize) -> u32x16<S> {
+        u32x16::from_slice(simd, &self.savings[language..language + VECTOR])
+    }
+
+    /// Adds `more` to the savings from `language` on.
+    #[inline(always)]
+    fn save<S: Simd>(&mut self, simd: S, language: usize, more: u32x16<S>) {
+        let sum = self.savings_from(simd, language) + more;
+        sum.store_slice(&mut self.savings[language..language + VECTOR]);
     }
 
     /// The cost in the language that suits it best, as if that language were known beforehand.
     pub fn least(&self) -> Bits {
-        let saving = dispatch!(Level::new(), _simd => self.savings.into_iter().fold(0, i32::max));
-        (self.ceiling as i32 - saving) as Bits / 8.0
+        let saving = dispatch!(Level::new(), simd => {
+            let mut most = u32x16::splat(simd, 0);
+            for start in (0..LANGUAGES.len()).step_by(VECTOR) {
+                most = most.max(self.savings_from(simd, start));
+            }
+            most.reduce_max()
+        });
+        (self.ceiling as i32 - saving as i32) as Bits / 8.0
     }
 
     pub fn of(text: &[u8]) -> Self {
-        // The loops over languages become vector code, as wide as the processor has it.
-        dispatch!(Level::new(), _simd => Self::of_each_character(text))
+        dispatch!(Level::new(), simd => Self::of_each_character(simd, text))
     }
 
     #[inline(always)]
-    fn of_each_character(mut text: &[u8]) -> Self {
+    fn of_each_character<S: Simd>(simd: S, mut text: &[u8]) -> Self {
         let mut score = Self::default();
-        let mut word = Word::default();
+        let mut word = Word::new(simd);
         let mut before = '\n';
         let mut after_fault = false;
         while !text.is_empty() {
@@ -123,7 +144,7 @@ impl Score {
             let (bytes, rest) = text.split_at(length);
             text = rest;
             let Value::Char(c) = value else {
-                score.end(&mut word);
+                score.end(simd, &mut word);
                 score.ceiling += 8 * fault_cost(bytes, value, after_fault);
                 before = ' ';
                 after_fault = true;
@@ -140,57 +161,45 @@ impl Score {
                 ) => {
                     if let Some(left) = left.filter(|&left| left != family) {
                         score.ceiling += 8 * script_change_cost((left, before), (family, c));
-                        score.end(&mut word);
+                        score.end(simd, &mut word);
                     }
                     word.push(family, folded, upper);
                 }
                 (Kind::Mark, Some(family)) => word.push_mark(family, c),
                 (_, left) => {
-                    score.end(&mut word);
+                    score.end(simd, &mut word);
                     score.ceiling += 8 * symbols::cost(c, (before, left), text);
                 }
             }
             before = c;
             after_fault = false;
         }
-        score.end(&mut word);
+        score.end(simd, &mut word);
         score
     }
 
     #[inline(always)]
-    fn end(&mut self, word: &mut Word) {
-        match word.family {
-            None => return,
-            Some(Family::Latin) => self.add_word::<LANES>(word, Family::Latin),
-            Some(family) => self.add_word::<FEW_LANES>(word, family),
-        }
-        *word = Word::default();
-    }
-
-    #[inline(always)]
-    fn add_word<const WIDTH: usize>(&mut self, word: &mut Word, family: Family) {
+    fn end<S: Simd>(&mut self, simd: S, word: &mut Word<S>) {
+        let Some(family) = word.family else { return };
         let languages = family.languages();
         let is_ascii = !word.has_non_ascii;
-        let (all_lanes, shared) = word.finish(family);
-        let mut costs = [0; WIDTH];
-        let mut least = i32::MAX;
-        for lane in 0..WIDTH {
-            costs[lane] = if lane < languages.len() {
-                all_lanes[lane]
-            } else {
-                i32::MAX
-            };
-            least = least.min(costs[lane]);
+        let ([mut first, mut second], shared) = word.finish(family);
+        if family != Family::Latin {
+            second = u32x16::splat(simd, u32::MAX);
+            let is_its_own = u32x16::load_array(simd, LANE_NUMBERS).simd_lt(languages.len() as u32);
+            first = is_its_own.select(first, second);
         }
-        let mut ceiling = least + LOAN_WORD;
+        let mut ceiling = first.min(second).reduce_min() + LOAN_WORD;
         if is_ascii {
-            ceiling = ceiling.min(costs[0] + ENGLISH_WORD);
+            ceiling = ceiling.min(first[0] + ENGLISH_WORD);
         }
-        self.ceiling += ceiling as u32 + shared;
-        let savings = &mut self.savings[languages.start..][..WIDTH];
-        for lane in 0..WIDTH {
-            savings[lane] += (ceiling - costs[lane]).max(0);
+        self.ceiling += ceiling + shared;
+        let ceilings = u32x16::splat(simd, ceiling);
+        self.save(simd, languages.start, ceilings - first.min(ceilings));
+        if family == Family::Latin {
+            self.save(simd, VECTOR, ceilings - second.min(ceilings));
         }
+        *word = Word::new(simd);
     }
 
     /// The least cost and its language, in an encoding that was made for `native`.
@@ -202,7 +211,7 @@ impl Score {
             } else {
                 0
             };
-            let extra = 8 * i32::from(*prior) + foreign - self.savings[index];
+            let extra = 8 * i32::from(*prior) + foreign - self.savings[index] as i32;
             if extra < best.0 {
                 best = (extra, index as u8);
             }
@@ -262,13 +271,9 @@ mod tests {
 
     #[test]
     fn every_family_fits_its_lanes() {
-        for family in format::FAMILIES {
-            let most = if family == Family::Latin {
-                LANES
-            } else {
-                FEW_LANES
-            };
-            assert!(family.languages().len() <= most, "{family:?}");
+        assert_eq!(Family::Latin.languages(), 0..2 * VECTOR);
+        for family in &format::FAMILIES[1..] {
+            assert!(family.languages().len() <= VECTOR, "{family:?}");
         }
     }
 
