@@ -243,39 +243,55 @@ impl Finder<'_> {
         if !matches!(self.escapes, Escapes::Json | Escapes::Properties) {
             return;
         }
-        // Copies of a fixed size need no call.
-        let mut push = |bytes: &[u8], length: usize| {
-            let end = plain.len() + length;
-            plain.extend_from_slice(bytes);
-            plain.truncate(end);
-        };
+        // Stores of a fixed size into this need no call and no check.
+        let mut spelt = [0; 256 + CLOSE];
+        let mut length = 0;
         let mut rest = &self.text[self.at..];
-        loop {
-            while let Some(code @ (0x80..0xd800 | 0xe000..)) = unit(rest) {
+        while let Some(ahead) = rest.first_chunk::<CLOSE>() {
+            if length >= 256 {
+                plain.extend_from_slice(&spelt[..length]);
+                length = 0;
+            }
+            let room = &mut spelt[length..][..CLOSE];
+            if let Some(code @ (0x80..0xd800 | 0xe000..)) = unit(ahead) {
                 let continuation = |shift: u16| 0x80 | (code >> shift & 0x3f) as u8;
                 if code < 0x800 {
-                    push(&[0xc0 | (code >> 6) as u8, continuation(0)], 2);
+                    room[..2].copy_from_slice(&[0xc0 | (code >> 6) as u8, continuation(0)]);
+                    length += 2;
                 } else {
-                    push(
-                        &[0xe0 | (code >> 12) as u8, continuation(6), continuation(0)],
-                        3,
-                    );
+                    room[..3].copy_from_slice(&[
+                        0xe0 | (code >> 12) as u8,
+                        continuation(6),
+                        continuation(0),
+                    ]);
+                    length += 3;
                 }
                 rest = &rest[LENGTH..];
+                continue;
             }
-            let Some(ahead) = rest.first_chunk::<CLOSE>() else {
-                break;
-            };
-            let backslashes = u128::from_le_bytes(ahead.map(|byte| u8::from(byte == b'\\')));
-            let gap = backslashes.trailing_zeros() as usize / 8;
-            if gap == 0 || gap == CLOSE {
+            let gap = before_backslash(ahead);
+            if gap == 0 {
                 break;
             }
-            push(ahead, gap);
+            room.copy_from_slice(ahead);
+            length += gap;
             rest = &rest[gap..];
+            if gap == CLOSE && !rest.starts_with(b"\\") {
+                break;
+            }
         }
+        plain.extend_from_slice(&spelt[..length]);
         self.at = self.text.len() - rest.len();
     }
+}
+
+/// How many bytes come before the first backslash.
+#[inline(always)]
+fn before_backslash(bytes: &[u8; 16]) -> usize {
+    const ONES: u128 = u128::MAX / 0xff;
+    // Only a byte that is zero borrows, so the lowest top bit to be set is a true one.
+    let zeroed = u128::from_le_bytes(*bytes) ^ (ONES * u128::from(b'\\'));
+    (zeroed.wrapping_sub(ONES) & !zeroed & ONES << 7).trailing_zeros() as usize / 8
 }
 
 fn push_escape(c: char, is_upper_case: bool, out: &mut String) {
@@ -288,7 +304,7 @@ fn push_escape(c: char, is_upper_case: bool, out: &mut String) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn unit(bytes: &[u8]) -> Option<u16> {
     let [b'\\', b'u', digits @ ..] = bytes.first_chunk::<LENGTH>()? else {
         return None;
@@ -358,9 +374,12 @@ mod tests {
                     random.char(range)
                 })
                 .collect();
+            let gap = " a".repeat(random.usize(..12));
+            let times = random.usize(1..40);
+            let written = (Syntax::Json.spell(&text) + &gap).repeat(times);
             assert_eq!(
-                Escapes::Json.unescape(Syntax::Json.spell(&text).as_bytes()),
-                Some(text.into())
+                Escapes::Json.unescape(written.as_bytes()),
+                Some((text + &gap).repeat(times).into())
             );
         });
     }
