@@ -156,27 +156,37 @@ impl Patch {
                 let (range, bytes) = binary_edit(decoded, region, needs_text);
                 self.changes.replace(range, &bytes);
             }
-            // Line by line, so that each line of the output can be traced to its source.
             Reserved::Kept(region, invalid) => {
-                let mut cursor = decoded.cursor();
-                let mut start = range.start;
-                while start < range.end {
-                    let line_end = if region.encoding.is_wide() {
-                        range.end
-                    } else {
-                        line_end(decoded.text(), start) + 1
-                    };
-                    let line = start..line_end.min(range.end);
-                    start = line.end;
-                    let mut bytes = Vec::new();
-                    invalid.write_all(
-                        decoded.source(cursor.offset(line.start)..cursor.offset(line.end)),
-                        escapes,
-                        &mut bytes,
-                    );
-                    self.changes.replace(line, &bytes);
-                }
+                self.write_kept(range, region, invalid, decoded, escapes)
             }
+        }
+    }
+
+    /// Line by line, so that each line of the output can be traced to its source.
+    fn write_kept(
+        &mut self,
+        range: Range<usize>,
+        region: &Region,
+        invalid: Invalid,
+        decoded: &Decoded,
+        escapes: Escapes,
+    ) {
+        let text = &decoded.text()[..range.end];
+        let mut source = decoded.source(decoded.cursor().offsets(range.clone()));
+        let has_same_lines = region.encoding.keeps_ascii() && !region.encoding.has_state();
+        let mut start = range.start;
+        let mut bytes = Vec::new();
+        while start < range.end {
+            let mut end = line_end(text, start) + 1;
+            let mut length = line_end(source, 0) + 1;
+            if !has_same_lines || end >= range.end || length > source.len() {
+                (end, length) = (range.end, source.len());
+            }
+            bytes.clear();
+            invalid.write_all(&source[..length], escapes, &mut bytes);
+            self.changes.replace(start..end, &bytes);
+            source = &source[length..];
+            start = end;
         }
     }
 

@@ -51,6 +51,9 @@ impl Invalid {
 
     /// Writes `bytes`, with this in place of what is not UTF-8.
     pub(super) fn write_all(self, bytes: &[u8], escapes: Escapes, out: &mut Vec<u8>) {
+        if self == Self::Keep {
+            return out.extend_from_slice(bytes);
+        }
         for chunk in bytes.utf8_chunks() {
             out.extend(chunk.valid().bytes());
             self.write(
