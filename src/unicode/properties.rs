@@ -48,7 +48,7 @@ pub fn is_emoji(c: char) -> bool {
 
 pub fn is_pictograph(c: char) -> bool {
     // The faces and people that most joined emoji are made of need no search.
-    matches!(c, '\u{1f400}'..='\u{1f53d}')
+    matches!(c, '\u{1f400}'..='\u{1f4fd}')
         || CodePointSetData::new::<ExtendedPictographic>().contains(c)
 }
 

@@ -43,7 +43,9 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
                 && suspect.next().is_alphabetic()
                 && hyphenates_throughout(suspect)
         }
-        '\u{200b}' | '\u{2060}' => neighbours(suspect).any(is_written_without_spaces),
+        '\u{200b}' | '\u{2060}' => {
+            has_neighbour(suspect, b"\xe0\xe1\xea", is_written_without_spaces)
+        }
         '\u{200c}' | '\u{200d}' | '\u{34f}' => sides(suspect).into_iter().any(is_shaped_by_joiners),
         '\u{202d}' | '\u{202e}' => {
             is_right_to_left(suspect.next()) || is_right_to_left(suspect.previous())
@@ -139,6 +141,19 @@ fn neighbours<'a>(suspect: Suspect<'a>) -> impl Iterator<Item = char> + 'a {
             .take(NEARBY)
             .take_while(|&c| c != '\n'),
     )
+}
+
+/// Whether one of its [`neighbours`] passes `test`, which only those with one of these `leads` do. Most lines have no
+/// such byte, and need not be decoded.
+fn has_neighbour(suspect: Suspect, leads: &[u8; 3], test: fn(char) -> bool) -> bool {
+    let text = suspect.text;
+    let reach = char::MAX_LEN_UTF8 * NEARBY;
+    let start = suspect.at.saturating_sub(reach);
+    let start = memchr::memrchr(b'\n', &text[start..suspect.at]).map_or(start, |end| start + end);
+    let ahead = &text[suspect.end()..text.len().min(suspect.end() + reach)];
+    let end = suspect.end() + memchr::memchr(b'\n', ahead).unwrap_or(ahead.len());
+    memchr::memchr3(leads[0], leads[1], leads[2], &text[start..end]).is_some()
+        && neighbours(suspect).any(test)
 }
 
 fn control_is_called_for(suspect: Suspect) -> bool {
@@ -297,8 +312,8 @@ fn hyphenates_throughout(suspect: Suspect) -> bool {
 
 fn is_written_without_spaces(c: char) -> bool {
     use Script as S;
-    // Thai comes first of them in Unicode, and none lies among the symbols and CJK.
-    !matches!(c, ..'\u{e00}' | '\u{2000}'..'\u{a000}')
+    // Thai comes first of them in Unicode.
+    c >= '\u{e00}'
         && [
             S::Thai,
             S::Lao,

@@ -1,5 +1,7 @@
 //! The words that a text is judged on: each once, in an order that owes nothing to where they stand.
 
+use foldhash::{HashMap, HashMapExt};
+
 use crate::decode::{Encoding, utf8};
 use crate::model::{self, Bits, Score};
 use crate::text::first_non_ascii;
@@ -103,10 +105,12 @@ fn hash(word: &[u8]) -> u64 {
 
 impl Sample {
     pub fn of<'a>(texts: impl IntoIterator<Item = &'a [u8]>) -> Self {
-        let mut all = Vec::new();
+        let mut distinct = HashMap::new();
         let mut context: Vec<&[u8]> = Vec::new();
         for text in texts {
-            all.extend(words(text).map(|word| (hash(word), word)));
+            for word in words(text) {
+                distinct.entry(hash(word)).or_insert(word);
+            }
             if context.len() < CONTEXT_WORDS {
                 let is_plain = |word: &&[u8]| {
                     word.len() > 1
@@ -124,8 +128,8 @@ impl Sample {
                 }
             }
         }
+        let mut all = Vec::from_iter(distinct);
         all.sort_unstable_by_key(|&(hash, _)| hash);
-        all.dedup_by_key(|&mut (hash, _)| hash);
 
         let mut sample = Self {
             words: Vec::new(),
