@@ -71,11 +71,12 @@ pub fn code_points(text: &str) -> Option<Result<String, String>> {
                 .ok_or_else(|| format!("no character is named `{name}`")),
         );
     }
-    let one = |word: &str| {
-        u32::from_str_radix(&word[2..], 16)
+    let one = |word: &str| match u32::from_str_radix(&word[2..], 16) {
+        Ok(0xd800..=0xdfff) => Err(format!("`{word}` is only half of a UTF-16 pair")),
+        code => code
             .ok()
             .and_then(char::from_u32)
-            .ok_or_else(|| format!("`{word}` is not a character"))
+            .ok_or_else(|| format!("`{word}` is not a character")),
     };
     (!text.trim().is_empty() && text.split_whitespace().all(is_notation))
         .then(|| text.split_whitespace().map(one).collect())

@@ -80,6 +80,16 @@ fn unescape(text: &str, own: fn(&[u8]) -> Option<Escape>) -> Option<Peeled> {
     } else {
         all
     };
+    // Nothing escapes a plain letter, so `\x64` there is a folder too.
+    if has_strays
+        && inner.is_none()
+        && replaced
+            .bytes
+            .iter()
+            .all(|byte| matches!(byte, b' '..=b'~'))
+    {
+        return None;
+    }
     let mut peeled = replaced.peeled(bare)?;
     peeled.is_quoted = inner.is_some();
     if has_others {

@@ -16,6 +16,15 @@ fn each_usual_error_is_read() {
             "windows-1252's ÿ",
         ),
         (
+            "SyntaxError: invalid non-printable character U+00A0",
+            "NO-BREAK SPACE",
+        ),
+        (
+            "SyntaxError: invalid character '“' (U+201C)",
+            "where the syntax has no place for it",
+        ),
+        (r"KeyError: '\ufeffid'", "met a byte order mark"),
+        (
             "'utf-8' codec can't decode byte 0x8b in position 1: invalid start byte",
             "gzip",
         ),
