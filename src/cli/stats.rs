@@ -82,6 +82,7 @@ fn record(path: String, stats: &Stats) -> serde_json::Value {
         "graphemes": census.graphemes,
         "lines": census.lines,
         "malformed": stats.malformed,
+        "other_encodings": stats.foreign,
         "line_endings": BTreeMap::from(Ending::ALL.map(ending)),
         "lengths": (1..).zip(census.lengths).collect::<BTreeMap<u8, u64>>(),
         "scripts": census.scripts.into_iter().collect::<BTreeMap<_, _>>(),

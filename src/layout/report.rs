@@ -99,8 +99,19 @@ pub fn statistics(stats: &Stats, most: usize) -> Vec<Line> {
         .map(|ending| format!("{} {ending}", grouped(stats.endings.count(ending))))
         .collect::<Vec<_>>()
         .join(", ");
+    let foreign: Vec<&str> = stats
+        .foreign
+        .iter()
+        .map(|encoding| encoding.name())
+        .collect();
+    let read_as = match foreign.is_empty() {
+        true => String::new(),
+        false => format!("  with text in {}", foreign.join(" and ")),
+    };
     let mut lines = vec![
-        number(stats.bytes).with("bytes", Tone::Plain),
+        number(stats.bytes)
+            .with("bytes", Tone::Plain)
+            .with(read_as, Tone::Warning),
         number(census.code_points).with("code points", Tone::Plain),
         number(census.utf16_units).with("UTF-16 units", Tone::Plain),
         number(census.graphemes).with("graphemes", Tone::Plain),

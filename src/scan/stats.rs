@@ -1,8 +1,7 @@
 //! Counts of everything in a text, and a census of its characters.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
-
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use icu_properties::props::Script;
@@ -20,6 +19,8 @@ pub struct Stats {
     pub bytes: u64,
     pub malformed: u64,
     pub endings: Endings,
+    /// The encodings other than UTF-8 that it was read in.
+    pub foreign: BTreeSet<Encoding>,
     ascii: u64,
     ascii_letters: u64,
     /// Characters that continue a grapheme rather than start one.
@@ -81,6 +82,9 @@ impl Stats {
                 .text()
                 .get(region.text.start.max(part.start)..region.text.end.min(part.end))
                 .unwrap_or_default();
+            stats
+                .foreign
+                .extend((!text.is_empty()).then_some(region.encoding));
             let at_least = |least: u8| count_where(text, |byte| (least..0xf8).contains(&byte));
             let two = at_least(0xc0);
             let three = at_least(0xe0);
@@ -202,6 +206,7 @@ impl Stats {
         self.joins += later.joins;
         self.line_ends += later.line_ends;
         self.endings.merge(later.endings);
+        self.foreign.extend(later.foreign);
         add(&mut self.foreign_lengths, later.foreign_lengths);
         add(&mut self.foreign_as_utf8, later.foreign_as_utf8);
         later
