@@ -7,6 +7,9 @@ const DIAGNOSE: &str = "code search decision encoding mojibake cause fault ignor
 
 /// The code of the module at `path`, without its tests, and how many folders deep in it each file lies.
 fn files(path: &Path, depth: usize) -> Vec<(String, usize)> {
+    if path.ends_with("tests") {
+        return Vec::new();
+    }
     if path.is_dir() {
         let entries = path.read_dir().unwrap().map(|entry| entry.unwrap().path());
         return entries
