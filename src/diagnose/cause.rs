@@ -98,6 +98,8 @@ pub enum Cause {
         /// It starts the file.
         at_start: bool,
     },
+    /// A byte order mark before a script's `#!`.
+    BomInScript,
     /// An archive, whose contents are what is read.
     Compressed(Compression),
     /// Not text. With the format's name or usual extension, if it is known.
@@ -177,7 +179,7 @@ impl Cause {
             }
             Self::Normalization { .. } | Self::TwinName => Code::Normalization,
             Self::LineEnding { .. } | Self::CrLfInScript | Self::Separator(_) => Code::LineEnding,
-            Self::Bom { .. } => Code::Bom,
+            Self::Bom { .. } | Self::BomInScript => Code::Bom,
             Self::Compressed(_) => Code::Compressed,
             Self::Binary(_) => Code::Binary,
         }
@@ -214,7 +216,7 @@ impl Cause {
             | Self::Typography(c)
             | Self::ForeignLetter { found: c, .. } => Some(c),
             Self::Lost(Loss::Replacement) => Some(char::REPLACEMENT_CHARACTER),
-            Self::Bom { .. } => Some('\u{feff}'),
+            Self::Bom { .. } | Self::BomInScript => Some('\u{feff}'),
             _ => None,
         }
     }
@@ -347,6 +349,7 @@ impl fmt::Display for Cause {
             Self::Bom { at_start: true } => {
                 f.write_str("a byte order mark starts the file; some programs read it as text")
             }
+            Self::BomInScript => f.write_str("a byte order mark comes before the #!, so the system does not find the interpreter"),
             Self::Bom { at_start: false } => f.write_str("a byte order mark inside the text, as when files are joined"),
             Self::Compressed(format) => {
                 write!(f, "this is {} data; the places given are in its contents", format.name())

@@ -24,24 +24,24 @@ struct Comment {
     codes: Result<Codes, Fault>,
 }
 
-/// Data has no comments, and must not be able to switch its own check off.
 fn comments(text: &[u8], format: Format) -> impl Iterator<Item = Comment> {
-    let has_comments = !matches!(format, Format::Csv | Format::Tsv | Format::Json);
-    memchr::memmem::find_iter(if has_comments { text } else { &[] }, IGNORE_COMMENT).filter_map(
-        move |at| {
-            let mut start = at + IGNORE_COMMENT.len();
-            let is_for_file = text[start..].starts_with(b"-file");
-            start += if is_for_file { "-file".len() } else { 0 };
-            let rest = &text[start..text.len().min(start + 256)];
-            let rest = &rest[..line_end(rest, 0)];
-            let is_longer_word = rest.first().is_some_and(u8::is_ascii_alphanumeric);
-            (!is_longer_word).then(|| Comment {
-                at,
-                is_for_file,
-                codes: codes_in(rest, start),
-            })
-        },
+    memchr::memmem::find_iter(
+        if format.has_comments() { text } else { &[] },
+        IGNORE_COMMENT,
     )
+    .filter_map(move |at| {
+        let mut start = at + IGNORE_COMMENT.len();
+        let is_for_file = text[start..].starts_with(b"-file");
+        start += if is_for_file { "-file".len() } else { 0 };
+        let rest = &text[start..text.len().min(start + 256)];
+        let rest = &rest[..line_end(rest, 0)];
+        let is_longer_word = rest.first().is_some_and(u8::is_ascii_alphanumeric);
+        (!is_longer_word).then(|| Comment {
+            at,
+            is_for_file,
+            codes: codes_in(rest, start),
+        })
+    })
 }
 
 /// The codes that `words` start with, or all if it is only prose. They start at `start` in the text.

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::code::{Code, Codes};
 use super::search::Chain;
 use crate::decode::{Encoding, UnknownEncoding};
-use crate::format::Format;
+use crate::format::{Format, hindrance_by_name};
 use crate::source::{Input, Table};
 
 /// How to read a source, and what to look for in it. The default detects everything and looks for every fault.
@@ -24,6 +24,8 @@ pub struct Policy {
     pub(crate) ignored: Codes,
     pub(crate) allowed: Vec<char>,
     pub(crate) table: Option<Table>,
+    /// Why its name says that it must keep its encoding.
+    pub(crate) hindrance: Option<&'static str>,
     /// A stream's lines are answered as they come.
     pub(crate) is_live: bool,
     /// `None` for all cores.
@@ -51,6 +53,7 @@ impl Default for Policy {
             ignored: Codes::NONE,
             allowed: Vec::new(),
             table: None,
+            hindrance: None,
             is_live: false,
             threads: None,
         }
@@ -98,6 +101,12 @@ impl Policy {
 
     /// With what `input` tells of its own format, unless that has been named.
     pub(crate) fn for_input(mut self, input: &Input) -> Self {
+        // A conversion is to an encoding that the user has chosen.
+        if self.format.is_none() && self.codes.has(Code::WrongEncoding) {
+            self.hindrance = self
+                .hindrance
+                .or(input.path.as_deref().and_then(hindrance_by_name));
+        }
         let by_name = input.path.as_deref().and_then(Format::of_path);
         self.format = self.format.or(input.table.map(|_| Format::Csv)).or(by_name);
         self.table = self

@@ -141,7 +141,7 @@ impl Damage {
             Cause::Lost(Loss::Letters) => Self::QuestionMarks,
             Cause::Lost(Loss::Emoji) => Self::Emoji,
             Cause::Escaped(wrapper) => Self::Wrapped(*wrapper),
-            Cause::Bom { .. } => Self::Bom,
+            Cause::Bom { .. } | Cause::BomInScript => Self::Bom,
             _ => return None,
         })
     }

@@ -30,7 +30,7 @@ pub use cells::{Cell, Column};
 pub use escapes::Escapes;
 pub use json::{JsonPath, Segment};
 pub use label::{Label, Vocabulary};
-pub use name::{Format, UnknownFormat};
+pub use name::{Format, UnknownFormat, hindrance_by_name};
 pub use sniff::sniff;
 pub use sql::in_hex as binary_span_in_hex;
 pub use structure::{Field, FieldEnds, State, Structure, Walker, Zone};
@@ -97,13 +97,12 @@ impl Format {
     /// The byte that ends the lines of a text that starts with `head`. Excel for the Mac ends records with CR, and
     /// breaks the lines within a cell with LF.
     pub(crate) fn line_end(self, head: &[u8]) -> u8 {
-        let is_table = matches!(self, Self::Csv | Self::Tsv);
         let mut quotes = 0;
         let mut counted = 0;
         let is_in_a_cell = |feed: usize| {
             quotes += bytecount::count(&head[counted..feed], b'"');
             counted = feed;
-            is_table && quotes % 2 == 1
+            self.is_table() && quotes % 2 == 1
         };
         let has_no_feed = memchr::memchr_iter(b'\n', head).all(is_in_a_cell);
         let first_break = memchr::memchr2(b'\r', b'\n', head).map(|at| &head[at..]);
@@ -139,6 +138,15 @@ impl Format {
             self,
             Self::Text | Self::Csv | Self::Tsv | Self::Json | Self::Sql
         )
+    }
+
+    /// Data has none, and must not be able to switch its own check off with one.
+    pub(crate) fn has_comments(self) -> bool {
+        !self.is_table() && self != Self::Json
+    }
+
+    pub(crate) fn is_table(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv)
     }
 
     pub(crate) fn is_markup(self) -> bool {

@@ -98,6 +98,18 @@ impl Format {
     }
 }
 
+/// Why the file at `path` must keep its encoding, if Windows would take plain UTF-8 in it for a code page.
+pub fn hindrance_by_name(path: &Path) -> Option<&'static str> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "ps1" | "psm1" | "psd1" => Some(
+            "Windows PowerShell reads UTF-8 only after a byte order mark, which `convert --bom add` writes",
+        ),
+        "bat" | "cmd" => Some("Windows reads a batch file in the console's code page"),
+        "reg" | "vbs" => Some("Windows reads this kind of file as UTF-16 or in its code page"),
+        _ => None,
+    }
+}
+
 /// A name that stands for no format.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown format `{0}`; the known ones are {known}", known = NAMES.map(|(_, name, _)| name).join(", "))]

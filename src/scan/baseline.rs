@@ -22,7 +22,10 @@ impl Fingerprint {
     pub fn of(fault: &Fault, text: &[u8]) -> Self {
         let code = fault.kind.cause.code();
         let is_of_line = code != Code::WrongEncoding
-            && !matches!(fault.kind.cause, Cause::Bom { at_start: true });
+            && !matches!(
+                fault.kind.cause,
+                Cause::Bom { at_start: true } | Cause::BomInScript
+            );
         let line = if is_of_line {
             &text[line_near(text, fault.range.start, REACH)]
         } else {

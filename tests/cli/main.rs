@@ -9,6 +9,8 @@ mod convert;
 mod explain;
 mod fix;
 mod formats;
+#[cfg(target_os = "linux")]
+mod guards;
 mod library;
 mod looking;
 #[cfg(unix)]

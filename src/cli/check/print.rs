@@ -296,7 +296,10 @@ pub fn advice(
             ]
         }
         (Cause::Bound(encoding, _), _) => {
-            let flags = format!(" --as text -e {}", Assumption::Utf8Or(*encoding));
+            let mut flags = " --as text".to_owned();
+            if !encoding.is_wide() {
+                flags += &format!(" -e {}", Assumption::Utf8Or(*encoding));
+            }
             let command = Line::new(
                 format!("mojiscope fix{}{flags}", origin.as_arguments()),
                 Tone::Accent,
@@ -304,7 +307,7 @@ pub fn advice(
             vec![
                 (
                     "note",
-                    Line::plain("as plain text it can be transcoded, and its label then stays"),
+                    Line::plain("as plain text it can be transcoded, and any label then stays"),
                 ),
                 ("help", command),
             ]

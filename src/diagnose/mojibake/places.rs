@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Subject;
 use crate::decode::utf8;
 use crate::diagnose::search::gate::{self, Pages};
-use crate::format::{FieldEnds, Format};
+use crate::format::FieldEnds;
 use crate::text::first_non_ascii;
 
 /// A well-formed field or run of fields that is not ASCII.
@@ -87,7 +87,7 @@ pub fn suspects<'a>(subject: &Subject<'a>) -> Vec<Place<'a>> {
         field_ends,
         ..
     } = *subject;
-    let is_table = matches!(subject.format, Format::Csv | Format::Tsv);
+    let is_table = subject.format.is_table();
     let mut marks = sweep.garbled.iter().peekable();
     let mut openers = sweep.field_openers.iter().peekable();
     let mut suspects: Vec<Place> = Vec::new();

@@ -34,6 +34,36 @@ pub fn spare(undoings: &mut Vec<Undoing>, subject: &Subject) {
             undoing.answer = undoing.answer.min(Answer::Probable);
         }
     }
+    // A damaged program has mojibake in its words too.
+    let is_sought =
+        |undoing: &Undoing| undoing.answer != Answer::Sure || is_only_in_literals(undoing, subject);
+    if undoings.iter().all(is_sought) {
+        for undoing in undoings {
+            undoing.answer = undoing.answer.min(Answer::Probable);
+        }
+    }
+}
+
+/// Whether each character that it makes is a string by itself in a program, as in `replace("â€™", "'")`. Such a
+/// program is looking for the mojibake.
+fn is_only_in_literals(undoing: &Undoing, subject: &Subject) -> bool {
+    if !matches!(
+        subject.format,
+        Format::Code | Format::Python | Format::Shell
+    ) {
+        return false;
+    }
+    let byte_at = |at: usize| subject.text.get(at).map_or('\n', |&byte| char::from(byte));
+    let before = byte_at(undoing.start.wrapping_sub(1));
+    let after = byte_at(undoing.range().end);
+    let chars: Vec<char> = [before]
+        .into_iter()
+        .chain(undoing.repaired.chars())
+        .chain([after])
+        .collect();
+    chars
+        .array_windows()
+        .all(|&[open, c, close]| c.is_ascii() || open == close && "\"'`/".contains(open))
 }
 
 /// A tokenizer spells each byte as a character, and a space as `Ġ`. Maltese has that letter too, but fewer than its others.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::twin_keys;
 use crate::diagnose::cause::{Cause, Loss};
 use crate::diagnose::decision::Answer;
 use crate::diagnose::decoded::Decoded;
@@ -96,6 +97,11 @@ pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
             report(&undoing, field_ends, &mut kinds, &mut faults);
         }
     }
+    // Those that the user chose came first.
+    if !chosen.is_empty() {
+        faults.sort_by_key(|fault| fault.range.start);
+    }
+    twin_keys::spare(&mut faults, plain, decoded, verdict);
     plain.map_to_written(&mut faults);
     faults
 }

@@ -13,6 +13,7 @@ mod mention;
 mod normalization;
 mod question_marks;
 mod suspect;
+mod twin_keys;
 
 pub(super) use accident::find as accidents;
 pub(super) use encodings::find as on_encodings;
@@ -167,7 +168,13 @@ fn bom(suspect: Suspect, at: usize, decoded: &Decoded) -> Option<Fault> {
         return None;
     }
     let at_start = decoded.block.offset == 0 && at == 0;
-    Some(suspect.fault(Cause::Bom { at_start }, Some("")))
+    let hides_interpreter = at_start && suspect.text[suspect.end()..].starts_with(b"#!/");
+    let cause = if hides_interpreter {
+        Cause::BomInScript
+    } else {
+        Cause::Bom { at_start }
+    };
+    Some(suspect.fault(cause, Some("")))
 }
 
 #[cfg(test)]

@@ -296,7 +296,7 @@ impl Verdict {
     /// Why the source's legacy text must not be transcoded, if its reader would then go wrong.
     pub fn hindrance(&self) -> Option<&str> {
         let find = || {
-            if let Some(reason) = self.format.hindrance(&self.head) {
+            if let Some(reason) = self.policy.hindrance.or(self.format.hindrance(&self.head)) {
                 return Some(reason.into());
             }
             if self.policy.assumption != Assumption::Detect
@@ -324,7 +324,11 @@ impl Verdict {
     /// Why `region` must not be written in another encoding, if that is so.
     pub fn objection(&self, region: &Region) -> Option<Cause> {
         if region.encoding.is_unicode() {
-            return None;
+            let reason = self
+                .policy
+                .hindrance
+                .filter(|_| region.encoding.is_wide())?;
+            return Some(Cause::Bound(region.encoding, reason.into()));
         }
         if let Basis::Ranked(page) = &region.basis
             && page.answer() != Answer::Sure

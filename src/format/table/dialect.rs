@@ -277,19 +277,22 @@ fn candidates<'a>(
     let head = without_bom(head);
     // Excel reads the separator from a first line such as `sep=;`.
     let stated = match lines(head).next() {
-        Some((_, [b's', b'e', b'p', b'=', separator])) => Some(*separator),
+        Some((_, [b's', b'e', b'p', b'=', separator])) if may_be_stated(*separator) => {
+            Some(std::slice::from_ref(separator))
+        }
         _ => None,
     };
-    let is_possible = move |separator: &&u8| {
-        stated.is_none_or(|stated| stated == **separator)
-            && head[..head.len().min(OPENING)].contains(separator)
-    };
     // Of two that fit as well, the last one wins.
-    separators
+    stated
+        .unwrap_or(separators)
         .iter()
         .rev()
-        .filter(is_possible)
+        .filter(|separator| head[..head.len().min(OPENING)].contains(separator))
         .map(move |&separator| candidate(head, separator, line_end))
+}
+
+fn may_be_stated(separator: u8) -> bool {
+    separator.is_ascii() && !separator.is_ascii_alphanumeric() && !b"\"\\".contains(&separator)
 }
 
 fn candidate(head: &[u8], separator: u8, line_end: u8) -> Candidate {
