@@ -33,7 +33,7 @@ pub fn decision_on_bytes(
     )
     .into_iter()
     .next()?;
-    let mut text = String::from_utf8_lossy(&page.encoding().decode(bytes)).into_owned();
+    let mut text = String::from_utf8_lossy_owned(page.encoding().decode(bytes));
     if let Some(undone) = page.best().chain.and_then(|chain| chain.undo(&text)) {
         text = undone.text;
     }

@@ -111,7 +111,7 @@ pub fn is_in_statement(text: &[u8], at: usize) -> bool {
 /// Whether `at` is in the gap around a key's `:` or `=`, or after an item's dash. The value after it may be prose.
 pub fn is_between_key_and_value(text: &[u8], at: usize) -> bool {
     let line = text[line_near(text, at, NEARBY).start..at].trim_ascii();
-    let setting = line.strip_prefix(b"-").unwrap_or(line).trim_ascii_start();
+    let setting = line.trim_prefix(b"-").trim_ascii_start();
     match key_length(setting).map(|key| setting[key..].trim_ascii_start()) {
         None => setting.is_empty(),
         Some(b":" | b"=") => true,

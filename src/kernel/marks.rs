@@ -36,8 +36,8 @@ impl Marks {
     pub fn count_in(&self, range: Range<usize>) -> usize {
         let Range { start, end } = range;
         let mut count = 0;
-        for index in start / 64..end.div_ceil(64).min(self.words.len()) {
-            let mut word = self.words[index];
+        let words = self.words.iter().copied().enumerate();
+        for (index, mut word) in words.take(end.div_ceil(64)).skip(start / 64) {
             if index == start / 64 {
                 word &= u64::MAX << (start % 64);
             }

@@ -17,7 +17,7 @@ pub fn spellings(bytes: &[u8], is_json: bool) -> Marks {
 fn pass<S: Simd>(simd: S, bytes: &[u8], is_json: bool) -> Marks {
     let mut stripes = Stripes::new(bytes);
     let mut words = vec![0; stripes.count() * STRIPE];
-    for (number, words) in words.chunks_exact_mut(STRIPE).enumerate() {
+    for (number, words) in words.as_chunks_mut::<STRIPE>().0.iter_mut().enumerate() {
         let stripe = stripes.get(number);
         for (chunk, word) in words.iter_mut().enumerate().take(stripe.chunks) {
             let window = stripe.window(simd, chunk);

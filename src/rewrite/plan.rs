@@ -41,7 +41,7 @@ impl Invalid {
                         escapes
                             .backslash()
                             .bytes()
-                            .chain([b'x'])
+                            .chain(*b"x")
                             .chain(hex_digits(byte)),
                     );
                 }

@@ -61,10 +61,7 @@ pub fn code_points(text: &str) -> Option<Result<String, String>> {
                 .get(..2)
                 .is_some_and(|start| start.eq_ignore_ascii_case("U+"))
     };
-    if let Some(name) = text
-        .strip_prefix("\\N{")
-        .and_then(|rest| rest.strip_suffix('}'))
-    {
+    if let Some(name) = text.strip_circumfix("\\N{", '}') {
         return Some(
             names::character(name)
                 .map(String::from)
@@ -151,10 +148,7 @@ impl Query {
                 format!("{}|{}", exactly(&bytes), regex::escape(query)),
                 Kind::Quoted,
             )
-        } else if let Some(property) = query
-            .strip_prefix("\\p{")
-            .and_then(|rest| rest.strip_suffix('}'))
-        {
+        } else if let Some(property) = query.strip_circumfix("\\p{", '}') {
             let ranges = properties::members(property)
                 .ok_or_else(|| format!("`{property}` is no general category, script or block"))?;
             let scalars = ranges.iter().filter_map(|range| {

@@ -245,7 +245,7 @@ fn stats_of(bytes: &[u8]) -> Stats {
 #[test]
 fn counts_agree_with_the_standard_library() {
     seeded(500, |random| {
-        let text = String::from_utf8_lossy(&awkward_bytes(random, 30)).into_owned();
+        let text = String::from_utf8_lossy_owned(awkward_bytes(random, 30));
         let census = Stats::of_text(text.as_bytes(), b'\n').census();
         let expected = [
             text.chars().count(),

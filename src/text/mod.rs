@@ -11,7 +11,7 @@ pub use forms::{Forms, decomposed_at, first_composed};
 pub use noise::{has_noise, is_amid_binary, is_noise, is_noisy, kinds_of_noise, leading_nuls};
 
 pub fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
+    text.trim_prefix(b"\xef\xbb\xbf")
 }
 
 /// Each line without its ending, and where it starts.

@@ -3,6 +3,7 @@
 //! Terminals disagree about the width of emoji and of complex clusters. So a changed row is written to its end,
 //! each doubtful glyph on cells that were just cleared, and the cursor is placed anew after it.
 
+use core::fmt::NumBuffer;
 use std::io::{self, Write};
 
 use super::canvas::{Canvas, Cell, Symbol};
@@ -105,7 +106,8 @@ fn write_row(canvas: &Canvas, y: u16, start: usize, out: &mut Vec<u8>) -> io::Re
                 .take_while(|next| next.symbol == Symbol::Covered)
                 .count();
             out.extend_from_slice(b"\x1b[");
-            out.extend_from_slice(itoa::Buffer::new().format(x + covered + 2).as_bytes());
+            let column = x + covered + 2;
+            out.extend_from_slice(column.format_into(&mut NumBuffer::new()).as_bytes());
             out.push(b'G');
         }
     }
@@ -129,7 +131,7 @@ fn write_change(mut old: Pen, new: Pen, out: &mut Vec<u8>) {
             _ if old == new => {}
             Some(index) => {
                 out.extend_from_slice(&[layer, b'8', b';', b'5', b';']);
-                out.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
+                out.extend_from_slice(index.format_into(&mut NumBuffer::new()).as_bytes());
                 out.push(b';');
             }
             None => out.extend_from_slice(&[layer, b'9', b';']),

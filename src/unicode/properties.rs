@@ -175,7 +175,10 @@ mod tests {
             (script_name(script('ж')), block_name('─')),
             ("Cyrillic".into(), "Box Drawing".into())
         );
-        assert_eq!(block("box drawing"), Some(vec![0x2500..=0x257f]));
+        assert_eq!(
+            block("box drawing").unwrap(),
+            std::slice::from_ref(&(0x2500..=0x257f))
+        );
         assert!(is_deprecated('ŉ') && is_right_to_left('א') && !is_right_to_left('\u{200f}'));
     }
 }

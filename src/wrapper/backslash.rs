@@ -54,7 +54,7 @@ fn octal_byte(bytes: &[u8]) -> Option<Escape> {
 /// Reads the escapes of `text`, of which at least one must be `own`.
 fn unescape(text: &str, own: fn(&[u8]) -> Option<Escape>) -> Option<Peeled> {
     // Python 2 writes `u'…'`.
-    let literal = text.strip_prefix('u').unwrap_or(text);
+    let literal = text.trim_prefix('u');
     let inner = unquoted(literal);
     let bare = inner.unwrap_or(text);
     let mut has_own = false;
@@ -188,9 +188,7 @@ pub fn read_bytes_literal(inner: &str) -> Vec<u8> {
 
 /// `b'…'` or `bytearray(b'…')`.
 pub fn bytes_literal(text: &str) -> Option<Peeled> {
-    let in_array = text
-        .strip_prefix("bytearray(")
-        .and_then(|rest| rest.strip_suffix(')'));
+    let in_array = text.strip_circumfix("bytearray(", ')');
     let inner = unquoted(in_array.unwrap_or(text).strip_prefix('b')?)?;
     let peeled = Peeled::new(Content::Bytes(read_bytes_literal(inner)), Sign::Certain);
     Some(peeled.standard_if(in_array.is_none() && inner.is_ascii()))

@@ -54,8 +54,7 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
         .map_or(text, |(array, _)| &text[..=array.len()])
         .trim_end_matches([';', ')']);
     if let Some(array) = text
-        .strip_prefix('{')
-        .and_then(|rest| rest.strip_suffix('}'))
+        .strip_circumfix('{', '}')
         .filter(|inner| inner.contains('['))
     {
         return bracketed(array.trim_end());
@@ -117,15 +116,12 @@ pub fn byte_list(text: &str) -> Option<Peeled> {
 
 /// The digits of Node's `<Buffer 63 61>`, SQL's `x'6361'` or Postgres's `\x6361`.
 fn marked_hex(text: &str) -> Option<&str> {
-    if let Some(inner) = text
-        .strip_prefix("<Buffer ")
-        .and_then(|rest| rest.strip_suffix('>'))
-    {
+    if let Some(inner) = text.strip_circumfix("<Buffer ", '>') {
         return inner.split(['.', '…']).next();
     }
     let in_sql = text
         .strip_prefix(['x', 'X'])
-        .and_then(|rest| rest.strip_prefix('\'')?.strip_suffix('\''));
+        .and_then(|rest| rest.strip_circumfix('\'', '\''));
     in_sql.or(text
         .strip_prefix("\\x")
         .filter(|digits| digits.len() > 2 && !digits.contains('\\')))
@@ -143,9 +139,7 @@ pub fn hex(text: &str) -> Option<Peeled> {
         return Some(certain(bytes));
     }
     // Rust's `{:x?}` prints a list of bare digits.
-    let list = text
-        .strip_prefix('[')
-        .and_then(|rest| rest.strip_suffix(']'));
+    let list = text.strip_circumfix('[', ']');
     let bytes = parse_hex(list.unwrap_or(text))
         .ok()
         .filter(|bytes| bytes.len() > 1)?;

@@ -18,14 +18,14 @@ fn byte_of(c: char) -> Option<u8> {
 
 /// The tokens in a printed list, as in `['Ġcaf', 'Ã©']`.
 fn listed(text: &str) -> Option<String> {
-    let inner = text.strip_prefix('[')?.strip_suffix(']')?;
+    let inner = text.strip_circumfix('[', ']')?;
     let items = inner.split(' ').filter(|item| !item.is_empty());
     items
         .map(|item| {
-            let item = item.strip_suffix(',').unwrap_or(item);
+            let item = item.trim_suffix(',');
             ['\'', '"']
                 .into_iter()
-                .find_map(|quote| item.strip_prefix(quote)?.strip_suffix(quote))
+                .find_map(|quote| item.strip_circumfix(quote, quote))
         })
         .collect()
 }

@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 use std::io::{Read, Write};
+use std::num::NonZero;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -20,6 +21,11 @@ pub struct Session {
     passed: usize,
     shown: usize,
     parser: vt100::Parser,
+}
+
+/// The emulator has no screen of size 0.
+fn cells(count: u16) -> NonZero<u16> {
+    NonZero::new(count).unwrap_or(NonZero::<u16>::MIN)
 }
 
 impl Session {
@@ -48,7 +54,7 @@ impl Session {
             }
         });
         let keys = pair.master.take_writer().unwrap();
-        let parser = vt100::Parser::new(rows, cols, 0);
+        let parser = vt100::Parser::new(cells(rows), cells(cols), 0);
         Self {
             terminal: pair.master,
             child,
@@ -71,7 +77,7 @@ impl Session {
 
     pub fn resize(&mut self, cols: u16, rows: u16) {
         self.screen();
-        self.parser.screen_mut().set_size(rows, cols);
+        self.parser.screen_mut().set_size(cells(rows), cells(cols));
         self.terminal
             .resize(PtySize {
                 rows,

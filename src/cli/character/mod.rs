@@ -224,10 +224,7 @@ fn spelt_out(word: &str, encoding: Encoding) -> Option<Result<Answer, String>> {
     };
     if let Some(bytes) = word.strip_prefix("hex:") {
         Some(parse_bytes(bytes).map(|bytes| Answer::Exact(sequences(&bytes, encoding).collect())))
-    } else if let Some(property) = word
-        .strip_prefix("\\p{")
-        .and_then(|rest| rest.strip_suffix('}'))
-    {
+    } else if let Some(property) = word.strip_circumfix("\\p{", '}') {
         Some(
             properties::members(property)
                 .map(table)

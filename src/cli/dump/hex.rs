@@ -236,7 +236,7 @@ impl<const COLOUR: bool> RowWriter<'_, COLOUR> {
             (u128::from_le_bytes(text) >> (8 * start)).to_le_bytes(),
             16 - start,
         );
-        self.put([b' '], 1);
+        self.put(*b" ", 1);
         for group in row.chunks(GROUP) {
             let mut right = b' ';
             for cell in group {
@@ -251,7 +251,7 @@ impl<const COLOUR: bool> RowWriter<'_, COLOUR> {
             }
             self.put([right], 1);
         }
-        (hex_width(row.len())..=hex_width(COLUMNS)).for_each(|_| self.put([b' '], 1));
+        (hex_width(row.len())..=hex_width(COLUMNS)).for_each(|_| self.put(*b" ", 1));
         for (index, cell) in row.iter().enumerate() {
             let cell = if index == 0 && cell.glyph_length == 0 {
                 &filler
@@ -262,7 +262,7 @@ impl<const COLOUR: bool> RowWriter<'_, COLOUR> {
             self.put(cell.glyph, cell.glyph_length.into());
         }
         self.switch_to(PLAIN);
-        self.put([b'\n'], 1);
+        self.put(*b"\n", 1);
     }
 }
 

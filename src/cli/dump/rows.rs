@@ -1,5 +1,6 @@
 //! One sequence a row, as text or JSON. All but the offset depends on the sequence alone, so it is laid out once.
 
+use core::fmt::NumBuffer;
 use serde::Serialize;
 
 use super::slices::Slice;
@@ -96,7 +97,7 @@ pub fn print(slice: &Slice, style: Style, cache: &mut Cache, out: &mut Vec<u8>) 
             let offset = std::mem::take(&mut sequence.offset);
             if style.format == Format::Json {
                 out.extend_from_slice(b"{\"offset\":");
-                out.extend_from_slice(itoa::Buffer::new().format(offset).as_bytes());
+                out.extend_from_slice(offset.format_into(&mut NumBuffer::new()).as_bytes());
             } else {
                 let (digits, start) = offset_in_hex(offset, style.offset_digits);
                 out.extend_from_slice(faint.as_bytes());

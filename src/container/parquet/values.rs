@@ -1,5 +1,6 @@
 //! The values of one Parquet column, and how each type is spelt.
 
+use core::fmt::NumBuffer;
 use std::io::{self, Write};
 
 use chrono::{DateTime, NaiveDate, NaiveTime};
@@ -119,7 +120,7 @@ impl Meaning {
         };
         match spelt {
             Some(spelt) => out.extend_from_slice(spelt.as_bytes()),
-            None => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+            None => out.extend_from_slice(value.format_into(&mut NumBuffer::new()).as_bytes()),
         }
     }
 

@@ -16,7 +16,7 @@ type ScoredWord = (Vec<u8>, Bits);
 
 fn text_of(reading: &Reading) -> String {
     let words: Vec<&[u8]> = reading.words.iter().map(|(text, _)| &text[..]).collect();
-    String::from_utf8_lossy(&words.join(&b' ')).into_owned()
+    String::from_utf8_lossy_owned(words.join(&b' '))
 }
 
 fn differ_only_in_accents(a: &Reading, b: &Reading) -> bool {

@@ -114,8 +114,9 @@ fn python_bytes(text: &[u8], at: usize) -> Option<Found> {
     if !text[..at].ends_with(b"\\") {
         return beyond_ascii(Wrapper::ByteEscapes, text, at);
     }
-    let doubled = text[at - 1..]
-        .chunks_exact(5)
+    let (escapes, _) = text[at - 1..].as_chunks::<5>();
+    let doubled = escapes
+        .iter()
         .take(4)
         .take_while(|escape| escape[0] == b'\\');
     let single: Vec<u8> = doubled.flat_map(|escape| escape[1..].to_vec()).collect();

@@ -37,9 +37,9 @@ impl Step {
 
     /// What this step makes of `text`, with U+FFFD where the wrong decoder loses a byte.
     pub fn garble(self, text: &str) -> Option<String> {
-        Some(
-            String::from_utf8_lossy(&self.read_as.decode(&self.written.encode(text)?)).into_owned(),
-        )
+        Some(String::from_utf8_lossy_owned(
+            self.read_as.decode(&self.written.encode(text)?),
+        ))
     }
 }
 

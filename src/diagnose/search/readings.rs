@@ -335,7 +335,7 @@ impl Misreading {
         };
         let mut scorer = Scorer::new(&bytes);
         let mut readings = rank(&mut scorer);
-        let garbled = String::from_utf8_lossy(&texts.concat()).into_owned();
+        let garbled = String::from_utf8_lossy_owned(texts.concat());
         let original = scorer.score(texts, Encoding::UTF_8, 0.0, Languages::ALL);
         // The multi-byte encodings share their rows of Greek and Cyrillic, and a misreading shows in all the rest.
         let only_moves_signs = |reading: &Reading| {

@@ -342,10 +342,7 @@ fn candidate(head: &[u8], separator: u8, line_end: u8) -> Candidate {
 
     let value = |field: &Range<usize>| {
         let value = head[field.clone()].trim_ascii();
-        value
-            .strip_prefix(b"\"")
-            .and_then(|inner| inner.strip_suffix(b"\""))
-            .unwrap_or(value)
+        value.strip_circumfix(b"\"", b"\"").unwrap_or(value)
     };
     let filled = |record: &Vec<Range<usize>>| {
         record

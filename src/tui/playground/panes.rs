@@ -151,7 +151,7 @@ pub fn view(bench: &Bench, width: usize) -> View {
 }
 
 fn lengths(bench: &Bench) -> Vec<Line> {
-    let text = String::from_utf8_lossy(&text_of(&bench.sequences())).into_owned();
+    let text = String::from_utf8_lossy_owned(text_of(&bench.sequences()));
     let census = Stats::of_text(text.as_bytes(), b'\n').census();
     let current = bench.current().map_or(0, |current| {
         bench

@@ -175,8 +175,7 @@ impl Target {
         let word = self.around.as_ref().filter(|word| {
             self.chosen == Chosen::Finding && word.before.len() + word.after.len() > 1
         });
-        let middle =
-            word.and_then(|word| typed.strip_prefix(&word.before)?.strip_suffix(&word.after));
+        let middle = word.and_then(|word| typed.strip_circumfix(&word.before, &word.after));
         middle.unwrap_or(typed)
     }
 
