@@ -9,7 +9,12 @@ pub fn verify(name: &str, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> 
     for part in parts {
         hasher.update(part);
     }
-    let found = format!("{name} {:x}", hasher.finalize());
+    let digits: String = hasher
+        .finalize()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    let found = format!("{name} {digits}");
     let is_pinned = include_str!("pins.txt").lines().any(|pin| pin == found);
     ensure!(
         is_pinned,

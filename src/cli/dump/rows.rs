@@ -1,6 +1,7 @@
 //! One sequence a row, as text or JSON. All but the offset depends on the sequence alone, so it is laid out once.
 
 use core::fmt::NumBuffer;
+
 use serde::Serialize;
 
 use super::slices::Slice;
