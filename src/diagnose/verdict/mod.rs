@@ -3,6 +3,7 @@
 //! A block is judged from itself and this verdict alone, so a file, a pipe and any number of threads give the same
 //! answer. Most sources never need the costly parts, which are worked out on first use.
 
+mod head;
 mod surveying;
 
 use std::ops::Range;
@@ -17,11 +18,12 @@ use super::mojibake::{self, Established, Subject};
 use super::obstacle::wide_or_obstacle;
 use super::policy::{Assumption, Policy};
 use super::survey::Doubt;
-use crate::decode::{Encoding, utf8};
+use crate::decode::Encoding;
 use crate::format::{Format, Label, State, Structure, masked, sniff};
 use crate::kernel::{self, Depth, Sweep};
 use crate::source::{Block, Store};
 use crate::text::{Ending, Endings, Forms};
+use head::HeadText;
 use surveying::Legacy;
 
 /// How much of the start shows the format, and whether the source is wide text or no text.
@@ -59,12 +61,6 @@ pub enum Stage {
     Source,
     /// A block of the source after a round of repairs. Whatever could be transcoded is UTF-8 by now.
     Repaired,
-}
-
-struct HeadText {
-    transcoded: Option<Vec<u8>>,
-    /// The first encoding in it other than UTF-8.
-    foreign: Option<Encoding>,
 }
 
 #[derive(Default)]
@@ -353,52 +349,7 @@ impl Verdict {
             .get_or_init(|| self.policy.ignored.with(by_comment()))
     }
 
-    // The head as text.
-
-    fn head_text(&self) -> &HeadText {
-        self.lazy.head_text.get_or_init(|| {
-            let mut bytes = self.head.bytes();
-            // The head may end within a character, which is no reason for a survey.
-            if !self.head.is_last {
-                bytes = &bytes[..utf8::start_of(bytes, bytes.len().saturating_sub(8))];
-            }
-            let bytes = masked(bytes, &self.format.binary_spans(bytes, false));
-            let sweep = kernel::sweep(&bytes, Depth::Validity);
-            let mut regions = self.regions(&self.head, &bytes, &sweep, Stage::Source);
-            let transcoded = encoding::transcode(&bytes, &mut regions);
-            // All that an encoding given for a whole ASCII source says is that the source is ASCII.
-            let is_only_ascii =
-                self.head.is_last && sweep.is_ascii && transcoded.as_deref() == Some(&*bytes);
-            let mut encodings = regions.iter().map(|region| region.encoding);
-            let foreign = encodings.find(|&encoding| encoding != Encoding::UTF_8 && !is_only_ascii);
-            HeadText {
-                transcoded,
-                foreign,
-            }
-        })
-    }
-
-    /// The head as UTF-8.
-    fn text(&self) -> &[u8] {
-        self.head_text()
-            .transcoded
-            .as_deref()
-            .unwrap_or(self.head.bytes())
-    }
-
-    fn hides_ascii(&self) -> bool {
-        self.wide.is_some() || self.opening_without_ascii().is_some()
-    }
-
-    /// The head with its ASCII as ASCII, which for most sources takes no decoding.
-    fn syntax(&self) -> &[u8] {
-        let opening = &self.head.bytes()[..self.head.bytes().len().min(OPENING)];
-        if !self.hides_ascii() && utf8::valid_but_for_its_end(opening) {
-            self.head.bytes()
-        } else {
-            self.text()
-        }
-    }
+    // What the head shows.
 
     /// The labels in `text`, which is the text of `block`.
     pub fn labels_in(&self, text: &[u8], block: &Block) -> Vec<Label> {
