@@ -77,6 +77,16 @@ const ROWS: &[Row] = &[
     ("pipe stats", &["mixed"], 4, "cat $F | $M stats", "cat $F | wc -m", 0.0),
     ("pipe find", &["mixed"], 1, "cat $F | $M find -c файл", "cat $F | rg -c файл", 0.0),
     ("pipe dump", &["mixed"], 8, "cat $F | $M dump", "cat $F | xxd", 0.0),
+    ("triage --summary", &["articles.csv", "tenth-garbled"], 1, "$M check --summary $F", "", 0.0),
+    ("triage --write-baseline", &["articles.csv"], 1, "$M check --write-baseline $S/known.json $F", "", 0.0),
+    ("triage fix", &["articles.csv", "articles.jsonl"], 1, "$M fix $F", "", 0.0),
+    ("triage --column", &["articles.csv", "articles.jsonl"], 1, "$M fix --column text $F", "", 0.0),
+    ("triage --rejects", &["articles.csv", "articles.jsonl"], 1, "$M fix --rejects $S/rejects $F", "", 0.0),
+    ("triage --log", &["articles.csv", "tenth-garbled"], 1, "$M fix --log $S/log $F", "", 0.0),
+    ("triage --as sql", &["articles"], 1, "$M fix --as sql $F", "", 0.0),
+    ("triage pipe", &["articles.csv", "articles.jsonl"], 1, "cat $F | $M check", "", 0.0),
+    ("triage --line-buffered", &["articles"], 1, "cat $F | $M check --line-buffered", "", 0.0),
+    ("triage folder", &["legacy-tree"], 1, "$M fix $F -o $S/out", "", 0.0),
     ("any check", &KINDS, 4, "$M check --summary --ignore binary $F", "", 0.0),
     ("any fix", &KINDS, 4, "$M fix $F", "", 0.0),
     ("any detect", &KINDS, 4, "$M detect $F", "", 0.0),
@@ -87,10 +97,14 @@ const ROWS: &[Row] = &[
     ("any dump", &KINDS, 8, "$M dump $F", "", 0.0),
 ];
 
-const SMALL: [&str; 10] = [
+const SMALL: [&str; 14] = [
     "dump",
     "dump --chars",
     "check",
+    "check --summary --as csv",
+    "check --as json",
+    "fix --rejects /dev/null --as csv",
+    "fix --log /dev/null",
     "detect",
     "stats",
     "find a",
