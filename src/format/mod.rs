@@ -1,7 +1,7 @@
 //! What a file's format says about its bytes: records, fields and keys, escapes, encoding labels, and binary spans.
 //!
-//! Each format has one file, with only what places a fault, reads its escapes, or keeps a repair valid. No other layer
-//! knows a separator or a quote. Everything here reads leniently, since the text may be damaged.
+//! Each format has one file, with only what places a fault, reads its escapes, or keeps a repair valid. Everything
+//! here reads leniently, since the text may be damaged.
 
 mod binary;
 mod cells;
