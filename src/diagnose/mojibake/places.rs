@@ -23,25 +23,44 @@ impl Place<'_> {
 
 /// The field that holds `at`, from `floor` on. A malformed sequence ends it too, so that it hides nothing else.
 pub fn field_around(text: &[u8], floor: usize, at: usize, ends: FieldEnds) -> Option<Place<'_>> {
+    utf8::char_at(text, at).filter(|&c| !ends.has(c))?;
     let is_end = |&byte: &u8| ends.has(byte);
-    let start = text[floor..at]
+    let after_an_end = text[floor..at]
         .iter()
         .rposition(is_end)
         .map_or(floor, |end| floor + end + 1);
-    let end = text[at..]
-        .iter()
-        .position(is_end)
-        .map_or(text.len(), |length| at + length);
-    if let Some(text) = utf8::as_text(&text[start..end]) {
-        return (end > at).then_some(Place { start, text });
+    let end = at + valid_length_to_end(&text[at..], ends);
+    if let Some(text) = utf8::as_text(&text[after_an_end..end]) {
+        return Some(Place {
+            start: after_an_end,
+            text,
+        });
     }
-    let before = text[start..at]
-        .utf8_chunks()
-        .last()
-        .filter(|last| last.invalid().is_empty());
-    let start = at - before.map_or(0, |last| last.valid().len());
-    let valid = text[start..end].utf8_chunks().next()?.valid();
-    (start + valid.len() > at).then_some(Place { start, text: valid })
+    let last = text[after_an_end..end].utf8_chunks().last()?.valid();
+    Some(Place {
+        start: end - last.len(),
+        text: last,
+    })
+}
+
+/// How far `text` goes before a field end or a malformed sequence. It reads little past that, so that many faults in
+/// one endless line do not each cost all of it.
+fn valid_length_to_end(text: &[u8], ends: FieldEnds) -> usize {
+    const STEP: usize = 128;
+    let mut length = 0;
+    loop {
+        let ahead = &text[length..text.len().min(length + STEP)];
+        let field = ahead
+            .iter()
+            .position(|&byte| ends.has(byte))
+            .unwrap_or(ahead.len());
+        let valid = encoding_rs::Encoding::utf8_valid_up_to(&ahead[..field]);
+        length += valid;
+        // A step may end within a character.
+        if field < STEP || valid + char::MAX_LEN_UTF8 <= STEP {
+            return length;
+        }
+    }
 }
 
 /// The non-ASCII fields in `range`.
@@ -137,3 +156,31 @@ pub fn suspects<'a>(subject: &Subject<'a>) -> Vec<Place<'a>> {
 
 /// A run of fields is evidence enough at this length.
 const LONGEST_RUN: usize = 400;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{awkward_bytes, seeded};
+
+    #[test]
+    fn the_fields_are_the_valid_stretches_between_field_ends() {
+        seeded(200, |random| {
+            let long = "é€😀".repeat(random.usize(..60)) + &"a".repeat(random.usize(..4));
+            let text = [
+                &awkward_bytes(random, 30),
+                long.as_bytes(),
+                &awkward_bytes(random, 30),
+            ]
+            .concat();
+            let ends = FieldEnds::USUAL;
+            let stretches = text
+                .utf8_chunks()
+                .flat_map(|chunk| chunk.valid().split(|c| ends.has(c)));
+            let expected: Vec<&str> = stretches.filter(|field| !field.is_ascii()).collect();
+            let found: Vec<&str> = fields(&text, 0..text.len(), ends)
+                .map(|field| field.text)
+                .collect();
+            assert_eq!(found, expected);
+        });
+    }
+}
