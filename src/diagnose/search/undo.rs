@@ -1,5 +1,7 @@
 //! Takes back one wrong decoding, as far as that is certain. What cannot be taken back stays as it was.
 
+use std::cell::OnceCell;
+
 use super::chain::Step;
 use super::mishap::{DROPPED, Mishap, PASSED_THROUGH};
 use super::page::Page;
@@ -120,6 +122,9 @@ struct Undoer<'a> {
     bytes: Vec<u8>,
     owners: Vec<u32>,
     undone: Undone,
+    /// What all of the text shows, which each guess in it asks anew.
+    has_no_break_space: OnceCell<bool>,
+    keeps_odd_bytes: OnceCell<bool>,
 }
 
 /// A character that some bytes may spell, and the index of the byte after them.
@@ -154,6 +159,8 @@ impl<'a> Undoer<'a> {
             bytes,
             owners,
             undone,
+            has_no_break_space: OnceCell::new(),
+            keeps_odd_bytes: OnceCell::new(),
         }
     }
 
@@ -219,7 +226,9 @@ impl<'a> Undoer<'a> {
         let rest = &self.text[self.place(at)..];
         if rest.starts_with(' ')
             && self.page.origin('\u{a0}') == Some((0xa0, None))
-            && !self.text.contains('\u{a0}')
+            && !*self
+                .has_no_break_space
+                .get_or_init(|| self.text.contains('\u{a0}'))
         {
             options.push((0xa0, at + 1));
         }
@@ -296,7 +305,10 @@ impl<'a> Undoer<'a> {
                 .any(|&byte| self.text.contains(char::from(byte)))
                 || self.text.contains("Ã  ")
         };
-        if ends_in_space && end - at == first.len_utf8() && !keeps_such_bytes() {
+        if ends_in_space
+            && end - at == first.len_utf8()
+            && !*self.keeps_odd_bytes.get_or_init(keeps_such_bytes)
+        {
             let prior = DROP_PRIOR
                 + if self.bytes.get(end) == Some(&b' ') {
                     TWO_SPACES
