@@ -59,7 +59,6 @@ pub struct Header {
 }
 
 /// What one separator and one way of quoting make of a text.
-#[derive(Default)]
 struct Parse {
     /// The fields of each record, with their quotes.
     records: Vec<Vec<Range<usize>>>,
@@ -108,7 +107,7 @@ impl Dialect {
         };
         if table == Table::Headed {
             let first = dialect
-                .parse(State::default(), head, 1, true)
+                .parse(State::default(), head, 1)
                 .records
                 .pop()
                 .unwrap_or_default();
@@ -131,16 +130,15 @@ impl Dialect {
             return;
         }
         let misfits = |quoting: Quoting| {
-            let parse = self.parse(
-                State {
-                    quoting: Some(quoting),
-                    ..*state
-                },
-                text,
-                usize::MAX,
-                is_last,
-            );
-            self.misfits(&parse, text, quoting)
+            let mut misfits = 0;
+            let start = State {
+                quoting: Some(quoting),
+                ..*state
+            };
+            let broken_quotes = self.read_records(start, text, usize::MAX, is_last, |record| {
+                misfits += self.misfits_in(record, text, quoting);
+            });
+            misfits + self.misfits_of_quoting(broken_quotes, quoting)
         };
         let best = Quoting::ALL
             .into_iter()
@@ -180,8 +178,28 @@ impl Dialect {
         tells
     }
 
-    fn parse(&self, mut state: State, text: &[u8], most: usize, is_last: bool) -> Parse {
-        let mut parse = Parse::default();
+    /// The first few records of `head`.
+    fn parse(&self, state: State, head: &[u8], most: usize) -> Parse {
+        let mut records = Vec::new();
+        let broken_quotes = self.read_records(state, head, most, true, |record| {
+            records.push(record.to_vec())
+        });
+        Parse {
+            records,
+            broken_quotes,
+        }
+    }
+
+    /// Calls `visit` with the fields of each record, up to `most`, and gives how many quotes broke the rules.
+    fn read_records(
+        &self,
+        mut state: State,
+        text: &[u8],
+        mut most: usize,
+        is_last: bool,
+        mut visit: impl FnMut(&[Range<usize>]),
+    ) -> usize {
+        let mut broken_quotes = 0;
         let mut fields = vec![0..0; state.column];
         let mut start = 0;
         let mut is_sign = [false; 256];
@@ -201,40 +219,49 @@ impl Dialect {
                 fields.push(start..at);
                 start = at + 1;
                 if state.column == 0 {
-                    parse.records.push(std::mem::take(&mut fields));
+                    visit(&fields);
+                    fields.clear();
+                    most -= 1;
                 }
-                if parse.records.len() == most {
-                    return parse;
+                if most == 0 {
+                    return broken_quotes;
                 }
             } else if before == Place::AfterQuote && state.place != Place::Quoted && byte != b'\r' {
-                parse.broken_quotes += 1;
+                broken_quotes += 1;
             }
         }
         let is_open = state.place == Place::Quoted;
         let last = start..text.len();
-        parse.broken_quotes +=
+        broken_quotes +=
             usize::from(is_open && (is_last || self.swallows_records(&text[last.clone()])));
         if is_last && (!fields.is_empty() || !last.is_empty()) {
             fields.push(last);
-            parse.records.push(fields);
+            visit(&fields);
         }
-        parse
+        broken_quotes
     }
 
     /// How much speaks against `quoting`, which gave `parse`.
     fn misfits(&self, parse: &Parse, text: &[u8], quoting: Quoting) -> usize {
-        let is_blank = |record: &[Range<usize>]| matches!(record, [only] if text[only.clone()].trim_ascii().is_empty());
-        let ragged = parse
+        let records = parse
             .records
             .iter()
-            .filter(|record| record.len() != self.width && !is_blank(record));
-        let fields = parse.records.iter().flatten();
-        let swallowing = fields
+            .map(|record| self.misfits_in(record, text, quoting));
+        records.sum::<usize>() + self.misfits_of_quoting(parse.broken_quotes, quoting)
+    }
+
+    fn misfits_in(&self, record: &[Range<usize>], text: &[u8], quoting: Quoting) -> usize {
+        let is_blank = matches!(record, [only] if text[only.clone()].trim_ascii().is_empty());
+        let is_ragged = record.len() != self.width && !is_blank;
+        let swallowing = record
+            .iter()
             .filter(|&field| quoting.has_quotes() && self.swallows_records(&text[field.clone()]));
+        usize::from(is_ragged) + BROKEN_QUOTE * swallowing.count()
+    }
+
+    fn misfits_of_quoting(&self, broken_quotes: usize, quoting: Quoting) -> usize {
         let is_unusual = !quoting.has_quotes() && self.is_usually_quoted();
-        ragged.count()
-            + BROKEN_QUOTE * (parse.broken_quotes + swallowing.count())
-            + usize::from(is_unusual)
+        BROKEN_QUOTE * broken_quotes + usize::from(is_unusual)
     }
 
     fn is_usually_quoted(&self) -> bool {
@@ -308,7 +335,7 @@ fn candidate(head: &[u8], separator: u8, line_end: u8) -> Candidate {
             quoting: Some(quoting),
             ..State::default()
         };
-        let parse = dialect.parse(state, head, SAMPLE, true);
+        let parse = dialect.parse(state, head, SAMPLE);
         let count = |width: &usize| {
             parse
                 .records
