@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use crate::corpus::Corpus;
 
-pub const KINDS: [&str; 18] = [
+pub const KINDS: [&str; 22] = [
     "minified.json",
     "utf-16-and-ascii-rows",
     "endless-word",
@@ -26,6 +26,10 @@ pub const KINDS: [&str; 18] = [
     "controls",
     "random-characters",
     "quotes.csv",
+    "endless-faults",
+    "open-isolates",
+    "stray-quotes.csv",
+    "lossy-mojibake",
 ];
 
 /// The next part of such an input, which is `length` bytes long so far.
@@ -114,6 +118,11 @@ pub fn part(kind: &str, length: usize, corpus: &Corpus, random: &mut Rng) -> Opt
             .chain(['\n'])
             .collect(),
         "quotes.csv" => format!("\"\"\"\",\"é\n\",{},\n", length % 7),
+        "endless-faults" => return Some([english.as_bytes(), "é".as_bytes(), b"\x80"].concat()),
+        "open-isolates" => english + "\u{2066}",
+        "stray-quotes.csv" => ["\"", "a", "\n"][random.usize(..3)].into(),
+        // No chain fits a row exactly and no two rows are the same, so each gets the whole search.
+        "lossy-mojibake" => format!("{english}Ã {}â€™\n", word("en")),
         _ => return None,
     };
     Some(text.into())
