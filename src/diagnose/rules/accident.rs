@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::decode::utf8;
 use crate::diagnose::cause::{Accident, Cause};
 use crate::diagnose::decoded::Decoded;
-use crate::diagnose::fault::{Fault, Repair};
+use crate::diagnose::fault::{Fault, Kinds, Repair};
 use crate::diagnose::plain::Plain;
 use crate::diagnose::verdict::Verdict;
 use crate::format::{Escapes, FieldEnds};
@@ -44,6 +44,7 @@ pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
 fn in_escapes(text: &[u8], escapes: Escapes) -> Vec<Fault> {
     let surrogates = Escapes::lone_surrogates(text);
     let mut faults = Vec::new();
+    let mut kinds = Kinds::default();
     for run in surrogates.chunk_by(|(before, _), (after, _)| before.end == after.start) {
         let byte = |&(_, unit): &(Range<usize>, u16)| {
             unit.checked_sub(0xdc00)?
@@ -58,11 +59,9 @@ fn in_escapes(text: &[u8], escapes: Escapes) -> Vec<Fault> {
                 let replacement = escapes.write(spelt, &text[range.clone()]);
                 faults.push(repaired(range, Accident::SurrogateEscapes, replacement));
             }
-            None => {
-                faults.extend(run.iter().map(|(range, unit)| {
-                    Fault::new(range.clone(), Cause::LoneSurrogate(*unit), None)
-                }))
-            }
+            None => faults.extend(run.iter().map(|(range, unit)| {
+                kinds.fault(range.clone(), Cause::LoneSurrogate(*unit), None)
+            })),
         }
     }
     faults
@@ -70,6 +69,7 @@ fn in_escapes(text: &[u8], escapes: Escapes) -> Vec<Fault> {
 
 fn in_bytes(text: &[u8], malformed: &Marks) -> Vec<Fault> {
     let mut faults = Vec::new();
+    let mut kinds = Kinds::default();
     let mut guesses = Vec::new();
     let mut done = 0;
     let mut unexplained = Vec::new();
@@ -79,7 +79,11 @@ fn in_bytes(text: &[u8], malformed: &Marks) -> Vec<Fault> {
         }
         if let Some(fault) = java(text, at).or_else(|| cut_by_line_break(text, at)) {
             done = fault.range.end;
-            faults.push(fault);
+            faults.push(kinds.fault(
+                fault.range,
+                fault.kind.cause.clone(),
+                fault.kind.replacement(),
+            ));
         } else if let Some(guess) = overwritten(text, at) {
             done = guess.fault.range.end;
             guesses.push(guess);

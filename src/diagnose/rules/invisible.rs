@@ -17,6 +17,8 @@ use crate::unicode::safe::is_hidden;
 
 /// How far along its line a character's context is searched.
 const NEARBY: usize = 200;
+/// How many openers and closers are followed within one isolate.
+const MOST_NESTED: usize = 32;
 
 pub fn judge(suspect: Suspect) -> Option<Fault> {
     let is_called_for = match suspect.c {
@@ -108,14 +110,21 @@ fn is_among_its_own(suspect: Suspect) -> bool {
 
 /// Whether an isolate ends on its own line. An open one reorders all the rest of that.
 fn is_closed(suspect: Suspect) -> bool {
+    let ahead = &suspect.text[suspect.end()..suspect.text.len().min(suspect.end() + 30 * NEARBY)];
     let mut depth = 1;
-    for c in suspect.after().take(10 * NEARBY) {
-        match c {
-            '\u{2066}'..='\u{2068}' => depth += 1,
-            '\u{2069}' if depth == 1 => return true,
-            '\u{2069}' => depth -= 1,
-            '\n' => break,
-            _ => {}
+    // The last byte of each isolate's opener or closer, which is `a9`; and each line feed.
+    let signs = memchr::memchr2_iter(0x81, b'\n', ahead).filter_map(|at| {
+        match ahead[at.saturating_sub(1)..] {
+            [0xe2, 0x81, last @ 0xa6..=0xa9, ..] => Some(last),
+            _ => (ahead[at] == b'\n').then_some(b'\n'),
+        }
+    });
+    for sign in signs.take(MOST_NESTED) {
+        match sign {
+            b'\n' => break,
+            0xa9 if depth == 1 => return true,
+            0xa9 => depth -= 1,
+            _ => depth += 1,
         }
     }
     false
