@@ -1,5 +1,7 @@
 //! Which bytes of a text fit UTF-8 and which do not, and where its lines and words end.
 
+use std::hint::black_box;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
@@ -29,8 +31,8 @@ pub fn coverage(bytes: &[u8]) -> Coverage {
 fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
     let mut stripes = Stripes::new(bytes);
     let [
+        mut high,
         mut well_formed,
-        mut broken,
         mut line_ends,
         mut gaps,
         mut after_valid_words,
@@ -43,30 +45,37 @@ fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
         let stripe = stripes.get(number);
         for chunk in 0..stripe.chunks {
             let w = stripe.window(simd, chunk);
-            let here = w.at(0);
-            let index = number * STRIPE + chunk;
-            let leads = u128::from(validity::good_leads(w).to_bitmask());
-            let of_three = leads & u128::from(here.simd_ge(0xe0).to_bitmask());
-            let of_four = leads & u128::from(here.simd_ge(0xf0).to_bitmask());
+            let leads = u128::from(validity::good_leads(w));
+            let of_three = leads & u128::from(w.at_least(0, 0xe0));
+            let of_four = leads & u128::from(w.at_least(0, 0xf0));
             let covered = carried | leads | leads << 1 | of_three << 2 | of_four << 3;
             carried = covered >> 64;
-            well_formed[index] = covered as u64;
-            broken[index] = here.simd_ge(0x80).to_bitmask() & !well_formed[index];
-            line_ends[index] = (w.is(0, b'\n') | w.is(0, b'\r')).to_bitmask();
-            let pipes = w.is(0, b'|') & w.at(-1).simd_lt(0x80);
-            gaps[index] = (here.simd_lt(0x30) | w.within(0, b':', b'?') | pipes).to_bitmask();
+            let valid = covered as u64;
+            let pipes = w.is(0, b'|') & w.below(-1, 0x80);
+            // For AVX2, the compiler otherwise carries these to their stores byte by byte.
+            let [beyond_ascii, endings, words] = black_box([
+                w.at_least(0, 0x80),
+                w.is(0, b'\n') | w.is(0, b'\r'),
+                !(w.below(0, 0x30) | w.within(0, b':', b'?') | pipes),
+            ]);
             // Adding some of a word's bytes to all of them carries one bit to the gap after it.
             let (after_valid, after_broken);
-            let words = !gaps[index];
-            (after_valid, word_has_valid) = words.carrying_add(well_formed[index], word_has_valid);
-            (after_broken, word_has_broken) = words.carrying_add(broken[index], word_has_broken);
-            after_valid_words[index] = gaps[index] & after_valid & !after_broken;
+            (after_valid, word_has_valid) = words.carrying_add(valid, word_has_valid);
+            (after_broken, word_has_broken) =
+                words.carrying_add(beyond_ascii & !valid, word_has_broken);
+
+            let index = number * STRIPE + chunk;
+            high[index] = beyond_ascii;
+            well_formed[index] = valid;
+            line_ends[index] = endings;
+            gaps[index] = !words;
+            after_valid_words[index] = !words & after_valid & !after_broken;
         }
     }
-    let high = well_formed
+    let broken = high
         .iter()
-        .zip(&broken)
-        .map(|(a, b)| a | b)
+        .zip(&well_formed)
+        .map(|(high, valid)| high & !valid)
         .collect();
     Coverage {
         high: Marks::new(high),

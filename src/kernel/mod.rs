@@ -86,30 +86,28 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
         for chunk in 0..stripe.chunks {
             let window = stripe.window(simd, chunk);
             let here = window.at(0);
-            let line_feeds = here.simd_eq(b'\n').to_bitmask();
+            let line_feeds = window.is(0, b'\n');
             feeds += line_feeds.count_ones() as usize;
             least = least.min(here).min(here ^ 0x1b);
             most |= here;
             errors |= validity::errors(window);
             if SUSPECTS {
                 let index = number * STRIPE + chunk;
-                let returns = here.simd_eq(b'\r').to_bitmask();
-                let high = here.simd_ge(0x80).to_bitmask();
+                let returns = window.is(0, b'\r');
+                let high = window.at_least(0, 0x80);
                 sweep.carriage_returns += returns.count_ones() as usize;
-                sweep.crlf_pairs +=
-                    (returns & window.is(1, b'\n').to_bitmask()).count_ones() as usize;
-                sweep.has_unicode_escape |= (window.is(0, b'\\') & window.is(1, b'u')).any_true();
-                (suspects[index], garbled[index]) = suspects::find(window);
+                sweep.crlf_pairs += (returns & window.is(1, b'\n')).count_ones() as usize;
+                sweep.has_unicode_escape |= window.is(0, b'\\') & window.is(1, b'u') != 0;
                 // Adding a field's end to the ASCII around it carries a bit to the next non-ASCII byte.
-                let separators = here.simd_eq(b'"')
-                    | here.simd_eq(b',')
-                    | here.simd_eq(b';')
-                    | here.simd_lt(b' ')
-                    | here.simd_eq(b'|');
-                let ends = separators.to_bitmask();
+                let ends = window.is(0, b'"')
+                    | window.is(0, b',')
+                    | window.is(0, b';')
+                    | window.is(0, b'|')
+                    | window.below(0, b' ');
                 let sum;
                 (sum, seeking_opener) = (!high).carrying_add(ends, seeking_opener);
                 field_openers[index] = sum & high;
+                (suspects[index], garbled[index]) = suspects::find(window);
             }
         }
         sweep.line_feeds += feeds;

@@ -1,7 +1,7 @@
 //! UTF-8 validity: a quick test for any error, and the exact starts of the malformed sequences.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x16, u8x64};
+use fearless_simd::{u8x16, u8x64};
 
 use super::window::Window;
 use crate::decode::utf8;
@@ -63,12 +63,12 @@ pub fn errors<S: Simd>(window: Window<S>) -> u8x64<S> {
 
 /// The lanes where a well-formed character of several bytes starts.
 #[inline(always)]
-pub fn good_leads<S: Simd>(w: Window<S>) -> mask8x64<S> {
+pub fn good_leads<S: Simd>(w: Window<S>) -> u64 {
     let one = w.within(1, 0x80, 0xbf);
     let two = one & w.within(2, 0x80, 0xbf);
     let three = two & w.within(3, 0x80, 0xbf);
-    let below_90 = w.at(1).simd_lt(0x90);
-    let below_a0 = w.at(1).simd_lt(0xa0);
+    let below_90 = w.below(1, 0x90);
+    let below_a0 = w.below(1, 0xa0);
     let complete = w.within(0, 0xc2, 0xdf) & one
         | w.within(0, 0xe0, 0xef) & two
         | w.within(0, 0xf0, 0xf4) & three;
@@ -85,18 +85,17 @@ pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 
     let w = window;
     let one = w.within(1, 0x80, 0xbf);
     let two = one & w.within(2, 0x80, 0xbf);
-    let bad_leads = w.at(0).simd_ge(0xc0) & !good_leads(w);
+    let bad_leads = w.at_least(0, 0xc0) & !good_leads(w);
 
     let back_one = w.within(-1, 0x80, 0xbf);
     let back_two = w.within(-2, 0x80, 0xbf);
     let claimed = w.within(-1, 0xc0, 0xf7)
         | back_one & (w.within(-2, 0xe0, 0xf7) | back_two & w.within(-3, 0xf0, 0xf7));
-    let mut strays = (w.within(0, 0x80, 0xbf) & !claimed).to_bitmask();
+    let mut strays = w.within(0, 0x80, 0xbf) & !claimed;
 
     // The old five- and six-byte forms reach past the window. Their four or five continuations all look stray.
-    let in_a_row =
-        (w.within(0, 0x80, 0xbf) & (back_one & back_two | back_one & one | two)).to_bitmask();
-    let old_leads = w.within(0, 0xf8, 0xfd).to_bitmask();
+    let in_a_row = w.within(0, 0x80, 0xbf) & (back_one & back_two | back_one & one | two);
+    let old_leads = w.within(0, 0xf8, 0xfd);
     // The first five lanes are within reach of the chunk before.
     let within_reach = (1..=5).fold(0b1_1111, |reach, distance| reach | old_leads << distance);
     let mut doubtful = strays & in_a_row & within_reach;
@@ -107,5 +106,5 @@ pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 
             strays &= !(1 << lane);
         }
     }
-    bad_leads.to_bitmask() | strays
+    bad_leads | strays
 }

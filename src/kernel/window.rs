@@ -1,7 +1,7 @@
 //! A chunk of 64 bytes with its neighbours, so that each lane can see the bytes before and after its own.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x64};
+use fearless_simd::u8x64;
 
 pub const CHUNK: usize = 64;
 /// The chunks that are taken at once. Their fixed size spares the inner loops every bounds check.
@@ -28,15 +28,36 @@ impl<S: Simd> Window<'_, S> {
         )
     }
 
-    /// The lanes where the byte `distance` after is from `first` to `last`.
+    /// A bit for each lane where the byte `distance` after is from `first` to `last`.
+    ///
+    /// Patterns are made of these bits and not of vector masks, which the compiler takes apart byte by byte for AVX2.
     #[inline(always)]
-    pub fn within(self, distance: isize, first: u8, last: u8) -> mask8x64<S> {
-        (self.at(distance) - first).simd_le(last - first)
+    pub fn within(self, distance: isize, first: u8, last: u8) -> u64 {
+        (self.at(distance) - first)
+            .simd_le(last - first)
+            .to_bitmask()
     }
 
     #[inline(always)]
-    pub fn is(self, distance: isize, byte: u8) -> mask8x64<S> {
-        self.at(distance).simd_eq(byte)
+    pub fn is(self, distance: isize, byte: u8) -> u64 {
+        self.at(distance).simd_eq(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn at_least(self, distance: isize, byte: u8) -> u64 {
+        self.at(distance).simd_ge(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn below(self, distance: isize, byte: u8) -> u64 {
+        !self.at_least(distance, byte)
+    }
+
+    #[inline(always)]
+    pub fn is_ascii_letter(self, distance: isize) -> u64 {
+        ((self.at(distance) | 0x20) - b'a')
+            .simd_le(b'z' - b'a')
+            .to_bitmask()
     }
 }
 
