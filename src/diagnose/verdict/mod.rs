@@ -69,6 +69,8 @@ struct Lazy {
     legacy: OnceLock<Legacy>,
     legacy_in_head: OnceLock<Legacy>,
     head_text: OnceLock<HeadText>,
+    /// Of a source that is all one block, which is also its head.
+    regions_of_whole: OnceLock<Vec<Region>>,
     structure: OnceLock<Structure>,
     line_end: OnceLock<u8>,
     ending: OnceLock<Option<Ending>>,
@@ -270,7 +272,11 @@ impl Verdict {
             }
         };
         let expect = may_be_wide.then(|| wide::Expect::at(block.offset, self.wide));
-        encoding::regions(bytes, sweep, expect, known)
+        let find = || encoding::regions(bytes, sweep, expect, known);
+        if stage == Stage::Source && block.is_whole() && std::ptr::eq(block, &*self.head) {
+            return self.lazy.regions_of_whole.get_or_init(find).clone();
+        }
+        find()
     }
 
     /// The encoding that the source's label should name: the first in it other than UTF-8, or else UTF-8. `None` if it
