@@ -330,3 +330,10 @@ fn a_long_run_of_one_hidden_character_is_one_place() {
         format!("a{}b\n", " ".repeat(500))
     );
 }
+
+#[test]
+fn every_garbled_apostrophe_of_many_is_repaired() {
+    let line = |number: u32| format!("the GtkFileChooser{number}x’s colour of the day\n");
+    let text: String = (0..300).map(line).collect();
+    assert_eq!(run("fix", text.replace('’', "â€™")).text(), text);
+}

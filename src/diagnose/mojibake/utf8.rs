@@ -56,18 +56,35 @@ impl Votes {
             .iter()
             .filter(|(_, votes)| *votes >= ENOUGH_VOTES)
             .find_map(|&(chain, _)| {
-                let undone = chain.undo(text).filter(Undone::is_exact)?;
+                let undone = chain.undo(text)?;
+                let is_unmistakable = chain.is_western() && has_unmistakable_sign(text);
+                if undone.lost + undone.left_over > 0 || undone.guessed > 0 && !is_unmistakable {
+                    return None;
+                }
                 let least = if chain.steps().all(|step| step.read_as.is_single_byte()) {
                     3
                 } else {
                     6
                 };
                 let is_plain = undone.restored >= least
+                    || is_unmistakable
                     || chain.is_western() && decision::has_capital_inside_word(text);
                 (is_plain && gate::pages(undone.text.as_bytes()).is_empty())
                     .then_some((chain, undone))
             })
     }
+}
+
+/// Whether it has the start of a quote or a dash read as windows-1252, which no language writes.
+fn has_unmistakable_sign(text: &str) -> bool {
+    text.contains("â€")
+}
+
+/// Whether `text` surely has this account, with no witness at all. Only such places let others go unscored.
+fn is_proof(account: &Account, text: &str) -> bool {
+    let chance = || decision::of_account(text, account, 12.0, &Surroundings::alone(text)).chance();
+    account.chain.is_western() && has_unmistakable_sign(text)
+        || account.undone.restored >= 3 && chance() > 0.999
 }
 
 /// The vote that a place with these accounts casts.
@@ -109,11 +126,7 @@ pub fn find<'a>(
                 )
             {
                 votes.add(chain, 1);
-                // Only a place that is sure with no witness at all lets others go unscored.
-                let alone = Surroundings::alone(search::scored_part(place.text));
-                if own[0].undone.restored >= 3
-                    && decision::of_account(alone.nearby, &own[0], 12.0, &alone).chance() > 0.999
-                {
+                if is_proof(&own[0], search::scored_part(place.text)) {
                     proven.add(chain, 1);
                 }
             }

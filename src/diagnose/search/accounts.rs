@@ -210,6 +210,8 @@ pub fn accounts(text: &str) -> Vec<Account> {
     };
     let mut accounts = unscored_with(text, carriers);
     accounts.retain(|account| account.chain.starts_as_utf8());
+    // A block keeps these for each of its places.
+    accounts.shrink_to_fit();
     if !accounts.is_empty() {
         let before = cost(text);
         for account in &mut accounts {
