@@ -55,6 +55,8 @@ fn a_file_in_an_output_folder_stays_the_kind_that_it_was() {
     );
     assert_eq!(folder.read("out/plain.gz"), b"text\n");
     assert_eq!(folder.read("out/a.docx"), empty_zip);
+    folder.run("fix d -e utf-16le -o wide");
+    assert_eq!(folder.read("wide/a.docx"), empty_zip);
 }
 
 #[test]

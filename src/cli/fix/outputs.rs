@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::Arguments;
 use crate::cli::destination::{self, file_named};
 use crate::cli::origin::{Origin, name_of};
+use crate::diagnose::Policy;
 use crate::layout::figures::count;
 use crate::rewrite::output::{Backup, Destination, is_same_file, is_standard_output};
 use crate::rewrite::{Mode, Outcome};
@@ -38,11 +39,7 @@ impl<'a> Outputs<'a> {
     ) -> Result<Self> {
         let (path, file) = match target {
             Target::Named(path) => (path, destination::open(path, origin)?),
-            Target::InFolder(path) => {
-                let compression = input.compression().get().copied();
-                let file = Destination::packed(path, origin.file(), compression);
-                (Some(path), Some(file.with_context(|| name_of(path))?))
-            }
+            Target::InFolder(path) => (Some(path), Some(in_folder(path, origin, input)?)),
         };
         let mut rejects = None;
         if arguments.rejects.is_some() {
@@ -131,6 +128,17 @@ impl<'a> Outputs<'a> {
         }
         Ok(notes)
     }
+}
+
+fn in_folder(path: &Path, origin: &Origin, input: &Input) -> Result<Destination> {
+    let compression = input.compression().get().copied();
+    Destination::packed(path, origin.file(), compression).with_context(|| name_of(path))
+}
+
+/// Copies a source into an output folder, whatever encoding was named for the run.
+pub fn copy_whole(input: Input<'static>, origin: &Origin, path: &Path) -> Result<()> {
+    let file = in_folder(path, origin, &input)?;
+    Ok(copy(Scan::open(input, Policy::default())?, file)?)
 }
 
 /// Writes a source as it is.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Run;
 use super::folder::{Folder, tamed};
-use super::outputs::Target;
+use super::outputs::{Target, copy_whole};
 use super::report::totals;
 use crate::cli::Status;
 use crate::cli::console::Console;
@@ -206,7 +206,13 @@ impl<'r, 'a> Tree<'r, 'a> {
             Contents::Single(input) => input,
             // As a folder of its members, its program could no longer open it.
             Contents::Container(container) if origin.is_walked() && container.is_a_document() => {
-                container.into_input()
+                self.passed_over += 1;
+                if let Some(output) = &mut self.output {
+                    let path = output.make_way(way, origin);
+                    path.and_then(|path| copy_whole(container.into_input(), origin, &path))
+                        .with_context(|| origin.name())?;
+                }
+                return Ok(());
             }
             Contents::Container(container) => {
                 for member in origin.members(container)? {
