@@ -88,6 +88,10 @@ pub enum Segment {
 pub struct JsonPath(pub Vec<Segment>);
 
 impl State {
+    pub fn heap_bytes(&self) -> usize {
+        size_of_val(&self.levels[..]) + self.keys.len()
+    }
+
     pub fn is_in_string(&self) -> bool {
         self.string.is_some()
     }

@@ -37,6 +37,12 @@ pub struct State {
     pub is_in_binary: bool,
 }
 
+impl State {
+    pub fn heap_bytes(&self) -> usize {
+        self.json.heap_bytes()
+    }
+}
+
 /// The part of a structured file that holds a place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -10,9 +10,10 @@ use crate::decode::Encoding;
 use crate::diagnose::{Code, Codes, Severity, Verdict};
 use crate::format::{Column, State};
 
-/// When there are this many buckets, each two become one. So it is with the milestones.
-const MOST_BUCKETS: usize = 1 << 15;
-const MOST_MILESTONES: usize = 256;
+/// When the buckets take this many bytes, each two become one.
+const MOST_BUCKET_BYTES: usize = 2 << 20;
+/// When there are this many milestones, every other one is dropped.
+const MOST_MILESTONES: usize = 64;
 /// Findings are counted in this many columns.
 const MOST_COLUMNS: usize = 1024;
 
@@ -39,6 +40,14 @@ pub struct Member {
 }
 
 impl Checkpoint {
+    /// About how much memory it takes. Deep in a JSON document, the keys are most of that.
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.state.heap_bytes()
+            + self.merger.heap_bytes()
+            + size_of_val(&self.latest[..])
+    }
+
     /// Moves past a block, and gives its explained faults.
     pub fn pass(&mut self, checked: &Checked) -> Vec<Member> {
         let diagnosis = &checked.diagnosis;
@@ -144,6 +153,7 @@ pub struct Index {
     /// Each bucket covers two to this power blocks.
     span: u32,
     buckets: Vec<(Checkpoint, Summary)>,
+    bucket_bytes: usize,
     /// Earlier tallies, from which a scan can go on after a change. One is kept for every two to this power blocks.
     milestones: Vec<Tally>,
     milestone_span: u32,
@@ -206,18 +216,13 @@ impl Index {
     /// Opens the next block's bucket, and sets its milestone. The last block always has one, since a file may grow.
     fn make_room(&mut self, is_last: bool) {
         let blocks = self.tally.blocks;
-        if blocks >> self.span == MOST_BUCKETS as u64 {
-            for index in 0..MOST_BUCKETS / 2 {
-                let later = self.buckets[2 * index + 1].1;
-                self.buckets.swap(index, 2 * index);
-                self.buckets[index].1 = self.buckets[index].1.merge(later);
-            }
-            self.buckets.truncate(MOST_BUCKETS / 2);
-            self.span += 1;
+        if self.bucket_bytes > MOST_BUCKET_BYTES {
+            self.join_buckets();
         }
         if (blocks >> self.span) as usize == self.buckets.len() {
-            self.buckets
-                .push((self.tally.running.clone(), Summary::default()));
+            let checkpoint = self.tally.running.clone();
+            self.bucket_bytes += checkpoint.bytes();
+            self.buckets.push((checkpoint, Summary::default()));
         }
         if self.milestones.len() >= MOST_MILESTONES {
             self.milestone_span += 1;
@@ -229,6 +234,20 @@ impl Index {
         }
     }
 
+    fn join_buckets(&mut self) {
+        let mut halves = std::mem::take(&mut self.buckets).into_iter();
+        while let Some((checkpoint, earlier)) = halves.next() {
+            let later = halves.next().unwrap_or_default().1;
+            self.buckets.push((checkpoint, earlier.merge(later)));
+        }
+        self.span += 1;
+        self.weigh_buckets();
+    }
+
+    fn weigh_buckets(&mut self) {
+        self.bucket_bytes = self.buckets.iter().map(|(start, _)| start.bytes()).sum();
+    }
+
     /// Forgets block `number` and all after it, and perhaps some before it.
     pub fn rewind(&mut self, number: u64) {
         while self.tally.blocks > number {
@@ -236,6 +255,7 @@ impl Index {
         }
         self.buckets
             .truncate(self.tally.blocks.div_ceil(1 << self.span) as usize);
+        self.weigh_buckets();
     }
 
     /// How many blocks have been scanned.
@@ -293,5 +313,31 @@ impl Index {
             .buckets
             .partition_point(|(checkpoint, _)| checkpoint.position.place() <= place);
         (later.saturating_sub(1) as u64) << self.span
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_stays_small_and_finds_every_block() {
+        const BLOCKS: u64 = 100_001;
+        let mut index = Index::default();
+        for number in 0..BLOCKS {
+            index.tally.running.findings = number;
+            index.make_room(false);
+            index.buckets.last_mut().unwrap().1.has_repair |= number == 77_777;
+            index.tally.blocks += 1;
+        }
+        assert!(size_of_val(&index.buckets[..]) < 2 * MOST_BUCKET_BYTES);
+        let bucket = 1 << index.span;
+        for number in 0..BLOCKS {
+            let (first, checkpoint) = index.checkpoint(number).unwrap();
+            assert_eq!(checkpoint.findings, first);
+            assert!((first..first + bucket).contains(&number));
+        }
+        let found = index.nearest(0, Direction::Forward, |summary| summary.has_repair);
+        assert_eq!(found, Some(77_777 / bucket * bucket));
     }
 }

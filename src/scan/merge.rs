@@ -35,6 +35,10 @@ impl From<Code> for Strand {
 }
 
 impl Merger {
+    pub fn heap_bytes(&self) -> usize {
+        size_of_val(&self.open[..]) + size_of_val(&self.habits[..])
+    }
+
     /// Moves on to the place `to`, and reports each finding that the text on the way ends.
     pub fn advance(&mut self, text: &[u8], to: usize, mut closed: impl FnMut(Strand)) {
         self.open.retain_mut(|open| {
