@@ -162,9 +162,10 @@ fn measure(command: &str, input: &Path, scratch: &Path) -> Option<(Duration, f64
             .stdout(Stdio::null())
             .stderr(Stdio::null());
         let started = Instant::now();
-        // Python ends with 1 when a module is missing; the others do when they find something.
+        // Python ends with 1 when a module is missing, and xxd when a flag is; the others do when they find something.
+        let may_find = !command.starts_with("python") && !command.starts_with("xxd");
         let status = process.status().ok()?.code()?;
-        (status <= i32::from(!command.starts_with("python"))).then(|| started.elapsed())
+        (status <= i32::from(may_find)).then(|| started.elapsed())
     };
     let report = scratch.with_extension("memory");
     let first = run(&["time", "-q", "-f", "%M", "-o", report.to_str().unwrap()])?;
