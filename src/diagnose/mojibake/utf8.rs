@@ -57,7 +57,7 @@ impl Votes {
             .filter(|(_, votes)| *votes >= ENOUGH_VOTES)
             .find_map(|&(chain, _)| {
                 let undone = chain.undo(text)?;
-                let is_unmistakable = chain.is_western() && has_unmistakable_sign(text);
+                let is_unmistakable = has_unmistakable_sign(text, chain);
                 if undone.lost + undone.left_over > 0 || undone.guessed > 0 && !is_unmistakable {
                     return None;
                 }
@@ -75,16 +75,15 @@ impl Votes {
     }
 }
 
-/// Whether it has the start of a quote or a dash read as windows-1252, which no language writes.
-fn has_unmistakable_sign(text: &str) -> bool {
-    text.contains("â€")
+/// Whether it has what a Western `chain` makes of the start of a quote or a dash, which no language writes.
+fn has_unmistakable_sign(text: &str, chain: Chain) -> bool {
+    chain.is_western() && text.contains("â€")
 }
 
 /// Whether `text` surely has this account, with no witness at all. Only such places let others go unscored.
 fn is_proof(account: &Account, text: &str) -> bool {
     let chance = || decision::of_account(text, account, 12.0, &Surroundings::alone(text)).chance();
-    account.chain.is_western() && has_unmistakable_sign(text)
-        || account.undone.restored >= 3 && chance() > 0.999
+    has_unmistakable_sign(text, account.chain) || account.undone.restored >= 3 && chance() > 0.999
 }
 
 /// The vote that a place with these accounts casts.
