@@ -6,15 +6,17 @@ use std::ops::Range;
 pub struct Marks {
     /// Empty if it was made with no mark, which is usual.
     words: Vec<u64>,
+    count: usize,
 }
 
 impl Marks {
     #[inline(always)]
     pub(super) fn new(words: Vec<u64>) -> Self {
-        if words.iter().fold(0, |any, word| any | word) == 0 {
+        let count = words.iter().map(|word| word.count_ones() as usize).sum();
+        if count == 0 {
             return Self::default();
         }
-        Self { words }
+        Self { words, count }
     }
 
     pub(super) fn words(&self) -> &[u64] {
@@ -22,14 +24,11 @@ impl Marks {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.words.iter().all(|&word| word == 0)
+        self.count == 0
     }
 
     pub fn count(&self) -> usize {
-        self.words
-            .iter()
-            .map(|word| word.count_ones() as usize)
-            .sum()
+        self.count
     }
 
     #[inline]
@@ -51,7 +50,9 @@ impl Marks {
 
     pub fn remove(&mut self, positions: Range<usize>) {
         for position in positions.start..positions.end.min(64 * self.words.len()) {
-            self.words[position / 64] &= !(1 << (position % 64));
+            let word = &mut self.words[position / 64];
+            self.count -= (*word >> (position % 64) & 1) as usize;
+            *word &= !(1 << (position % 64));
         }
     }
 
@@ -72,6 +73,31 @@ impl Marks {
     #[inline]
     pub fn first_from(&self, start: usize) -> Option<usize> {
         self.from(start).next()
+    }
+
+    /// The positions that pass `test`, in order. It is quick if `test` has no branch, since it has hardly any itself.
+    #[inline]
+    pub fn passing(&self, test: impl Fn(usize) -> bool) -> Vec<u32> {
+        /// Few words have more marks than this.
+        const USUAL: usize = 2;
+        let mut positions = vec![0; self.count + 1];
+        let mut length = 0;
+        for (index, mut word) in (0..).zip(self.words.iter().copied()) {
+            let mut taken = 0;
+            while taken < USUAL || word != 0 {
+                positions[length] = 64 * index + word.trailing_zeros();
+                length += usize::from(word != 0);
+                word &= word.wrapping_sub(1);
+                taken += 1;
+            }
+        }
+        let mut kept = 0;
+        for index in 0..length {
+            positions[kept] = positions[index];
+            kept += usize::from(test(positions[index] as usize));
+        }
+        positions.truncate(kept);
+        positions
     }
 
     /// The positions, in order.

@@ -3,14 +3,17 @@
 //! It is written once, for 64 bytes at a time, and compiled for each instruction set; the best one that the
 //! processor has is chosen at run time. It never stops at a fault, so damaged input is as quick as clean.
 
+mod ascii_set;
 mod coverage;
 mod marks;
+mod patterns;
 mod search;
 mod spellings;
 mod suspects;
 mod validity;
 mod window;
 
+pub use ascii_set::AsciiSet;
 pub use coverage::{Coverage, coverage};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
@@ -18,6 +21,16 @@ pub use marks::Marks;
 pub use search::{HighBytes, for_each_of, marked_lines};
 pub use spellings::spellings;
 use window::{CHUNK, STRIPE, Stripes};
+
+/// What may stand before a [field opener](Sweep::field_openers).
+const FIELD_ENDS: AsciiSet = AsciiSet::EMPTY.with_controls().with(b"\",;|");
+/// The suspects within ASCII. A block may be nothing else, so they do not go through the patterns one by one.
+const CONTROLS: AsciiSet = AsciiSet::EMPTY
+    .with_controls()
+    .with(b"\x7f")
+    .without(b"\t\n\r");
+/// Most stripes have none of these, and are not searched for them.
+const UNUSUAL: AsciiSet = CONTROLS.with(b"\r\\");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
@@ -68,60 +81,81 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
         is_ascii: true,
         ..Sweep::default()
     };
-    let words = if SUSPECTS {
-        stripes.count() * STRIPE
-    } else {
-        0
-    };
-    let [mut suspects, mut garbled, mut field_openers] = [(); 3].map(|()| vec![0; words]);
+    let marked = if SUSPECTS { stripes.count() } else { 0 };
+    let [mut suspects, mut candidates, mut field_openers] =
+        [(); 3].map(|()| vec![[0; STRIPE]; marked]);
     let mut faulty = Vec::new();
     let mut seeking_opener = true;
     for number in 0..stripes.count() {
         let stripe = stripes.get(number);
         // These live for one stripe only, so that they stay in registers.
-        let mut errors = zero;
         let mut least = !zero;
-        let mut most = zero;
-        let mut feeds = 0;
+        let mut most = stripe.window(simd, 0).at(-3);
+        let mut unusual = zero;
+        let mut feeds = zero;
         for chunk in 0..stripe.chunks {
             let window = stripe.window(simd, chunk);
             let here = window.at(0);
-            let line_feeds = window.is(0, b'\n');
-            feeds += line_feeds.count_ones() as usize;
-            least = least.min(here).min(here ^ 0x1b);
+            feeds = here.simd_eq(b'\n').select(feeds + 1, feeds);
             most |= here;
-            errors |= validity::errors(window);
             if SUSPECTS {
-                let index = number * STRIPE + chunk;
-                let returns = window.is(0, b'\r');
+                unusual |= UNUSUAL.among(simd, here);
+                // Adding a field's end to the ASCII around it carries a bit to the next non-ASCII byte.
                 let high = window.at_least(0, 0x80);
+                let sum;
+                (sum, seeking_opener) =
+                    (!high).carrying_add(FIELD_ENDS.lanes(simd, here), seeking_opener);
+                field_openers[number][chunk % STRIPE] = sum & high;
+            } else {
+                least = least.min(here).min(here ^ 0x1b);
+            }
+        }
+        sweep.line_feeds += feeds
+            .as_array()
+            .iter()
+            .map(|&count| u32::from(count))
+            .sum::<u32>() as usize;
+        if unusual.simd_ne(0).any_true() {
+            for chunk in 0..stripe.chunks {
+                let window = stripe.window(simd, chunk);
+                let here = window.at(0);
+                let returns = window.is(0, b'\r');
+                least = least.min(here).min(here ^ 0x1b);
                 sweep.carriage_returns += returns.count_ones() as usize;
                 sweep.crlf_pairs += (returns & window.is(1, b'\n')).count_ones() as usize;
                 sweep.has_unicode_escape |= window.is(0, b'\\') & window.is(1, b'u') != 0;
-                // Adding a field's end to the ASCII around it carries a bit to the next non-ASCII byte.
-                let ends = window.is(0, b'"')
-                    | window.is(0, b',')
-                    | window.is(0, b';')
-                    | window.is(0, b'|')
-                    | window.below(0, b' ');
-                let sum;
-                (sum, seeking_opener) = (!high).carrying_add(ends, seeking_opener);
-                field_openers[index] = sum & high;
-                (suspects[index], garbled[index]) = suspects::find(window);
+                suspects[number][chunk % STRIPE] = CONTROLS.lanes(simd, here);
             }
         }
-        sweep.line_feeds += feeds;
         sweep.has_nul_or_escape |= least.simd_eq(0).any_true();
-        sweep.is_ascii &= !most.simd_ge(0x80).any_true();
+        if !most.simd_ge(0x80).any_true() {
+            continue;
+        }
+        sweep.is_ascii = false;
+        let mut errors = zero;
+        for chunk in 0..stripe.chunks {
+            let window = stripe.window(simd, chunk);
+            errors |= validity::errors(window);
+            if SUSPECTS {
+                candidates[number][chunk % STRIPE] = suspects::PATTERNS.sift(window);
+            }
+        }
         if errors.simd_ne(0).any_true() {
             faulty.push(number);
         }
+    }
+    let mut suspects = suspects.into_flattened();
+    let mut garbled = candidates.into_flattened();
+    for (index, (suspects, garbled)) in suspects.iter_mut().zip(&mut garbled).enumerate() {
+        let found;
+        [found, *garbled] = suspects::PATTERNS.confirm(bytes, index * CHUNK, *garbled);
+        *suspects |= found;
     }
     Sweep {
         malformed: find_malformed(simd, bytes, &faulty),
         suspects: Marks::new(suspects),
         garbled: Marks::new(garbled),
-        field_openers: Marks::new(field_openers),
+        field_openers: Marks::new(field_openers.into_flattened()),
         ..sweep
     }
 }

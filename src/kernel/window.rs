@@ -10,7 +10,7 @@ const BEHIND: usize = 3;
 const AHEAD: usize = 4;
 const STRIPE_SIZE: usize = BEHIND + STRIPE * CHUNK + AHEAD;
 /// Stands for the bytes beyond either end. It matches no pattern, and cuts short a sequence that the text cuts short.
-const PADDING: u8 = b'.';
+pub const PADDING: u8 = b'.';
 
 #[derive(Clone, Copy)]
 pub struct Window<'a, S> {
@@ -51,13 +51,6 @@ impl<S: Simd> Window<'_, S> {
     #[inline(always)]
     pub fn below(self, distance: isize, byte: u8) -> u64 {
         !self.at_least(distance, byte)
-    }
-
-    #[inline(always)]
-    pub fn is_ascii_letter(self, distance: isize) -> u64 {
-        ((self.at(distance) | 0x20) - b'a')
-            .simd_le(b'z' - b'a')
-            .to_bitmask()
     }
 }
 

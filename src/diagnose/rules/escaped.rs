@@ -243,6 +243,14 @@ mod tests {
     }
 
     #[test]
+    fn json_may_have_doubled_the_backslashes() {
+        assert_eq!(
+            repairs(r#""the caf\\xc3\\xa9 is open""#, Format::Json),
+            [Some("é".into())]
+        );
+    }
+
+    #[test]
     fn what_has_a_reader_or_is_no_escape_is_left() {
         for text in [
             "<p>a&nbsp;b</p>",
