@@ -7,6 +7,7 @@ use super::json::{self, JsonPath, Segment};
 use super::table::{self, Dialect};
 use super::{Cell, Column, Format, code};
 use crate::kernel;
+use crate::kernel::AsciiSet;
 use crate::source::{Block, Table};
 use crate::text::{Ending, Endings, without_bom};
 
@@ -73,30 +74,33 @@ pub enum Zone {
 
 /// The bytes that end a field or a line, where text from different places may meet.
 #[derive(Clone, Copy, Debug)]
-pub struct FieldEnds(u128);
+pub struct FieldEnds(AsciiSet);
 
 impl FieldEnds {
-    pub const NONE: Self = Self(0);
+    pub const NONE: Self = Self(AsciiSet::EMPTY);
     /// For text of no known dialect.
     pub const USUAL: Self = Self::of(b"\r\n\"\t,;|");
 
     const fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [] => Self(0),
-            [first, rest @ ..] => Self(1 << *first | Self::of(rest).0),
-        }
+        Self(AsciiSet::EMPTY.with(bytes))
     }
 
     /// Without those that can be the second byte of a character in a multi-byte encoding.
     pub fn between_characters(self) -> Self {
-        Self(self.0 & u128::from(u64::MAX))
+        Self(self.0.without(&Vec::from_iter(0x40..0x80)))
     }
 
     #[inline]
-    pub fn has(self, code: impl Into<u32>) -> bool {
-        self.0
-            .checked_shr(code.into())
-            .is_some_and(|bits| bits & 1 == 1)
+    pub fn has(&self, code: impl Into<u32>) -> bool {
+        self.0.has(code)
+    }
+
+    pub fn first_in(&self, text: &[u8]) -> Option<usize> {
+        self.0.first_in(text)
+    }
+
+    pub fn last_in(&self, text: &[u8]) -> Option<usize> {
+        self.0.last_in(text)
     }
 }
 

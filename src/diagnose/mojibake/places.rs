@@ -24,10 +24,8 @@ impl Place<'_> {
 /// The field that holds `at`, from `floor` on. A malformed sequence ends it too, so that it hides nothing else.
 pub fn field_around(text: &[u8], floor: usize, at: usize, ends: FieldEnds) -> Option<Place<'_>> {
     utf8::char_at(text, at).filter(|&c| !ends.has(c))?;
-    let is_end = |&byte: &u8| ends.has(byte);
-    let after_an_end = text[floor..at]
-        .iter()
-        .rposition(is_end)
+    let after_an_end = ends
+        .last_in(&text[floor..at])
         .map_or(floor, |end| floor + end + 1);
     let end = at + valid_length_to_end(&text[at..], ends);
     if let Some(text) = utf8::as_text(&text[after_an_end..end]) {
@@ -46,14 +44,11 @@ pub fn field_around(text: &[u8], floor: usize, at: usize, ends: FieldEnds) -> Op
 /// How far `text` goes before a field end or a malformed sequence. It reads little past that, so that many faults in
 /// one endless line do not each cost all of it.
 fn valid_length_to_end(text: &[u8], ends: FieldEnds) -> usize {
-    const STEP: usize = 128;
+    const STEP: usize = 256;
     let mut length = 0;
     loop {
         let ahead = &text[length..text.len().min(length + STEP)];
-        let field = ahead
-            .iter()
-            .position(|&byte| ends.has(byte))
-            .unwrap_or(ahead.len());
+        let field = ends.first_in(ahead).unwrap_or(ahead.len());
         let valid = encoding_rs::Encoding::utf8_valid_up_to(&ahead[..field]);
         length += valid;
         // A step may end within a character.
@@ -108,7 +103,11 @@ pub fn suspects<'a>(subject: &Subject<'a>) -> Vec<Place<'a>> {
     } = *subject;
     let is_table = subject.format.is_table();
     let mut marks = sweep.garbled.iter().peekable();
-    let mut openers = sweep.field_openers.iter().peekable();
+    let has_malformed = !sweep.malformed.is_empty();
+    let openers = sweep
+        .field_openers
+        .passing(|at| has_malformed || gate::may_open(&text[at..]));
+    let mut openers = openers.into_iter().map(|at| at as usize).peekable();
     let mut suspects: Vec<Place> = Vec::new();
     let mut last_pages = Pages::default();
     let mut done = 0;

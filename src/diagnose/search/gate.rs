@@ -3,7 +3,9 @@
 //! From the field's first non-ASCII character, a UTF-8 validity automaton runs for all single-byte pages at once, one
 //! bit each, and stops when all have failed. Correct text fails within a character or two.
 
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::mishap::PASSED_THROUGH;
 use super::page::{Page, SINGLE_BYTE_PAGES};
@@ -30,6 +32,25 @@ struct Table {
     roles: Vec<Roles>,
     /// The pages whose `a0` is a no-break space, which tools turn into a plain one.
     with_no_break_space: u64,
+}
+
+impl Table {
+    #[inline]
+    fn roles_of(&self, c: char) -> Roles {
+        let index = self.index.get(slot(c));
+        index.map_or(Roles::default(), |&index| self.roles[usize::from(index)])
+    }
+
+    /// The pages in which `c` may stand for a continuation byte, though only beside characters that hold without that guess.
+    #[inline]
+    fn stood_in_for(&self, c: char) -> u64 {
+        match c {
+            ' ' => self.with_no_break_space,
+            '?' | '\u{fffd}' => u64::MAX,
+            c if c == PASSED_THROUGH.1 => Pages::WESTERN.0,
+            _ => 0,
+        }
+    }
 }
 
 fn slot(c: char) -> usize {
@@ -121,14 +142,86 @@ pub fn fails_however_spelt(text: &str) -> bool {
         .any(|(at, c)| is_plain(at.wrapping_sub(1)) && is_plain(at + c.len_utf8()))
 }
 
+/// Whether [`pages_from_opener`] may give any page for well-formed `text`, as far as its first two characters show.
+/// Most fields fail this, and it has no branch to guess wrong.
+#[inline]
+pub fn may_open(text: &[u8]) -> bool {
+    /// For each character, the ways in which it can come first and second, or 0 until it is asked for.
+    static WAYS: [[AtomicU64; 0x1_0000]; 2] = [const { [const { AtomicU64::new(0) }; _] }; _];
+    #[cold]
+    fn learn(position: usize, unit: u16) -> u64 {
+        let c = char::from_u32(unit.into()).unwrap_or_default();
+        let is_known = 1 << (62 + position);
+        let ways = [ways_first, ways_second][position](c) | is_known;
+        WAYS[position][usize::from(unit)].store(ways, Ordering::Relaxed);
+        ways
+    }
+    let ways = |position: usize, unit: u16| match WAYS[position][usize::from(unit)]
+        .load(Ordering::Relaxed)
+    {
+        0 => learn(position, unit),
+        known => known,
+    };
+    let Some(&bytes) = text.first_chunk() else {
+        return true;
+    };
+    let bytes = u64::from_be_bytes(bytes);
+    let (first, length) = first_unit(bytes);
+    let (second, _) = first_unit(bytes << (8 * length));
+    ways(0, first) & ways(1, second) != 0
+}
+
+/// The character in the highest of `bytes`, and its length. No page has one beyond U+FFFF, so that stands for them.
+#[inline(always)]
+fn first_unit(bytes: u64) -> (u16, u32) {
+    let [lead, second, third, ..] = bytes.to_be_bytes().map(u16::from);
+    let of_two = (lead & 0x1f) << 6 | second & 0x3f;
+    let of_three = of_two << 6 | third & 0x3f;
+    let short = select_unpredictable(lead < 0x80, (lead, 1), (of_two, 2));
+    let long = select_unpredictable(lead < 0xf0, (of_three, 3), (0xffff, 4));
+    select_unpredictable(lead < 0xe0, short, long)
+}
+
+/// A way is a page in which the first character leaves a UTF-8 sequence open. Shifted by this, it is a multi-byte page
+/// in which that character is a whole sequence.
+const WHOLE: usize = 8;
+
+fn ways_first(c: char) -> u64 {
+    if !is_wide(c) {
+        let [two, three, four] = TABLE.roles_of(c).leads;
+        return two | three | four;
+    }
+    let way = |page: Page| match page.origin(c) {
+        Some((0xc2..=0xdf, Some(0x80..=0xbf))) => 1 << (page.index() + WHOLE),
+        Some((0xc2..=0xf4, None | Some(0x80..=0xbf))) => 1 << page.index(),
+        _ => 0,
+    };
+    Page::MULTI_BYTE.map(way).iter().sum()
+}
+
+fn ways_second(c: char) -> u64 {
+    let single_byte =
+        (TABLE.roles_of(c).continuation | TABLE.stood_in_for(c)) & ((1 << SINGLE_BYTE_PAGES) - 1);
+    let way = |page: Page| match page.origin(c) {
+        Some((0x80..=0xbf, _)) => 1 << page.index(),
+        Some((..0x80 | 0xc2..=0xf4, _)) => 1 << (page.index() + WHOLE),
+        _ => 0,
+    };
+    single_byte | Page::MULTI_BYTE.map(way).iter().sum::<u64>()
+}
+
+/// Whether only a multi-byte page has `c`.
+#[inline]
+fn is_wide(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{f8f0}' | '\u{f900}'..='\u{faff}' | '\u{ff61}'..='\u{ff9f}')
+}
+
 /// As [`pages`], for a text that starts with a non-ASCII character.
 #[inline]
 pub fn pages_from_opener(text: &[u8], ends: FieldEnds) -> Pages {
     match utf8::char_at(text, 0) {
         None => Pages(0),
-        Some(
-            first @ ('\u{3400}'..='\u{f8f0}' | '\u{f900}'..='\u{faff}' | '\u{ff61}'..='\u{ff9f}'),
-        ) => multi_byte_pages(text, first, ends),
+        Some(first) if is_wide(first) => multi_byte_pages(text, first, ends),
         Some(_) => Pages(single_byte_pages(text, ends)),
     }
 }
@@ -145,18 +238,8 @@ fn single_byte_pages(text: &[u8], ends: FieldEnds) -> u64 {
         let Some(c) = utf8::char_at(text, at).filter(|&c| !ends.has(c)) else {
             return whole & proven;
         };
-        let roles = table
-            .index
-            .get(slot(c))
-            .map_or(Roles::default(), |&index| table.roles[usize::from(index)]);
-        // A space or a question mark may stand for a byte, but only beside characters that hold without that guess.
-        let stands_in = match c {
-            ' ' => table.with_no_break_space,
-            '?' | '\u{fffd}' => u64::MAX,
-            c if c == PASSED_THROUGH.1 => Pages::WESTERN.0,
-            _ => 0,
-        };
-        let continues = roles.continuation | stands_in;
+        let roles = table.roles_of(c);
+        let continues = roles.continuation | table.stood_in_for(c);
         proven |= needing[0] & roles.continuation;
         let next_whole = needing[0] & continues | if c.is_ascii() { whole } else { 0 };
         needing = [
@@ -222,4 +305,41 @@ fn holds(page: Page, text: &[u8], ends: FieldEnds) -> bool {
         }
     }
     needed == 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+
+    #[test]
+    fn two_characters_rule_out_nothing_that_gets_through() {
+        let pages: Vec<Page> = Page::all().collect();
+        let mut through = 0;
+        seeded(20_000, |random| {
+            let ranges = [
+                ' '..'@',
+                '\u{a0}'..'\u{800}',
+                '\u{800}'..'\u{d000}',
+                '😀'..'🙏',
+            ];
+            let character = |_| {
+                let range = ranges[random.usize(..ranges.len())].clone();
+                random.char(range)
+            };
+            let text: String = (0..3).map(character).collect();
+            let page = pages[random.usize(..pages.len())];
+            let garbled = String::from_utf8_lossy_owned(page.encoding().decode(text.as_bytes()));
+            let garbled = garbled
+                .trim_start_matches(|c: char| c.is_ascii())
+                .replace('\u{a0}', " ")
+                + "\n       ";
+            if !pages_from_opener(garbled.as_bytes(), FieldEnds::USUAL).is_empty() {
+                through += 1;
+                assert!(may_open(garbled.as_bytes()), "{garbled:?}");
+            }
+        });
+        assert!(through > 5000);
+        assert!(!may_open("été dernier".as_bytes()));
+    }
 }
