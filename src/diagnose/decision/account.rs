@@ -10,8 +10,8 @@ const MOST_WITNESSES: usize = 200;
 
 /// What the rest of a text says about one place.
 pub struct Surroundings<'a> {
-    /// The characters of the places that are not suspected, in order, and how many of those there are.
-    pub sound_characters: &'a [char],
+    /// Whether the places that are not suspected have a character, and how many of those there are.
+    pub is_in_sound_places: &'a dyn Fn(char) -> bool,
     pub sound_places: usize,
     /// How many places it has that are not ASCII.
     pub all_places: usize,
@@ -27,7 +27,7 @@ impl<'a> Surroundings<'a> {
     /// Of a place with no witness at all.
     pub fn alone(place: &'a str) -> Self {
         Self {
-            sound_characters: &[],
+            is_in_sound_places: &|_| false,
             sound_places: 0,
             all_places: 1,
             votes: 0,
@@ -73,7 +73,7 @@ pub fn of_account(garbled: &str, account: &Account, lead: Bits, around: &Surroun
         .and_then(|(_, page)| page)
         .is_some_and(Page::is_multi_byte);
     let well_placed = share(&after, shape::is_well_placed);
-    let is_sound = |_, c, _| around.sound_characters.binary_search(&c).is_ok();
+    let is_sound = |_, c, _| (around.is_in_sound_places)(c);
     let mut restored = shape::distinct_characters(&after);
     restored.retain(|&c| undone.left_over + undone.lost == 0 || !before.contains(c));
     let distinct = restored.len();

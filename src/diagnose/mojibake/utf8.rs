@@ -1,5 +1,7 @@
 //! Misread UTF-8. Each place has its own accounts; the other places then vote among them and speak for or against.
 
+use std::cell::RefCell;
+
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::places::{self, Place};
@@ -179,8 +181,7 @@ pub fn find<'a>(
         if merit(best) < HOPELESS {
             continue;
         }
-        let (sound_places, sound_characters) =
-            witnesses.get_or_insert_with(|| witnesses_beside(subject, &suspects));
+        let witnesses = witnesses.get_or_insert_with(|| Witnesses::beside(subject, &suspects));
         let lead = ranked
             .get(1)
             .map_or(Bits::INFINITY, |next| merit(best) - merit(next));
@@ -196,8 +197,8 @@ pub fn find<'a>(
         let nearby = &subject.text[utf8::start_of(subject.text, place.start.saturating_sub(NEARBY))
             ..subject.text.len().min(place.start + 2 * NEARBY)];
         let around = Surroundings {
-            sound_characters,
-            sound_places: *sound_places,
+            is_in_sound_places: &|c| witnesses.have(c),
+            sound_places: witnesses.count,
             all_places,
             votes: others(best.chain),
             votes_on_its_line: neighbours.filter(agrees).count(),
@@ -237,27 +238,35 @@ pub fn find<'a>(
     (undoings, sure.0)
 }
 
-/// How many of a text's places were looked at that are not among its `suspects`, and their characters, in order.
-fn witnesses_beside(subject: &Subject, suspects: &[Place]) -> (usize, Vec<char>) {
-    let taken: Vec<_> = suspects
-        .iter()
-        .map(|place| place.start..place.end())
-        .collect();
-    let mut sound = places::spread(subject, WITNESSES);
-    sound.retain(|place| !overlaps(&taken, place));
-    let mut is_seen = vec![false; 1 << 16];
-    let is_new = |&c: &char| {
-        !c.is_ascii()
-            && is_seen
-                .get_mut(c as usize)
-                .is_none_or(|is_seen| !std::mem::replace(is_seen, true))
-    };
-    let all = sound
-        .iter()
-        .flat_map(|place| search::scored_part(place.text).chars());
-    let mut characters: Vec<char> = all.filter(is_new).collect();
-    characters.sort_unstable();
-    (sound.len(), characters)
+/// Some of a text's places that are not suspected.
+struct Witnesses {
+    count: usize,
+    text: String,
+    answers: RefCell<HashMap<char, bool>>,
+}
+
+impl Witnesses {
+    fn beside(subject: &Subject, suspects: &[Place]) -> Self {
+        let taken: Vec<_> = suspects
+            .iter()
+            .map(|place| place.start..place.end())
+            .collect();
+        let mut sound = places::spread(subject, WITNESSES);
+        sound.retain(|place| !overlaps(&taken, place));
+        Self {
+            count: sound.len(),
+            text: sound
+                .iter()
+                .map(|place| search::scored_part(place.text))
+                .collect(),
+            answers: RefCell::default(),
+        }
+    }
+
+    fn have(&self, c: char) -> bool {
+        let search = || self.text.contains(&*c.encode_utf8(&mut [0; 4]));
+        *self.answers.borrow_mut().entry(c).or_insert_with(search)
+    }
 }
 
 /// Whether one of `ranges`, which are in order, touches `place`.
