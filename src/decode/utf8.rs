@@ -100,23 +100,51 @@ pub fn char_at(bytes: &[u8], at: usize) -> Option<char> {
     }
 }
 
+/// The character that ends at `at`, if one does.
+#[inline(always)]
+pub fn char_before(bytes: &[u8], at: usize) -> Option<char> {
+    let length = match bytes[..at] {
+        [] => return None,
+        [.., ascii @ ..0x80] => return Some(ascii.into()),
+        [.., 0xc2..=0xdf, 0x80..=0xbf] => 2,
+        [.., 0xe0..=0xef, 0x80..=0xbf, 0x80..=0xbf] => 3,
+        [.., 0xf0..=0xf4, 0x80..=0xbf, 0x80..=0xbf, 0x80..=0xbf] => 4,
+        _ => at - start_of(bytes, at - 1),
+    };
+    char_at(bytes, at - length)
+}
+
 /// The characters from `at` on, up to the first fault.
-pub fn chars_from(bytes: &[u8], mut at: usize) -> impl Iterator<Item = char> + Clone {
-    std::iter::from_fn(move || char_at(bytes, at).inspect(|c| at += c.len_utf8()))
+#[inline]
+pub fn chars_from(bytes: &[u8], at: usize) -> impl Iterator<Item = char> + Clone {
+    Chars::<true> { bytes, at }
 }
 
 /// The characters before `at`, nearest first, up to the first fault.
-pub fn chars_before(bytes: &[u8], mut at: usize) -> impl Iterator<Item = char> + Clone {
-    std::iter::from_fn(move || {
-        at -= match bytes[..at] {
-            [] => return None,
-            [.., ..0x80] => 1,
-            [.., 0xc2..=0xdf, 0x80..=0xbf] => 2,
-            [.., 0xe0..=0xef, 0x80..=0xbf, 0x80..=0xbf] => 3,
-            _ => at - start_of(bytes, at - 1),
-        };
-        char_at(bytes, at)
-    })
+#[inline]
+pub fn chars_before(bytes: &[u8], at: usize) -> impl Iterator<Item = char> + Clone {
+    Chars::<false> { bytes, at }
+}
+
+/// A closure would do, but the rules spend their time here, and that is not inlined.
+#[derive(Clone)]
+struct Chars<'a, const IS_ONWARD: bool> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<const IS_ONWARD: bool> Iterator for Chars<'_, IS_ONWARD> {
+    type Item = char;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<char> {
+        if IS_ONWARD {
+            char_at(self.bytes, self.at).inspect(|c| self.at += c.len_utf8())
+        } else {
+            char_before(self.bytes, self.at)
+                .inspect(|c| self.at = self.at.saturating_sub(c.len_utf8()))
+        }
+    }
 }
 
 /// The number of sequences in `bytes`, which is what a column counts.

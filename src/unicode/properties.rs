@@ -47,8 +47,8 @@ pub fn is_emoji(c: char) -> bool {
 }
 
 pub fn is_pictograph(c: char) -> bool {
-    // The faces and people that most joined emoji are made of need no search.
-    matches!(c, '\u{1f400}'..='\u{1f4fd}')
+    // The people and things that most joined emoji are made of need no search.
+    matches!(c, '\u{1f324}'..='\u{1f393}' | '\u{1f400}'..='\u{1f4fd}' | '\u{1f947}'..='\u{1f9ff}')
         || CodePointSetData::new::<ExtendedPictographic>().contains(c)
 }
 
