@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::{Reader, graphemes};
 use crate::decode::{Encoding, PLACEHOLDER, Sequence};
@@ -170,10 +170,7 @@ fn align([a, b]: &[Vec<String>; 2]) -> Vec<(DiffTag, Range<usize>, Range<usize>)
             (DiffTag::Replace, same..same + 1, same..same + 1),
         ];
     }
-    capture_diff_slices(Algorithm::Myers, a, b)
-        .iter()
-        .map(|operation| operation.as_tag_tuple())
-        .collect()
+    crate::text::align(a, b)
 }
 
 fn side_of(spelt: &[String], clusters: &[&[Sequence]], range: Range<usize>, offset: u64) -> Side {

@@ -1,11 +1,13 @@
 //! Small ways to walk decoded text, which is UTF-8 that may be malformed.
 
+mod align;
 mod ending;
 mod forms;
 mod noise;
 
 use std::ops::Range;
 
+pub use align::align;
 pub use ending::{Ending, Endings};
 pub use forms::{Forms, decomposed_at, first_composed};
 pub use noise::{has_noise, is_amid_binary, is_noise, is_noisy, kinds_of_noise, leading_nuls};

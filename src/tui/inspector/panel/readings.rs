@@ -206,13 +206,13 @@ fn encodings(document: &Document, region: &Region, sample: &[u8]) -> Vec<Reading
 /// `text` with the characters marked that `other` does not have in the same place.
 fn with_differences(text: &str, other: &str) -> Line {
     let mut line = Line::default();
-    for change in similar::TextDiff::from_chars(other, text).iter_all_changes() {
-        match change.tag() {
-            similar::ChangeTag::Equal => line.push(change.value(), Tone::Plain, Emphasis::None),
-            similar::ChangeTag::Insert => {
-                line.push(change.value(), Tone::Warning, Emphasis::Underline)
+    let [old, new] = [other, text].map(|text| Vec::from_iter(text.chars().map(String::from)));
+    for (tag, _, own) in crate::text::align(&old, &new) {
+        for piece in &new[own] {
+            match tag {
+                similar::DiffTag::Equal => line.push(piece, Tone::Plain, Emphasis::None),
+                _ => line.push(piece, Tone::Warning, Emphasis::Underline),
             }
-            similar::ChangeTag::Delete => {}
         }
     }
     line
