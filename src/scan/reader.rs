@@ -76,7 +76,8 @@ impl Reader {
 
     /// A reader that has read only what one screen needs.
     pub fn glimpse(pages: Pages, policy: Policy) -> io::Result<Self> {
-        let verdict = Arc::new(Verdict::new(read_head(pages.store(), GLIMPSE)?, policy));
+        let verdict =
+            Arc::new(Verdict::new(read_head(pages.store(), GLIMPSE)?, policy).at_a_glance());
         Ok(Self {
             was_arriving: pages.store().is_arriving(),
             pages,

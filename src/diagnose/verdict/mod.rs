@@ -168,6 +168,14 @@ impl Verdict {
         }
     }
 
+    /// This verdict, for a first look at a source that will get another. Its head is not searched for mojibake, which is slow.
+    pub fn at_a_glance(self) -> Self {
+        if !self.head.is_last {
+            self.lazy.established.get_or_init(Established::default);
+        }
+        self
+    }
+
     pub fn with_habits(self, habits: Habits) -> Self {
         Self {
             habits: Some(habits),
