@@ -3,11 +3,13 @@
 //! Words are priced by letter n-grams in each language at once, and everything else by a table of symbols. Every
 //! diagnosis compares the costs of two readings of the same bytes, so only differences matter.
 
+mod blank;
 mod format;
 mod letters;
 mod memo;
 mod symbols;
 
+pub use blank::Blank;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 pub use format::Family;

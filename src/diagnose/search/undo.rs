@@ -6,7 +6,7 @@ use super::chain::Step;
 use super::mishap::{DROPPED, Mishap, PASSED_THROUGH};
 use super::page::Page;
 use crate::decode::{Encoding, utf8};
-use crate::model::{self, Bits};
+use crate::model::{Bits, Blank};
 use crate::unicode::properties::is_mark;
 
 /// Stands for a character that the page lacks. It is never part of UTF-8.
@@ -187,8 +187,10 @@ impl<'a> Undoer<'a> {
             } else {
                 self.guesses(at)
             };
-            if let Some(guess) = self.choose(at, &guesses) {
-                self.take_guess(guess);
+            if let Some((guess, gap)) = self.choose(at, &guesses) {
+                self.undone.text.push(guess.0);
+                self.undone.text += gap;
+                self.undone.guessed += 1;
                 at = guess.1;
                 restored_to = at;
             } else if let Some((c, length)) = exact {
@@ -285,20 +287,28 @@ impl<'a> Undoer<'a> {
         guesses
     }
 
-    /// The guess that is clearly the best. A space may also be a real one after a dropped byte, and if that reads as
-    /// well, no letter is made up.
-    fn choose(&self, at: usize, guesses: &[Guess]) -> Option<Guess> {
+    /// The guess that is clearly the best, and any space that follows it. A space may also be a real one after a dropped
+    /// byte, and if that reads as well, no letter is made up.
+    fn choose(&self, at: usize, guesses: &[Guess]) -> Option<(Guess, &'static str)> {
         let &(first, end) = guesses.first()?;
         let ends_in_space = self.bytes[end - 1] == b' ';
-        let cost = |c: char| {
-            if self.ends_word((c, end)) {
-                self.cost_with(c, " ", end) + COLLAPSE_PRIOR
-            } else {
-                self.cost_with(c, "", end)
+        let blank = self.blank_before(end);
+        // Where white space was collapsed, one space stands for the last byte and for a real space after it.
+        let precedes_a_word = self
+            .bytes
+            .get(end)
+            .is_some_and(|next| next.is_ascii_alphanumeric() || *next >= 0xc3);
+        let weigh = |&(c, _): &Guess| {
+            let joined = blank.cost_with(c, "");
+            let may_end_word = ends_in_space && c.is_alphabetic() && precedes_a_word;
+            match may_end_word.then(|| blank.cost_with(c, " ")) {
+                Some(apart) if apart < joined + DROP_PRIOR => {
+                    (apart + COLLAPSE_PRIOR, Some((c, " ")))
+                }
+                _ => (joined, Some((c, ""))),
             }
         };
-        let mut costs: Vec<(Bits, Option<char>)> =
-            guesses.iter().map(|&(c, _)| (cost(c), Some(c))).collect();
+        let mut costs: Vec<(Bits, Option<(char, &str)>)> = guesses.iter().map(weigh).collect();
         let keeps_such_bytes = || {
             DROPPED
                 .iter()
@@ -318,42 +328,23 @@ impl<'a> Undoer<'a> {
             let others = DROPPED.iter().filter_map(|&byte| {
                 char::from_u32(u32::from(first) & !0x3f | u32::from(byte & 0x3f))
             });
-            costs.extend(others.map(|other| (self.cost_with(other, " ", end) + prior, None)));
+            costs.extend(others.map(|other| (blank.cost_with(other, " ") + prior, None)));
         }
         costs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let is_clear = costs
             .get(1)
             .is_none_or(|next| next.0 - costs[0].0 >= CLEAR_GUESS);
-        is_clear.then_some((costs[0].1?, end))
+        let (c, gap) = costs[0].1?;
+        is_clear.then_some(((c, end), gap))
     }
 
-    /// The cost of `c` and `gap` between the text so far and what follows the byte `end`.
-    fn cost_with(&self, c: char, gap: &str, end: usize) -> Bits {
+    /// The blank between the text so far and what follows the byte `end`.
+    fn blank_before(&self, end: usize) -> Blank<'_> {
         let done = &self.undone.text;
         let before = &done[done.ceil_char_boundary(done.len().saturating_sub(CONTEXT))..];
         let after = &self.bytes[end..self.bytes.len().min(end + CONTEXT)];
         let after = after.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        model::cost(format!("{before}{c}{gap}{after}").as_bytes())
-    }
-
-    /// Where white space was collapsed, one space stands for the last byte and for a real space after it.
-    fn ends_word(&self, (c, end): Guess) -> bool {
-        let may_end_word = self.bytes[end - 1] == b' '
-            && c.is_alphabetic()
-            && self
-                .bytes
-                .get(end)
-                .is_some_and(|next| next.is_ascii_alphanumeric() || *next >= 0xc3);
-        may_end_word && self.cost_with(c, " ", end) < self.cost_with(c, "", end) + DROP_PRIOR
-    }
-
-    fn take_guess(&mut self, guess: Guess) {
-        let ends_word = self.ends_word(guess);
-        self.undone.text.push(guess.0);
-        if ends_word {
-            self.undone.text.push(' ');
-        }
-        self.undone.guessed += 1;
+        Blank::between(before, after)
     }
 
     /// How many bytes at `at` are what is left of a character. Its other bytes became a mark, or were dropped.
