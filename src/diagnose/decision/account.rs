@@ -17,22 +17,22 @@ pub struct Surroundings<'a> {
     pub all_places: usize,
     /// How many other places clearly end in the same wrong decoding.
     pub votes: usize,
-    /// How many of them are on the same line.
-    pub votes_on_its_line: usize,
-    /// The place with some text on each side.
-    pub nearby: &'a str,
+    /// Whether one of them is on the same line.
+    pub has_a_vote_on_its_line: bool,
+    /// The [`share_in_order`](shape::share_in_order) of the place with some text on each side.
+    pub order_nearby: f32,
 }
 
-impl<'a> Surroundings<'a> {
+impl Surroundings<'_> {
     /// Of a place with no witness at all.
-    pub fn alone(place: &'a str) -> Self {
+    pub fn alone(place: &str) -> Self {
         Self {
             is_in_sound_places: &|_| false,
             sound_places: 0,
             all_places: 1,
             votes: 0,
-            votes_on_its_line: 0,
-            nearby: place,
+            has_a_vote_on_its_line: false,
+            order_nearby: shape::share_in_order(place),
         }
     }
 }
@@ -105,6 +105,11 @@ pub fn of_account(garbled: &str, account: &Account, lead: Bits, around: &Surroun
     let is_in_a_word = share(&after, |a, c, b| {
         c.is_alphabetic() && (a.is_alphabetic() || b.is_alphabetic())
     }) > 0.0;
+    let cost_of_one = if is_one_character {
+        cost_in_line(&undone.text)
+    } else {
+        0.0
+    };
     let values = vec![
         ("constant", 1.0),
         ("one character", flag(is_one_character)),
@@ -223,21 +228,10 @@ pub fn of_account(garbled: &str, account: &Account, lead: Bits, around: &Surroun
                         .all(|word| word.len() <= 1),
             ),
         ),
-        (
-            "cost of one character in its line",
-            if is_one_character {
-                cost_in_line(&undone.text)
-            } else {
-                0.0
-            },
-        ),
+        ("cost of one character in its line", cost_of_one),
         (
             "cost of one character in its line, not western",
-            if is_one_character && !is_western {
-                cost_in_line(&undone.text)
-            } else {
-                0.0
-            },
+            cost_of_one * flag(!is_western),
         ),
         (
             "one letter by itself, with few votes",
@@ -286,14 +280,11 @@ pub fn of_account(garbled: &str, account: &Account, lead: Bits, around: &Surroun
             "original's characters are in sound places",
             share(&before, is_sound),
         ),
-        (
-            "characters nearby are in order",
-            shape::share_in_order(around.nearby),
-        ),
+        ("characters nearby are in order", around.order_nearby),
         ("votes", ln(around.votes.min(16))),
         ("share of votes", vote_share),
         ("share of votes, western", vote_share * flag(is_western)),
-        ("votes on its line", flag(around.votes_on_its_line > 0)),
+        ("votes on its line", flag(around.has_a_vote_on_its_line)),
     ];
     Features {
         question: Question::MisreadUtf8,

@@ -12,13 +12,13 @@ mod reading;
 mod scale;
 mod shape;
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
 pub use account::{Surroundings, of_account};
 pub use reading::{of_bytes, of_misreading};
-pub use shape::{has_capital_inside_word, has_control};
+pub use shape::{has_capital_inside_word, has_control, share_in_order};
 
 /// What is asked. Each has weights of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -48,21 +48,21 @@ pub struct Features {
 /// The weights for the kind and for the hypothesis.
 type Weights = [f32; 2];
 
-static WEIGHTS: LazyLock<HashMap<(&str, &str), Weights>> = LazyLock::new(|| {
+/// The weights of the features that have these `names`.
+fn weights_of(question: Question, names: impl Iterator<Item = &'static str>) -> Vec<Weights> {
     let weights = |row: &'static str| {
-        let [question, feature, kind, best] = row.split('\t').collect::<Vec<_>>()[..] else {
+        let row = row.strip_prefix(question.name())?.strip_prefix('\t')?;
+        let [feature, kind, best] = row.split('\t').collect::<Vec<_>>()[..] else {
             return None;
         };
-        Some((
-            (question, feature),
-            [kind.parse().ok()?, best.parse().ok()?],
-        ))
+        Some((feature, [kind.parse().ok()?, best.parse().ok()?]))
     };
-    include_str!("../../../assets/weights/weights.tsv")
-        .lines()
-        .filter_map(weights)
+    let rows = include_str!("../../../assets/weights/weights.tsv").lines();
+    let by_name: HashMap<&str, Weights> = rows.filter_map(weights).collect();
+    names
+        .map(|name| by_name.get(name).copied().unwrap_or_default())
         .collect()
-});
+}
 
 impl Question {
     pub fn name(self) -> &'static str {
@@ -97,12 +97,13 @@ impl Features {
 
     /// What each feature adds to the two log odds.
     pub fn terms(&self) -> impl Iterator<Item = (&'static str, [f32; 2])> {
-        self.values.iter().map(|&(name, value)| {
-            let weights = WEIGHTS
-                .get(&(self.question.name(), name))
-                .unwrap_or(&[0.0; 2]);
-            (name, weights.map(|weight| weight * value))
-        })
+        /// Each question always has the same features, in the same order.
+        static WEIGHTS: [OnceLock<Vec<Weights>>; 3] = [const { OnceLock::new() }; _];
+        let names = self.values.iter().map(|&(name, _)| name);
+        let weights =
+            WEIGHTS[self.question as usize].get_or_init(|| weights_of(self.question, names));
+        let features = self.values.iter().zip(weights);
+        features.map(|(&(name, value), weights)| (name, weights.map(|weight| weight * value)))
     }
 
     pub fn answer(&self) -> Answer {

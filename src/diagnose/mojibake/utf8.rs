@@ -60,7 +60,7 @@ impl Votes {
             .find_map(|&(chain, _)| {
                 let undone = chain.undo(text)?;
                 let is_unmistakable = has_unmistakable_sign(text, chain);
-                if undone.lost + undone.left_over > 0 || undone.guessed > 0 && !is_unmistakable {
+                if undone.left_over > 0 || undone.lost + undone.guessed > 0 && !is_unmistakable {
                     return None;
                 }
                 let least = if chain.steps().all(|step| step.read_as.is_single_byte()) {
@@ -144,6 +144,8 @@ pub fn find<'a>(
     let mut witnesses = None;
     // The texts that were sure under an established chain, which need not be judged again.
     let mut settled: HashMap<&str, (Chain, Undone)> = HashMap::new();
+    // A column may have one garbled value in every row. That votes once, and is decided once for each setting.
+    let mut answers: HashMap<(&str, bool, u32), Answer> = HashMap::new();
     for (index, &place) in open.iter().enumerate() {
         if let Some((chain, undone)) = settled.get(place.text) {
             undoings.push(Undoing::new(place, *chain, undone.clone(), Answer::Sure));
@@ -186,8 +188,8 @@ pub fn find<'a>(
             .get(1)
             .map_or(Bits::INFINITY, |next| merit(best) - merit(next));
         let line = line_near(subject.text, place.start, 4 * NEARBY + place.text.len());
-        let neighbours = open[index.saturating_sub(2)..open.len().min(index + 3)].iter();
-        let agrees = |other: &&Place| {
+        let mut neighbours = open[index.saturating_sub(2)..open.len().min(index + 3)].iter();
+        let agrees = |other: &Place| {
             other.start != place.start
                 && line.contains(&other.start)
                 && vote(&accounts[other.text])
@@ -201,12 +203,19 @@ pub fn find<'a>(
             sound_places: witnesses.count,
             all_places,
             votes: others(best.chain),
-            votes_on_its_line: neighbours.filter(agrees).count(),
-            nearby: &String::from_utf8_lossy(nearby),
+            has_a_vote_on_its_line: neighbours.any(agrees),
+            order_nearby: decision::share_in_order(&String::from_utf8_lossy(nearby)),
         };
-        let features = decision::of_account(garbled, best, lead, &around);
-        observe(&features, &[(garbled, &best.undone.text)]);
-        let answer = features.answer();
+        let setting = (
+            place.text,
+            around.has_a_vote_on_its_line,
+            around.order_nearby.to_bits(),
+        );
+        let answer = *answers.entry(setting).or_insert_with(|| {
+            let features = decision::of_account(garbled, best, lead, &around);
+            observe(&features, &[(garbled, &best.undone.text)]);
+            features.answer()
+        });
         if answer != Answer::No {
             // Only the start of a long place was judged, so the rest must fit too.
             let fits = |undone: &Undone| {
