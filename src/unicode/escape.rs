@@ -133,7 +133,7 @@ impl Syntax {
             Some((Unescaped::Text(char::from_u32(code)?.into()), length))
         };
         let closing_brace = match bytes.get(2) {
-            Some(b'{') => memchr::memchr(b'}', bytes),
+            Some(b'{') => closer(b'}', bytes),
             _ => None,
         };
         match (*bytes.get(1)?, self) {
@@ -215,8 +215,15 @@ pub fn read_char(bytes: &[u8], read: impl Fn(&[u8]) -> Option<Escape>) -> Option
     Some((str::from_utf8(&spelt).ok()?.parse().ok()?, length))
 }
 
+/// Where the escape that `bytes` start with is closed by `byte`. Text that has many openers must not be read through for each.
+fn closer(byte: u8, bytes: &[u8]) -> Option<usize> {
+    /// More than the longest name of a character.
+    const LONGEST_ESCAPE: usize = 128;
+    memchr::memchr(byte, &bytes[..bytes.len().min(LONGEST_ESCAPE)])
+}
+
 fn read_entity(bytes: &[u8]) -> Option<Escape> {
-    let end = memchr::memchr(b';', bytes)?;
+    let end = closer(b';', bytes)?;
     // Numbers are read as XML does. HTML would turn `&#x80;` into a euro sign, which does not round-trip.
     let text = match &bytes[1..end] {
         [b'#', b'x' | b'X', digits @ ..] => char::from_u32(number(digits, 16)?)?.into(),
