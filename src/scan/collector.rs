@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
 use super::finding::{BYTES_SHOWN, Checked, Counts, Excerpt, Finding, preview};
 use super::merge::{Merger, Strand};
@@ -174,8 +175,12 @@ impl Collector {
                     continue;
                 }
             }
+            let following = explained
+                .as_slice()
+                .first()
+                .filter(|_| self.known.is_none());
             if fault.kind.cause.is_finding()
-                && self.take(fault, &mut locator)
+                && self.take(fault, following, &mut locator)
                 && self.queue.release(emit)?.is_break()
             {
                 return Ok(ControlFlow::Break(()));
@@ -197,8 +202,8 @@ impl Collector {
         self.queue.release(emit)
     }
 
-    /// Says whether `fault` may have made a finding complete.
-    fn take(&mut self, fault: &Fault, locator: &mut Locator) -> bool {
+    /// Says whether `fault` may have made a finding complete. `following` is a later one that is sure to be taken too.
+    fn take(&mut self, fault: &Fault, following: Option<&Fault>, locator: &mut Locator) -> bool {
         let code = fault.kind.cause.code();
         let (strand, continues) =
             self.merger
@@ -207,8 +212,16 @@ impl Collector {
                 });
         let is_new = !continues && self.count(&fault.kind.cause);
         let is_watched = self.watches[code as usize].is_live() && code != Code::WrongEncoding;
-        if !is_new && !is_watched && !self.queue.open.contains_key(&strand) {
-            return false;
+        if !is_new && !is_watched {
+            let Some(open) = self.queue.open.get_mut(&strand) else {
+                return false;
+            };
+            // Only the last fault of a habit says where that ends.
+            let is_alike = |next: &Fault| Arc::ptr_eq(&next.kind, &fault.kind);
+            if following.is_some_and(is_alike) && self.merger.has_room_in(strand) {
+                open.places += 1;
+                return false;
+            }
         }
         let offsets = locator.cursor.offsets(fault.range.clone());
         let field = if is_new || is_watched {

@@ -105,6 +105,13 @@ impl Merger {
         (code.into(), false)
     }
 
+    /// Whether the next fault of this habit will continue its open finding.
+    pub fn has_room_in(&self, strand: Strand) -> bool {
+        strand
+            .habit
+            .is_some_and(|index| self.habits[index].1 < MOST_OF_A_HABIT)
+    }
+
     pub fn end_block(&mut self, text: &[u8], closed: impl FnMut(Strand)) {
         self.advance(text, text.len(), closed);
         self.open.iter_mut().for_each(|open| open.reached = 0);
