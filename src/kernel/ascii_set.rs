@@ -58,6 +58,17 @@ impl AsciiSet {
         !self.among(simd, bytes).simd_eq(0).to_bitmask()
     }
 
+    pub fn count_in(&self, bytes: &[u8]) -> usize {
+        let (chunks, tail) = bytes.as_chunks::<CHUNK>();
+        let mut count = tail.iter().filter(|&&byte| self.has(byte)).count();
+        dispatch!(Level::new(), simd => {
+            for chunk in chunks {
+                count += self.lanes(simd, u8x64::from_slice(simd, chunk)).count_ones() as usize;
+            }
+        });
+        count
+    }
+
     /// The place of the first of `bytes` that is in this set.
     pub fn first_in(&self, bytes: &[u8]) -> Option<usize> {
         let (chunks, tail) = bytes.as_chunks::<CHUNK>();
@@ -100,6 +111,10 @@ mod tests {
             let is_member = |byte: &u8| members.contains(byte);
             assert_eq!(set.first_in(&bytes), bytes.iter().position(is_member));
             assert_eq!(set.last_in(&bytes), bytes.iter().rposition(is_member));
+            assert_eq!(
+                set.count_in(&bytes),
+                bytes.iter().filter(|byte| is_member(byte)).count()
+            );
             assert!(!set.has(0x100 + u32::from(members[0])));
         });
     }

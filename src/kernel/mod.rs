@@ -90,13 +90,15 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
         let stripe = stripes.get(number);
         // These live for one stripe only, so that they stay in registers.
         let mut least = !zero;
+        // A sequence that the last stripe left open shows its error in this one.
         let mut most = stripe.window(simd, 0).at(-3);
         let mut unusual = zero;
-        let mut feeds = zero;
+        let mut errors = zero;
+        let mut feeds = 0;
         for chunk in 0..stripe.chunks {
             let window = stripe.window(simd, chunk);
             let here = window.at(0);
-            feeds = here.simd_eq(b'\n').select(feeds + 1, feeds);
+            feeds += window.is(0, b'\n').count_ones() as usize;
             most |= here;
             if SUSPECTS {
                 unusual |= UNUSUAL.among(simd, here);
@@ -108,13 +110,10 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
                 field_openers[number][chunk % STRIPE] = sum & high;
             } else {
                 least = least.min(here).min(here ^ 0x1b);
+                errors |= validity::errors(window);
             }
         }
-        sweep.line_feeds += feeds
-            .as_array()
-            .iter()
-            .map(|&count| u32::from(count))
-            .sum::<u32>() as usize;
+        sweep.line_feeds += feeds;
         if unusual.simd_ne(0).any_true() {
             for chunk in 0..stripe.chunks {
                 let window = stripe.window(simd, chunk);
@@ -128,15 +127,12 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
             }
         }
         sweep.has_nul_or_escape |= least.simd_eq(0).any_true();
-        if !most.simd_ge(0x80).any_true() {
-            continue;
-        }
-        sweep.is_ascii = false;
-        let mut errors = zero;
-        for chunk in 0..stripe.chunks {
-            let window = stripe.window(simd, chunk);
-            errors |= validity::errors(window);
-            if SUSPECTS {
+        let is_ascii = !most.simd_ge(0x80).any_true();
+        sweep.is_ascii &= is_ascii;
+        if SUSPECTS && !is_ascii {
+            for chunk in 0..stripe.chunks {
+                let window = stripe.window(simd, chunk);
+                errors |= validity::errors(window);
                 candidates[number][chunk % STRIPE] = suspects::PATTERNS.sift(window);
             }
         }

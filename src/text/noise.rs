@@ -1,20 +1,18 @@
 //! The controls that binary data has and text does not.
 
-use super::count_where;
 use crate::decode::utf8;
+use crate::kernel::AsciiSet;
 
-/// Whether `byte` is a control that text files do not use.
+/// The controls that text files do not use.
+const NOISE: AsciiSet = AsciiSet::EMPTY.with_controls().without(b"\t\n\x0c\r\x1b");
+
 #[inline]
 pub fn is_noise(byte: u8) -> bool {
-    (byte < 0x20) & (byte.wrapping_sub(b'\t') > 1) & (byte.wrapping_sub(0x0c) > 1) & (byte != 0x1b)
+    NOISE.has(byte)
 }
 
-/// It does not stop early, which lets the compiler make vector code of it.
 pub fn has_noise(bytes: &[u8]) -> bool {
-    bytes
-        .iter()
-        .fold(0, |any, &byte| any | u8::from(is_noise(byte)))
-        != 0
+    NOISE.first_in(bytes).is_some()
 }
 
 /// How many different such controls are in `bytes`, NUL aside.
@@ -30,13 +28,13 @@ pub fn kinds_of_noise(bytes: &[u8]) -> u32 {
 /// Nearly any bytes read as something in some code page, so only the lack of controls speaks for text. Text does use
 /// one or two as separators or for bold type, and a crash leaves runs of NUL in it; binary data has many kinds.
 pub fn is_noisy(bytes: &[u8]) -> bool {
-    let controls = count_where(bytes, |byte| is_noise(byte) & (byte != 0));
+    let nuls = bytecount::count(bytes, 0);
+    let controls = NOISE.count_in(bytes) - nuls;
     if controls == 0 {
         return false;
     }
-    let nuls = bytecount::count(bytes, 0);
     let kinds = kinds_of_noise(bytes) + u32::from(nuls > 0);
-    kinds >= 3 && 100 * controls > (bytes.len() - nuls) as u64
+    kinds >= 3 && 100 * controls > bytes.len() - nuls
 }
 
 /// Whether the place `at` lies in binary data within a text. Such bytes spell mojibake by chance, and must be kept.
