@@ -34,6 +34,8 @@ pub struct Kind {
 pub struct Kinds {
     /// By hash. Most blocks have no fault, and leave it empty.
     recent: Vec<Option<Arc<Kind>>>,
+    /// The slot of the last one, which is the likeliest to come next.
+    last: usize,
 }
 
 impl Kinds {
@@ -41,9 +43,6 @@ impl Kinds {
 
     #[inline]
     pub fn fault(&mut self, range: Range<usize>, cause: Cause, replacement: Option<&str>) -> Fault {
-        self.recent.resize(Self::SLOTS, None);
-        let hash = FixedState::default().hash_one((&cause, replacement));
-        let slot = &mut self.recent[hash as usize % Self::SLOTS];
         // Byte by byte, since `memcmp` is very slow for the empty string's address on some processors.
         let is_same = |kind: &&Arc<Kind>| {
             kind.cause == cause
@@ -52,6 +51,13 @@ impl Kinds {
                     (known, new) => known.is_none() && new.is_none(),
                 }
         };
+        let last = self.recent.get(self.last).and_then(Option::as_ref);
+        if let Some(kind) = last.filter(is_same) {
+            return Fault::of_kind(range, Arc::clone(kind));
+        }
+        self.recent.resize(Self::SLOTS, None);
+        self.last = FixedState::default().hash_one((&cause, replacement)) as usize % Self::SLOTS;
+        let slot = &mut self.recent[self.last];
         if let Some(kind) = slot.as_ref().filter(is_same) {
             return Fault::of_kind(range, Arc::clone(kind));
         }

@@ -1,6 +1,7 @@
 //! The four normalization forms.
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use icu_normalizer::properties::CanonicalCompositionBorrowed;
 use icu_normalizer::{
@@ -22,6 +23,19 @@ pub fn combines(c: char) -> bool {
 
 /// The one character that NFC makes of an ASCII `letter` and its `mark`, if it makes one.
 pub fn with_one_mark(letter: char, mark: char) -> Option<char> {
+    /// Each answer for the accents, or 0 until it is asked for. ICU is slow to give them.
+    static KNOWN: [[AtomicU32; 0x80]; 0x70] = [const { [const { AtomicU32::new(0) }; _] }; _];
+    let by_mark = KNOWN.get((mark as usize).wrapping_sub(0x300))?;
+    let entry = by_mark.get(letter as usize)?;
+    let mut known = entry.load(Ordering::Relaxed);
+    if known == 0 {
+        known = compose(letter, mark).map_or(u32::MAX, u32::from);
+        entry.store(known, Ordering::Relaxed);
+    }
+    char::from_u32(known)
+}
+
+fn compose(letter: char, mark: char) -> Option<char> {
     // Four of these are other spellings of marks, which the table of pairs does not know.
     if matches!(mark, '\u{340}'..='\u{344}') {
         return Form::Nfc.apply(&format!("{letter}{mark}")).parse().ok();

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use icu_properties::props::{
-    BidiClass, Block, DefaultIgnorableCodePoint, Deprecated, ExtendedPictographic, GeneralCategory,
-    GeneralCategoryGroup, Script,
+    BidiClass, Block, Deprecated, ExtendedPictographic, GeneralCategory, GeneralCategoryGroup,
+    Script,
 };
 use icu_properties::{
     CodePointMapData, CodePointSetData, PropertyNamesLong, PropertyNamesShort, PropertyParser,
@@ -33,13 +33,12 @@ pub fn is_letter(c: char) -> bool {
 }
 
 pub fn is_ignorable(c: char) -> bool {
-    // The commonest questions need no search.
-    match c {
-        '\u{200b}'..='\u{200f}' | '\u{fe0f}' => true,
-        ..'\u{61c}' => matches!(c, '\u{ad}' | '\u{34f}'),
-        '\u{2010}'..'\u{202a}' | '\u{3400}'..'\u{fe00}' => false,
-        _ => CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c),
-    }
+    // The rules ask this of nearly every suspect, and ICU's set is slow to search. A test holds the two equal.
+    matches!(c,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}' | '\u{180b}'..='\u{180f}'
+        | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}'
+        | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fff8}' | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}'
+        | '\u{e0000}'..='\u{e0fff}')
 }
 
 pub fn is_emoji(c: char) -> bool {
@@ -157,8 +156,9 @@ mod tests {
 
     #[test]
     fn the_shortcuts_agree_with_the_tables() {
-        for c in '\0'..'\u{20000}' {
-            let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+        for c in ('\0'..'\u{20000}').chain('\u{dff00}'..'\u{e2000}') {
+            let ignorable =
+                CodePointSetData::new::<icu_properties::props::DefaultIgnorableCodePoint>();
             let pictographs = CodePointSetData::new::<ExtendedPictographic>();
             assert_eq!(is_ignorable(c), ignorable.contains(c), "{c:?}");
             assert_eq!(is_pictograph(c), pictographs.contains(c), "{c:?}");

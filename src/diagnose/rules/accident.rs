@@ -34,7 +34,10 @@ pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
     }
     // A lone surrogate is an escape that the plain text still has.
     let may_have_escapes = plain.sweep().has_unicode_escape || !verdict.policy.judges_text();
-    if may_have_escapes && matches!(escapes, Escapes::Json | Escapes::Properties) {
+    if may_have_escapes
+        && matches!(escapes, Escapes::Json | Escapes::Properties)
+        && !Escapes::lone_surrogates(plain.text()).is_empty()
+    {
         faults.extend(in_escapes(decoded.text(), escapes));
     }
     faults

@@ -57,9 +57,14 @@ fn has_a_reader(text: &[u8], escape: &Range<usize>, format: Format) -> bool {
     let line = &text[line];
     let has = |part: &str| memchr::memmem::find(line, part.as_bytes()).is_some();
     let is_embedded = match text[escape.start] {
-        b'&' => ["</", "/>", "<br", "<p>", "<a ", "<img", "<span"]
-            .into_iter()
-            .any(has),
+        b'&' => {
+            let is_a_tag = |at: usize| {
+                let tags = ["</", "/>", "<br", "<p>", "<a ", "<img", "<span"];
+                tags.iter()
+                    .any(|tag| line[at..].starts_with(tag.as_bytes()))
+            };
+            memchr::memchr2_iter(b'<', b'/', line).any(is_a_tag)
+        }
         b'\\' => has(if format == Format::Json {
             "\\\":"
         } else {

@@ -12,6 +12,7 @@ const HABIT: usize = 10;
 #[derive(Default)]
 struct Uses {
     all: usize,
+    /// Counted only for the controls of ASCII.
     within_words: usize,
 }
 
@@ -22,20 +23,24 @@ fn character(fault: &Fault) -> Option<char> {
     }
 }
 
+fn is_within_a_word(text: &[u8], fault: &Fault) -> bool {
+    let before = utf8::char_before(text, fault.range.start);
+    let after = utf8::char_at(text, fault.range.end);
+    before.is_some_and(char::is_lowercase) && after.is_some_and(char::is_lowercase)
+}
+
 /// `is_data` says that the text is a table or JSON, whose fields have no markup.
 pub fn settle(faults: &mut Vec<Fault>, text: &[u8], is_data: bool) {
     let mut uses: HashMap<char, Uses> = HashMap::new();
-    for fault in faults.iter() {
-        let Some(c) = character(fault) else { continue };
-        let before = utf8::chars_before(text, fault.range.start).next();
-        let after = utf8::char_at(text, fault.range.end);
+    for run in faults.chunk_by(|a, b| character(a) == character(b)) {
+        let Some(c) = character(&run[0]) else {
+            continue;
+        };
         let uses = uses.entry(c).or_default();
-        uses.all += fault.range.len() / c.len_utf8();
-        uses.within_words += usize::from(
-            [before, after]
-                .iter()
-                .all(|side| side.is_some_and(char::is_lowercase)),
-        );
+        for fault in run {
+            uses.all += fault.range.len() / c.len_utf8();
+            uses.within_words += usize::from(c.is_ascii() && is_within_a_word(text, fault));
+        }
     }
     faults.retain_mut(|fault| {
         let habit = character(fault).filter(|c| uses[c].all >= HABIT);

@@ -111,20 +111,22 @@ fn is_among_its_own(suspect: Suspect) -> bool {
 /// Whether an isolate ends on its own line. An open one reorders all the rest of that.
 fn is_closed(suspect: Suspect) -> bool {
     let ahead = &suspect.text[suspect.end()..suspect.text.len().min(suspect.end() + 30 * NEARBY)];
+    if memchr::memchr2(0xa9, b'\n', ahead).is_none() {
+        return false;
+    }
     let mut depth = 1;
-    // The last byte of each isolate's opener or closer, which is `a9`; and each line feed.
-    let signs = memchr::memchr2_iter(0x81, b'\n', ahead).filter_map(|at| {
-        match ahead[at.saturating_sub(1)..] {
-            [0xe2, 0x81, last @ 0xa6..=0xa9, ..] => Some(last),
-            _ => (ahead[at] == b'\n').then_some(b'\n'),
+    let mut signs_left = MOST_NESTED;
+    for signs in ahead.array_windows::<3>() {
+        match signs {
+            [b'\n', ..] => break,
+            [0xe2, 0x81, 0xa9] if depth == 1 => return true,
+            [0xe2, 0x81, 0xa9] => depth -= 1,
+            [0xe2, 0x81, 0xa6..=0xa8] => depth += 1,
+            _ => continue,
         }
-    });
-    for sign in signs.take(MOST_NESTED) {
-        match sign {
-            b'\n' => break,
-            0xa9 if depth == 1 => return true,
-            0xa9 => depth -= 1,
-            _ => depth += 1,
+        signs_left -= 1;
+        if depth > signs_left {
+            break;
         }
     }
     false

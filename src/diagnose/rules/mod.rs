@@ -148,6 +148,10 @@ fn over_a_long_run(mut fault: Fault, text: &[u8]) -> Fault {
         return fault;
     }
     let one = &text[fault.range.clone()];
+    // Most runs end at once, and their last byte shows it.
+    if text.get(fault.range.start + LONG_RUN * one.len() - 1) != one.last() {
+        return fault;
+    }
     let repeats = text[fault.range.start..]
         .chunks_exact(one.len())
         .take_while(|next| *next == one)
