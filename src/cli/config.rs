@@ -1,6 +1,7 @@
 //! `.mojiscope.toml`: what to ignore or allow, and how to read, for the paths that each of its rules names.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -90,9 +91,10 @@ pub fn apply(mut policy: Policy, origin: &Origin) -> Result<Policy, BadConfig> {
 }
 
 fn nearest(folder: &Path) -> Found {
-    static KNOWN: Mutex<BTreeMap<PathBuf, Found>> = Mutex::new(BTreeMap::new());
+    // Paths are slow to compare, part by part, so the keys are their spellings.
+    static KNOWN: Mutex<BTreeMap<OsString, Found>> = Mutex::new(BTreeMap::new());
     let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(found) = known().get(folder) {
+    if let Some(found) = known().get(folder.as_os_str()) {
         return found.clone();
     }
     let path = folder.join(NAME);

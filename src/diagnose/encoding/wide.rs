@@ -352,6 +352,11 @@ fn narrow_cost(bytes: &[u8]) -> Bits {
     if bytes.is_empty() {
         return 0.0;
     }
+    // Several readings end at the same line, and ask for the same rest.
+    model::remembered((bytes, "as narrow text"), || narrow_cost_anew(bytes))
+}
+
+fn narrow_cost_anew(bytes: &[u8]) -> Bits {
     // A rule of one sign is also a run of one wide character. It is no evidence for that.
     let is_in_a_rule =
         |at: usize| at >= 2 && bytes[at].is_ascii_graphic() && bytes[at - 2..at] == [bytes[at]; 2];

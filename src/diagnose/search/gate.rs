@@ -202,6 +202,14 @@ fn ways_first(c: char) -> u64 {
 fn ways_second(c: char) -> u64 {
     let single_byte =
         (TABLE.roles_of(c).continuation | TABLE.stood_in_for(c)) & ((1 << SINGLE_BYTE_PAGES) - 1);
+    if !c.is_ascii() && !is_wide(c) {
+        // The multi-byte pages are slow to say what they lack, and such a character seldom follows one of theirs.
+        return single_byte
+            | Page::MULTI_BYTE
+                .map(|page| (1 | 1 << WHOLE) << page.index())
+                .iter()
+                .sum::<u64>();
+    }
     let way = |page: Page| match page.origin(c) {
         Some((0x80..=0xbf, _)) => 1 << page.index(),
         Some((..0x80 | 0xc2..=0xf4, _)) => 1 << (page.index() + WHOLE),
