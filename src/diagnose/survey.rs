@@ -17,6 +17,8 @@ const LOOK_BACK: usize = 4096;
 /// This much of the lines that are not UTF-8 is enough, but for bytes that those lack.
 const MOST_INVALID: usize = 1 << 20;
 const MOST_VALID: usize = 256 << 10;
+/// A shorter line counts for this much, since what is noted of each takes far more memory than its bytes.
+const SHORT_LINE: usize = 32;
 const READ_AHEAD: u64 = 256 << 20;
 /// A longer line gives only its non-ASCII words, with this much ASCII around each.
 const LONG_LINE: usize = 512;
@@ -184,7 +186,7 @@ impl Survey {
             } else {
                 &mut self.valid
             };
-            *tally += self.lines.len() - before;
+            *tally += SHORT_LINE.max(self.lines.len() - before);
         }
     }
 
