@@ -43,6 +43,18 @@ impl Kinds {
 
     #[inline]
     pub fn fault(&mut self, range: Range<usize>, cause: Cause, replacement: Option<&str>) -> Fault {
+        Fault::of_kind(range, self.kind(cause, replacement))
+    }
+
+    /// Gives `fault` another replacement.
+    pub fn respell(&mut self, fault: &mut Fault, replacement: &str) {
+        if fault.kind.replacement() != Some(replacement) {
+            fault.kind = self.kind(fault.kind.cause.clone(), Some(replacement));
+        }
+    }
+
+    #[inline]
+    fn kind(&mut self, cause: Cause, replacement: Option<&str>) -> Arc<Kind> {
         // Byte by byte, since `memcmp` is very slow for the empty string's address on some processors.
         let is_same = |kind: &&Arc<Kind>| {
             kind.cause == cause
@@ -53,17 +65,16 @@ impl Kinds {
         };
         let last = self.recent.get(self.last).and_then(Option::as_ref);
         if let Some(kind) = last.filter(is_same) {
-            return Fault::of_kind(range, Arc::clone(kind));
+            return Arc::clone(kind);
         }
         self.recent.resize(Self::SLOTS, None);
         self.last = FixedState::default().hash_one((&cause, replacement)) as usize % Self::SLOTS;
         let slot = &mut self.recent[self.last];
         if let Some(kind) = slot.as_ref().filter(is_same) {
-            return Fault::of_kind(range, Arc::clone(kind));
+            return Arc::clone(kind);
         }
-        let fault = Fault::new(range, cause, replacement.map(String::from));
-        *slot = Some(Arc::clone(&fault.kind));
-        fault
+        let repair = replacement.map(|replacement| Repair::Replace(replacement.into()));
+        Arc::clone(slot.insert(Arc::new(Kind { cause, repair })))
     }
 }
 
@@ -88,12 +99,6 @@ impl Fault {
             range,
             reach: kind.cause.reach(),
             kind,
-        }
-    }
-
-    pub fn set_repair(&mut self, repair: Repair) {
-        if self.kind.repair.as_ref() != Some(&repair) {
-            Arc::make_mut(&mut self.kind).repair = Some(repair);
         }
     }
 

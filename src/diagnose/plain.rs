@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
-use super::fault::{Fault, Repair};
+use super::fault::{Fault, Kinds, Repair};
 use crate::edit::ChangeSet;
 use crate::format::Escapes;
 use crate::kernel::{self, Depth, Sweep};
@@ -119,13 +119,15 @@ impl<'a> Plain<'a> {
         if self.escapes == Escapes::None {
             return;
         }
+        let mut kinds = Kinds::default();
         for fault in faults {
             if self.unescaped.is_some() {
                 fault.range = self.written_range(&fault.range);
             }
             if let Some(Repair::Replace(plain)) = &fault.kind.repair {
                 let original = &self.written[fault.range.clone()];
-                fault.set_repair(Repair::Replace(self.escapes.write(plain.clone(), original)));
+                let written = self.escapes.write(plain.clone(), original);
+                kinds.respell(fault, &written);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::decode::utf8;
 use crate::diagnose::cause::{Accident, Cause};
 use crate::diagnose::decoded::Decoded;
-use crate::diagnose::fault::{Fault, Kinds, Repair};
+use crate::diagnose::fault::{Fault, Kinds};
 use crate::diagnose::plain::Plain;
 use crate::diagnose::verdict::Verdict;
 use crate::format::{Escapes, FieldEnds};
@@ -17,21 +17,24 @@ const MOST_MISSES: usize = 4096;
 /// A restored word must be this much likelier than the word cut short.
 const RESTORED_WORD: Bits = 1.0;
 
+/// What some bytes were before an accident.
+#[derive(Clone)]
+struct Mend {
+    range: Range<usize>,
+    accident: Accident,
+    replacement: String,
+}
+
 struct Guess {
-    fault: Fault,
+    mend: Mend,
     /// Where the fault starts that was cut short.
     lead: usize,
     restored: char,
 }
 
 pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
-    let mut faults = in_bytes(decoded.text(), &decoded.sweep.malformed);
     let escapes = verdict.format.escapes();
-    for fault in &mut faults {
-        if let Some(plain) = fault.kind.replacement() {
-            fault.set_repair(Repair::Replace(escapes.write(plain.into(), b"")));
-        }
-    }
+    let mut faults = in_bytes(decoded.text(), &decoded.sweep.malformed, escapes);
     // A lone surrogate is an escape that the plain text still has.
     let may_have_escapes = plain.sweep().has_unicode_escape || !verdict.policy.judges_text();
     if may_have_escapes
@@ -60,7 +63,11 @@ fn in_escapes(text: &[u8], escapes: Escapes) -> Vec<Fault> {
             Some(spelt) => {
                 let range = run[0].0.start..run[run.len() - 1].0.end;
                 let replacement = escapes.write(spelt, &text[range.clone()]);
-                faults.push(repaired(range, Accident::SurrogateEscapes, replacement));
+                faults.push(kinds.fault(
+                    range,
+                    Cause::Accident(Accident::SurrogateEscapes),
+                    Some(&replacement),
+                ));
             }
             None => faults.extend(run.iter().map(|(range, unit)| {
                 kinds.fault(range.clone(), Cause::LoneSurrogate(*unit), None)
@@ -70,9 +77,13 @@ fn in_escapes(text: &[u8], escapes: Escapes) -> Vec<Fault> {
     faults
 }
 
-fn in_bytes(text: &[u8], malformed: &Marks) -> Vec<Fault> {
+fn in_bytes(text: &[u8], malformed: &Marks, escapes: Escapes) -> Vec<Fault> {
     let mut faults = Vec::new();
     let mut kinds = Kinds::default();
+    let mut fault_for = |mend: Mend| {
+        let written = escapes.write(mend.replacement, b"");
+        kinds.fault(mend.range, Cause::Accident(mend.accident), Some(&written))
+    };
     let mut guesses = Vec::new();
     let mut done = 0;
     let mut unexplained = Vec::new();
@@ -80,15 +91,11 @@ fn in_bytes(text: &[u8], malformed: &Marks) -> Vec<Fault> {
         if at < done {
             continue;
         }
-        if let Some(fault) = java(text, at).or_else(|| cut_by_line_break(text, at)) {
-            done = fault.range.end;
-            faults.push(kinds.fault(
-                fault.range,
-                fault.kind.cause.clone(),
-                fault.kind.replacement(),
-            ));
+        if let Some(mend) = java(text, at).or_else(|| cut_by_line_break(text, at)) {
+            done = mend.range.end;
+            faults.push(fault_for(mend));
         } else if let Some(guess) = overwritten(text, at) {
-            done = guess.fault.range.end;
+            done = guess.mend.range.end;
             guesses.push(guess);
         } else if unexplained.len() < MOST_MISSES + faults.len() {
             unexplained.push(at);
@@ -103,20 +110,24 @@ fn in_bytes(text: &[u8], malformed: &Marks) -> Vec<Fault> {
     ] {
         let alike: Vec<&Guess> = guesses
             .iter()
-            .filter(|guess| guess.fault.kind.cause == Cause::Accident(accident))
+            .filter(|guess| guess.mend.accident == accident)
             .collect();
         if !alike.is_empty() && is_established(text, accident, &alike, &unexplained) {
-            faults.extend(alike.into_iter().map(|guess| guess.fault.clone()));
+            faults.extend(alike.into_iter().map(|guess| fault_for(guess.mend.clone())));
         }
     }
     faults
 }
 
-fn repaired(range: Range<usize>, accident: Accident, replacement: String) -> Fault {
-    Fault::new(range, Cause::Accident(accident), Some(replacement))
+fn repaired(range: Range<usize>, accident: Accident, replacement: String) -> Mend {
+    Mend {
+        range,
+        accident,
+        replacement,
+    }
 }
 
-fn java(text: &[u8], at: usize) -> Option<Fault> {
+fn java(text: &[u8], at: usize) -> Option<Mend> {
     if text[at..].starts_with(b"\xc0\x80") {
         return Some(repaired(at..at + 2, Accident::JavaNul, "\0".into()));
     }
@@ -128,7 +139,7 @@ fn java(text: &[u8], at: usize) -> Option<Fault> {
 }
 
 /// A character with its start on one line and exactly the rest on the next. The break stays, before the character.
-fn cut_by_line_break(text: &[u8], at: usize) -> Option<Fault> {
+fn cut_by_line_break(text: &[u8], at: usize) -> Option<Mend> {
     let head = utf8::first(&text[at..]).0;
     let announced = text[at].leading_ones() as usize;
     let breaks: [&str; 6] = ["\r\n ", "\r\n\t", "\n ", "\n\t", "\r\n", "\n"];
@@ -167,7 +178,7 @@ fn overwritten(text: &[u8], at: usize) -> Option<Guess> {
         }
         let restored = utf8::char_at(&bytes, 0)?;
         Some(Guess {
-            fault: repaired(at..end, accident, restored.into()),
+            mend: repaired(at..end, accident, restored.into()),
             lead: at,
             restored,
         })
@@ -199,7 +210,7 @@ fn word_cost(text: &[u8], guess: &Guess, restored: bool) -> Bits {
     words.reverse();
     words.push(if restored { guess.restored } else { ' ' });
     words.extend(
-        utf8::chars_from(text, guess.fault.range.end)
+        utf8::chars_from(text, guess.mend.range.end)
             .take(12)
             .take_while(|&c| c != '\n'),
     );
@@ -230,7 +241,7 @@ fn is_established(
     // A continuation byte after the stand-in shows that the character went on.
     let proven = guesses
         .iter()
-        .any(|guess| utf8::is_continuation(text[guess.fault.range.end - 1]));
+        .any(|guess| utf8::is_continuation(text[guess.mend.range.end - 1]));
     let needed = if proven {
         1
     } else if accident == Accident::LineBreakFor85 {
@@ -260,7 +271,7 @@ fn cuts_at_one_length(text: &[u8], guesses: &[&Guess]) -> bool {
             .take_while(|&&byte| !FieldEnds::USUAL.has(byte))
             .count()
     };
-    let is_cut_short = |guess: &&Guess| !utf8::is_continuation(text[guess.fault.range.end - 1]);
+    let is_cut_short = |guess: &&Guess| !utf8::is_continuation(text[guess.mend.range.end - 1]);
     let depths: Vec<usize> = guesses.iter().take(64).map(depth).collect();
     let spread = depths
         .iter()

@@ -25,7 +25,7 @@ use suspect::{Context, Suspect};
 use super::cause::{Cause, Loss};
 use super::code::{Code, Codes};
 use super::decoded::Decoded;
-use super::fault::{Fault, Kinds, Repair, append};
+use super::fault::{Fault, Kinds, append};
 use super::plain::Plain;
 use super::verdict::Verdict;
 use crate::decode::utf8;
@@ -158,9 +158,8 @@ fn over_a_long_run(mut fault: Fault, text: &[u8]) -> Fault {
         .count();
     if repeats >= LONG_RUN {
         fault.range.end = fault.range.start + repeats * one.len();
-        if let Some(replacement) = fault.kind.replacement() {
-            fault.set_repair(Repair::Replace(replacement.repeat(repeats)));
-        }
+        let replacement = fault.kind.replacement().map(|one| one.repeat(repeats));
+        fault = Fault::new(fault.range, fault.kind.cause.clone(), replacement);
     }
     fault
 }
