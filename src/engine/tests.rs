@@ -385,6 +385,23 @@ fn one_garbled_value_is_as_sure_however_often_it_is_repeated() {
 }
 
 #[test]
+fn two_established_layers_make_no_letter_of_text_that_has_one() {
+    let twice: crate::Chain = "cp1252,cp1252".parse().unwrap();
+    let row = |number: usize| {
+        twice
+            .garble(&format!("it’s{} déçu–\n", "o".repeat(number)))
+            .unwrap()
+    };
+    let garbled = (0..40).map(row).collect::<String>() + "theÃ â€™\n";
+    let mut repaired = Vec::new();
+    fix(garbled.as_bytes(), &mut repaired, &Options::default()).unwrap();
+    assert_eq!(
+        str::from_utf8(&repaired).unwrap().lines().last(),
+        Some("theà ’")
+    );
+}
+
+#[test]
 fn the_log_made_on_the_input_gives_the_output() {
     let replay = |bytes: &[u8], plan: &Plan| {
         let mut changes = crate::edit::ChangeSet::default();

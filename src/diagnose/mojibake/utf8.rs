@@ -60,7 +60,9 @@ impl Votes {
             .find_map(|&(chain, _)| {
                 let undone = chain.undo(text)?;
                 let is_unmistakable = has_unmistakable_sign(text, chain);
-                if undone.left_over > 0 || undone.lost + undone.guessed > 0 && !is_unmistakable {
+                // The sign speaks for the last step only. Beneath that, a guess can make up a letter.
+                let may_be_inexact = is_unmistakable && chain.steps().count() == 1;
+                if undone.left_over > 0 || !undone.is_exact() && !may_be_inexact {
                     return None;
                 }
                 let least = if chain.steps().all(|step| step.read_as.is_single_byte()) {
