@@ -15,7 +15,7 @@ use super::decision::{Answer, Features};
 use super::search::{Chain, Undone};
 use crate::decode::Encoding;
 use crate::format::{FieldEnds, Format};
-use crate::kernel::Sweep;
+use crate::kernel::{self, Depth, Sweep};
 pub use alone::{accounts, as_misread_legacy, as_misread_utf8};
 use places::Place;
 
@@ -94,6 +94,32 @@ pub fn find<'a>(
     let legacy = legacy::find(subject, &known.legacy, &mut undoings, observe);
     quoted::spare(&mut undoings, subject);
     (undoings, Established { utf8, legacy })
+}
+
+/// The chains that the head of a source establishes. A head that is crowded with suspects is read only as far as it
+/// takes to have plenty, which keeps its memory within a block's.
+pub fn establish(head: &[u8], format: Format, field_ends: FieldEnds) -> Established {
+    const PLENTY: usize = 8192;
+    let subject = Subject {
+        text: head,
+        sweep: &kernel::sweep(head, Depth::Suspects),
+        format,
+        field_ends,
+        is_evidence: true,
+    };
+    let find_in = |subject: &Subject| find(subject, &Established::default(), &mut |_, _| {}).1;
+    match places::suspects(&subject, PLENTY + 1).get(PLENTY) {
+        None => find_in(&subject),
+        Some(surplus) => {
+            let text = &head[..surplus.start];
+            let sweep = &kernel::sweep(text, Depth::Suspects);
+            find_in(&Subject {
+                text,
+                sweep,
+                ..subject
+            })
+        }
+    }
 }
 
 /// What `chain` makes of each field in `range` of `text` that it fits, however doubtful that is.

@@ -93,8 +93,8 @@ pub fn spread<'a>(subject: &Subject<'a>, count: usize) -> Vec<Place<'a>> {
 }
 
 /// The places that may be misread UTF-8, in order: the kernel saw a sign of Western mojibake in them, or the gate lets
-/// them through. Outside a table, neighbours on a line that one page can have made are one place.
-pub fn suspects<'a>(subject: &Subject<'a>) -> Vec<Place<'a>> {
+/// them through. Outside a table, neighbours on a line that one page can have made are one place. It stops at `most`.
+pub fn suspects<'a>(subject: &Subject<'a>, most: usize) -> Vec<Place<'a>> {
     let Subject {
         text,
         sweep,
@@ -111,13 +111,13 @@ pub fn suspects<'a>(subject: &Subject<'a>) -> Vec<Place<'a>> {
     let mut suspects: Vec<Place> = Vec::new();
     let mut last_pages = Pages::default();
     let mut done = 0;
-    loop {
+    while suspects.len() < most {
         while marks.next_if(|&mark| mark < done).is_some() {}
         let next_mark = marks.peek().copied().unwrap_or(usize::MAX);
         let (at, mut pages) = match openers.next_if(|&opener| opener <= next_mark) {
             Some(opener) if opener < done => continue,
             Some(opener) => (opener, gate::pages_from_opener(&text[opener..], field_ends)),
-            None if next_mark == usize::MAX => return suspects,
+            None if next_mark == usize::MAX => break,
             None => (next_mark, Pages::WESTERN),
         };
         if pages.is_empty() {
@@ -151,6 +151,7 @@ pub fn suspects<'a>(subject: &Subject<'a>) -> Vec<Place<'a>> {
             }
         }
     }
+    suspects
 }
 
 /// A run of fields is evidence enough at this length.

@@ -103,7 +103,7 @@ pub fn find<'a>(
     known: &[(Chain, usize)],
     observe: Observer,
 ) -> (Vec<Undoing<'a>>, Vec<(Chain, usize)>) {
-    let suspects = places::suspects(subject);
+    let suspects = places::suspects(subject, usize::MAX);
     if suspects.is_empty() && known.is_empty() {
         return Default::default();
     }

@@ -14,7 +14,7 @@ use super::code::Codes;
 use super::decision::Answer;
 use super::encoding::{self, Basis, Hints, Known, Region, disguised, wide};
 use super::ignoring;
-use super::mojibake::{self, Established, Subject};
+use super::mojibake::{self, Established};
 use super::obstacle::wide_or_obstacle;
 use super::policy::{Assumption, Policy};
 use super::survey::Doubt;
@@ -446,15 +446,8 @@ impl Verdict {
     /// The chains of mojibake that the head establishes.
     pub(super) fn established(&self) -> &Established {
         let find = |text: &[u8]| {
-            let sweep = &kernel::sweep(text, Depth::Suspects);
-            let subject = Subject {
-                text,
-                sweep,
-                format: self.structure().format,
-                field_ends: self.structure().field_ends(),
-                is_evidence: true,
-            };
-            mojibake::find(&subject, &Established::default(), &mut |_, _| {}).1
+            let structure = self.structure();
+            mojibake::establish(text, structure.format, structure.field_ends())
         };
         self.lazy
             .established
