@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use crate::corpus::Corpus;
 
-pub const KINDS: [&str; 22] = [
+pub const KINDS: [&str; 25] = [
     "minified.json",
     "utf-16-and-ascii-rows",
     "endless-word",
@@ -30,6 +30,9 @@ pub const KINDS: [&str; 22] = [
     "open-isolates",
     "stray-quotes.csv",
     "lossy-mojibake",
+    "doubtful-spaces",
+    "mojibake-amid-faults",
+    "java-nuls.json",
 ];
 
 /// The next part of such an input, which is `length` bytes long so far.
@@ -121,8 +124,24 @@ pub fn part(kind: &str, length: usize, corpus: &Corpus, random: &mut Rng) -> Opt
         "endless-faults" => return Some([english.as_bytes(), "é".as_bytes(), b"\x80"].concat()),
         "open-isolates" => english + "\u{2066}",
         "stray-quotes.csv" => ["\"", "a", "\n"][random.usize(..3)].into(),
-        // No chain fits a row exactly and no two rows are the same, so each gets the whole search.
+        // Each space may have been a byte, and the model weighs each guess.
         "lossy-mojibake" => format!("{english}Ã {}â€™\n", word("en")),
+        // These three were found by a random search for time and memory.
+        "doubtful-spaces" => english + ["Ã ", "Ã Ã ", "Ã \""][random.usize(..3)],
+        "mojibake-amid-faults" => {
+            let pieces: [&[u8]; 4] = ["Ð°".as_bytes(), b"\xe9", b"\n", english.as_bytes()];
+            return Some(pieces[random.usize(..4)].into());
+        }
+        "java-nuls.json" if length < 64 << 10 => english + "\n",
+        "java-nuls.json" => {
+            let pieces: [&[u8]; 4] = [
+                b"\xc0\x80",
+                "\u{fffd}".as_bytes(),
+                b"\n",
+                english.as_bytes(),
+            ];
+            return Some(pieces[random.usize(..4)].into());
+        }
         _ => return None,
     };
     Some(text.into())
