@@ -85,10 +85,13 @@ impl Account {
         let text = &self.undone.text;
         let outer = self.chain.steps().next();
         let is_carried = outer.is_some_and(|outer| outer.written != Encoding::UTF_8);
+        // Each of its leads is a letter from `À` to `ÿ`, or has a combining accent once it is decomposed.
+        let may_be_western = memchr::memchr2(0xc3, 0xcc, text.as_bytes()).is_some();
         // Only Western mojibake looks enough like nothing else to explain part of a text.
         let pages = match gate::pages(text.as_bytes()) {
             whole if is_carried => whole.shared_with(Pages::WESTERN),
-            whole => whole.with(Pages::WESTERN),
+            whole if may_be_western => whole.with(Pages::WESTERN),
+            whole => whole,
         };
         let fits = |child: &Self| {
             let Undone {
@@ -109,6 +112,7 @@ impl Account {
             .filter(fits)
             .collect();
         if outer.is_none()
+            && may_be_western
             && !children
                 .iter()
                 .any(|child| child.undone.is_exact() && child.chain.is_western())
