@@ -135,7 +135,10 @@ pub fn opening_labels(text: &[u8], format: Format) -> Vec<Label> {
 pub fn closing_labels(text: &[u8]) -> Vec<Label> {
     let tail = text.len().saturating_sub(LOCAL_VARIABLES);
     let mut labels = Vec::new();
-    if let Some(section) = memmem::rfind(&text[tail..], b"Local Variables:").map(|at| tail + at) {
+    if let Some(section) = memmem::find_iter(&text[tail..], b"Local Variables:")
+        .last()
+        .map(|at| tail + at)
+    {
         let key =
             memmem::find(&text[section..], b" coding:").map(|at| section + at + " coding:".len());
         labels.extend(key.and_then(|key| Label::at(text, key, Vocabulary::CodePages)));

@@ -66,6 +66,9 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
             .any(|c| matches!(c, '\u{1100}'..='\u{11ff}')),
         _ => false,
     };
+    if is_called_for {
+        return None;
+    }
     let replacement = match suspect.c {
         // A separator or an escape means something, even if not to a reader.
         '\0' | '\x0b' | '\x1b'..='\x1f' => None,
@@ -73,7 +76,7 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
         c if c.is_whitespace() => Some(" "),
         _ => Some(""),
     };
-    (!is_called_for).then(|| suspect.fault(Cause::Invisible(suspect.c), replacement))
+    Some(suspect.fault(Cause::Invisible(suspect.c), replacement))
 }
 
 /// A C1 control is nearly always that, and a soft hyphen or a no-break space is if it completes a misread lead byte.
@@ -284,34 +287,33 @@ fn space_is_typography(suspect: Suspect) -> bool {
                 .all(char::is_whitespace)
             || previous == '«';
     }
-    let word = suspect
-        .before()
-        .take(8)
-        .take_while(|c| !c.is_whitespace() && !"(\"'>,;".contains(*c))
-        .count();
     let leans_right = matches!(
         previous,
         '«' | '‹' | '§' | '№' | '©' | '–' | '—' | '.' | ':' | '°' | '%' | '“' | '\'' | '’'
     );
-    let is_short_word = (1..=2).contains(&word)
-        && previous.is_alphabetic()
-        && neighbours(suspect).any(|c| !c.is_ascii());
-    // A placeholder stands for the number that a unit follows.
-    let is_placeholder = previous == '}'
-        || matches!(next, '{' | '%')
-        || suspect
-            .before()
-            .take(32)
-            .take_while(char::is_ascii_graphic)
-            .any(|c| c == '%');
-    let is_punctuation = !next.is_ascii() && !next.is_alphanumeric() && !is_hidden(next);
-    let by_number = previous.is_numeric() || next.is_numeric() || is_placeholder;
+    let is_punctuation = || !next.is_ascii() && !next.is_alphanumeric() && !is_hidden(next);
     leans_left
         || leans_right
-        || is_short_word
-        || is_punctuation
-        || by_number
+        || previous.is_numeric()
+        || next.is_numeric()
+        || is_punctuation()
+        || is_by_a_placeholder(suspect)
+        || follows_a_short_word(suspect)
         || [previous, next].map(script).contains(&Script::Mongolian)
+}
+
+/// A placeholder stands for the number that a unit follows.
+fn is_by_a_placeholder(suspect: Suspect) -> bool {
+    let mut word = suspect.before().take(32).take_while(char::is_ascii_graphic);
+    suspect.previous() == '}' || matches!(suspect.next(), '{' | '%') || word.any(|c| c == '%')
+}
+
+fn follows_a_short_word(suspect: Suspect) -> bool {
+    let is_of_a_word = |c: &char| !c.is_whitespace() && !"(\"'>,;".contains(*c);
+    let length = suspect.before().take(3).take_while(is_of_a_word).count();
+    (1..=2).contains(&length)
+        && suspect.previous().is_alphabetic()
+        && neighbours(suspect).any(|c| !c.is_ascii())
 }
 
 /// One soft hyphen is a paste accident; a text that is hyphenated has them all over.
