@@ -26,7 +26,7 @@ macro_rules! pattern {
         let mut set = [false; 256];
         let mut byte = 0;
         while byte < set.len() {
-            set[byte] = matches!(Some(byte as u8), Some($bytes));
+            set[byte] = matches!(byte as u8, $bytes);
             byte += 1;
         }
         set
