@@ -2,14 +2,17 @@
 //!
 //! A NUL hints at a start, and a line feed that is not a whole unit at an end. The model decides each.
 
+mod cost;
+
 use std::ops::Range;
 
 use icu_properties::props::GeneralCategory;
 
 use crate::decode::{Encoding, sequences, utf8};
-use crate::model::{self, Bits};
+use crate::model::Bits;
 use crate::text::{has_noise, is_noise, kinds_of_noise, leading_nuls};
 use crate::unicode::properties::category;
+use cost::{narrow_cost, wide_cost};
 
 pub const WIDE: [Encoding; 4] = [
     Encoding::UTF_16LE,
@@ -339,46 +342,6 @@ fn cheapest(
         }
     }
     best.1
-}
-
-fn wide_cost(bytes: &[u8], encoding: Encoding) -> Bits {
-    let text = encoding.decode(bytes);
-    // Runs of NUL are no sign of wide text, though they take half as many characters.
-    model::cost(&text) + 12.0 * bytecount::count(&text, 0) as Bits
-}
-
-/// The cost as UTF-8 or as some legacy encoding, which is not worth ranking here.
-fn narrow_cost(bytes: &[u8]) -> Bits {
-    if bytes.is_empty() {
-        return 0.0;
-    }
-    // Several readings end at the same line, and ask for the same rest.
-    model::remembered((bytes, "as narrow text"), || narrow_cost_anew(bytes))
-}
-
-fn narrow_cost_anew(bytes: &[u8]) -> Bits {
-    // A rule of one sign is also a run of one wide character. It is no evidence for that.
-    let is_in_a_rule =
-        |at: usize| at >= 2 && bytes[at].is_ascii_graphic() && bytes[at - 2..at] == [bytes[at]; 2];
-    let bytes: Vec<u8> = (0..bytes.len())
-        .filter(|&at| !is_in_a_rule(at))
-        .map(|at| bytes[at])
-        .collect();
-    let bytes = &bytes[..];
-    if utf8::valid_but_for_its_end(
-        &bytes[bytes
-            .iter()
-            .take(3)
-            .take_while(|&&byte| utf8::is_continuation(byte))
-            .count()..],
-    ) {
-        return model::cost(bytes);
-    }
-    let masked: Vec<u8> = bytes
-        .iter()
-        .map(|&byte| if byte.is_ascii() { byte } else { b' ' })
-        .collect();
-    model::cost(&masked) + 6.0 * bytes.iter().filter(|byte| !byte.is_ascii()).count() as Bits
 }
 
 fn without_stray_cr(encoding: Encoding) -> Encoding {
