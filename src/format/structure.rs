@@ -6,8 +6,7 @@ use std::ops::Range;
 use super::json::{self, JsonPath, Segment};
 use super::table::{self, Dialect};
 use super::{Cell, Column, Format, code};
-use crate::kernel;
-use crate::kernel::AsciiSet;
+use crate::kernel::{self, AsciiSet};
 use crate::source::{Block, Table};
 use crate::text::{Ending, Endings, without_bom};
 

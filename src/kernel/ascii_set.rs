@@ -7,7 +7,7 @@ use super::validity::look_up;
 use super::window::CHUNK;
 
 /// Each low nibble has one entry, with a bit for each high nibble.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct AsciiSet([u8; 16]);
 
 impl AsciiSet {
@@ -38,6 +38,10 @@ impl AsciiSet {
             bytes = rest;
         }
         self
+    }
+
+    pub fn count(self) -> u32 {
+        u128::from_le_bytes(self.0).count_ones()
     }
 
     #[inline]

@@ -3,9 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::Marks;
-use super::validity::look_up;
 use super::window::CHUNK;
+use super::{AsciiSet, Marks};
 
 /// Calls `visit` with the place of each byte that is one of `wanted`, in order.
 #[inline]
@@ -62,30 +61,26 @@ pub fn marked_lines(bytes: &[u8], line_end: u8, marks: &Marks) -> usize {
     dispatch!(Level::new(), simd => count(simd, bytes, line_end, marks))
 }
 
-/// A set of bytes from `80` up. Each low nibble has one entry, with a bit for each high nibble.
+/// A set of bytes from `80` up, kept without their top bit.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct HighBytes([u8; 16]);
+pub struct HighBytes(AsciiSet);
 
 impl HighBytes {
-    const BITS: [u8; 16] = [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128];
-
     pub fn insert(&mut self, byte: u8) {
-        self.0[usize::from(byte & 15)] |= Self::BITS[usize::from(byte >> 4)];
+        self.0 = self.0.with(&[byte ^ 0x80]);
     }
 
     pub fn count(self) -> u32 {
-        u128::from_le_bytes(self.0).count_ones()
+        self.0.count()
     }
 
     /// The place of the first byte from `80` up that is not in this set.
     pub fn first_other(self, bytes: &[u8]) -> Option<usize> {
         #[inline(always)]
-        fn known_chunks<S: Simd>(simd: S, chunks: &[[u8; CHUNK]], set: [u8; 16]) -> usize {
+        fn known_chunks<S: Simd>(simd: S, chunks: &[[u8; CHUNK]], set: AsciiSet) -> usize {
             for (number, chunk) in chunks.iter().enumerate() {
                 let here = u8x64::from_slice(simd, chunk);
-                let others =
-                    look_up(simd, HighBytes::BITS, here >> 4) & !look_up(simd, set, here & 15);
-                if others.simd_ne(0).any_true() {
+                if here.simd_ge(0x80).to_bitmask() & !set.lanes(simd, here ^ 0x80) != 0 {
                     return number;
                 }
             }
@@ -93,8 +88,7 @@ impl HighBytes {
         }
         let start = CHUNK
             * dispatch!(Level::new(), simd => known_chunks(simd, bytes.as_chunks().0, self.0));
-        let is_other =
-            |&byte: &u8| Self::BITS[usize::from(byte >> 4)] & !self.0[usize::from(byte & 15)] != 0;
+        let is_other = |&byte: &u8| !byte.is_ascii() && !self.0.has(byte ^ 0x80);
         Some(start + bytes[start..].iter().position(is_other)?)
     }
 }
