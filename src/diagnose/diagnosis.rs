@@ -9,13 +9,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt};
-
 use super::cause::Cause;
 use super::code::{Code, Codes};
 use super::decoded::{Cursor, Decoded};
 use super::encoding::Region;
-use super::fault::{Fault, Kind, Repair, append};
+use super::fault::{Fault, Kinds, Repair, append};
 use super::ignoring::Ignored;
 use super::plain::Plain;
 use super::rules;
@@ -313,18 +311,13 @@ fn judge_draft(
         undone,
         verdict,
     );
-    // The nested form of each kind, by its address. The old kind is kept so that its address is not used again.
-    let mut nested: HashMap<*const Kind, [Arc<Kind>; 2]> = HashMap::new();
+    let mut kinds = Kinds::default();
     for fault in &mut faults {
         if undone.wrote(&fault.range)
             && let Some(Repair::Replace(replacement)) = &fault.kind.repair
         {
-            let [_, kind] = nested.entry(Arc::as_ptr(&fault.kind)).or_insert_with(|| {
-                let cause = fault.kind.cause.clone();
-                let repair = Some(Repair::Nested(replacement.clone()));
-                [Arc::clone(&fault.kind), Arc::new(Kind { cause, repair })]
-            });
-            fault.kind = Arc::clone(kind);
+            let nested = Repair::Nested(replacement.clone());
+            kinds.set_repair(fault, nested);
         }
         fault.range = undone.map_back(fault.range.clone());
     }

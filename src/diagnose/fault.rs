@@ -43,38 +43,55 @@ impl Kinds {
 
     #[inline]
     pub fn fault(&mut self, range: Range<usize>, cause: Cause, replacement: Option<&str>) -> Fault {
-        Fault::of_kind(range, self.kind(cause, replacement))
-    }
-
-    /// Gives `fault` another replacement.
-    pub fn respell(&mut self, fault: &mut Fault, replacement: &str) {
-        if fault.kind.replacement() != Some(replacement) {
-            fault.kind = self.kind(fault.kind.cause.clone(), Some(replacement));
-        }
-    }
-
-    #[inline]
-    fn kind(&mut self, cause: Cause, replacement: Option<&str>) -> Arc<Kind> {
         // Byte by byte, since `memcmp` is very slow for the empty string's address on some processors.
-        let is_same = |kind: &&Arc<Kind>| {
+        let is_same = |kind: &Kind| {
             kind.cause == cause
-                && match (kind.replacement(), replacement) {
-                    (Some(known), Some(new)) => known.bytes().eq(new.bytes()),
+                && match (&kind.repair, replacement) {
+                    (Some(Repair::Replace(known)), Some(new)) => known.bytes().eq(new.bytes()),
                     (known, new) => known.is_none() && new.is_none(),
                 }
         };
-        let last = self.recent.get(self.last).and_then(Option::as_ref);
-        if let Some(kind) = last.filter(is_same) {
-            return Arc::clone(kind);
+        let kind = self.find(&cause, replacement, is_same).unwrap_or_else(|| {
+            let repair = replacement.map(|replacement| Repair::Replace(replacement.into()));
+            self.keep(Kind { cause, repair })
+        });
+        Fault::of_kind(range, kind)
+    }
+
+    pub fn set_repair(&mut self, fault: &mut Fault, repair: Repair) {
+        if fault.kind.repair.as_ref() == Some(&repair) {
+            return;
         }
+        let wanted = Kind {
+            cause: fault.kind.cause.clone(),
+            repair: Some(repair),
+        };
+        let known = self.find(&wanted.cause, wanted.replacement(), |kind| *kind == wanted);
+        fault.kind = known.unwrap_or_else(|| self.keep(wanted));
+    }
+
+    /// A recent kind that `is_same` accepts. Either way, the slot for such a kind becomes the last one.
+    #[inline]
+    fn find(
+        &mut self,
+        cause: &Cause,
+        replacement: Option<&str>,
+        is_same: impl Fn(&Kind) -> bool,
+    ) -> Option<Arc<Kind>> {
+        let in_last_slot = |kinds: &Self| {
+            let kind = kinds.recent.get(kinds.last)?.as_ref()?;
+            is_same(kind).then(|| Arc::clone(kind))
+        };
+        in_last_slot(self).or_else(|| {
+            self.last = FixedState::default().hash_one((cause, replacement)) as usize % Self::SLOTS;
+            in_last_slot(self)
+        })
+    }
+
+    /// Keeps the `kind` that [`Self::find`] has just missed.
+    fn keep(&mut self, kind: Kind) -> Arc<Kind> {
         self.recent.resize(Self::SLOTS, None);
-        self.last = FixedState::default().hash_one((&cause, replacement)) as usize % Self::SLOTS;
-        let slot = &mut self.recent[self.last];
-        if let Some(kind) = slot.as_ref().filter(is_same) {
-            return Arc::clone(kind);
-        }
-        let repair = replacement.map(|replacement| Repair::Replace(replacement.into()));
-        Arc::clone(slot.insert(Arc::new(Kind { cause, repair })))
+        Arc::clone(self.recent[self.last].insert(Arc::new(kind)))
     }
 }
 

@@ -127,7 +127,7 @@ impl<'a> Plain<'a> {
             if let Some(Repair::Replace(plain)) = &fault.kind.repair {
                 let original = &self.written[fault.range.clone()];
                 let written = self.escapes.write(plain.clone(), original);
-                kinds.respell(fault, &written);
+                kinds.set_repair(fault, Repair::Replace(written));
             }
         }
     }
