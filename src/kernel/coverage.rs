@@ -1,12 +1,13 @@
 //! Which bytes of a text fit UTF-8 and which do not, and where its lines and words end.
 
 use std::hint::black_box;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::window::{STRIPE, Stripes};
-use super::{Marks, validity};
+use super::Marks;
+use super::window::{CHUNK, STRIPE, Stripes};
 
 pub struct Coverage {
     /// Each byte beyond ASCII.
@@ -16,19 +17,67 @@ pub struct Coverage {
     /// The other bytes beyond ASCII.
     pub broken: Marks,
     /// Each CR and LF.
-    pub line_ends: Marks,
+    line_ends: Marks,
     /// The bytes that part words in every encoding, since they cannot be the end of a multi-byte character.
     pub gaps: Marks,
     /// The gap after each word that has well-formed characters and no broken byte.
-    pub after_valid_words: Marks,
+    after_valid_words: Marks,
+    length: usize,
 }
 
-pub fn coverage(bytes: &[u8]) -> Coverage {
-    dispatch!(Level::new(), simd => pass(simd, bytes))
+/// A line without its ending, and how its bytes beyond ASCII fit UTF-8.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Line {
+    pub range: Range<usize>,
+    pub well_formed: usize,
+    pub broken: usize,
+    /// Some word of it has well-formed characters and no broken byte.
+    pub has_valid_word: bool,
+}
+
+impl Coverage {
+    /// Calls `visit` with each line that is not ASCII, in order.
+    #[inline]
+    pub fn for_each_line(&self, mut visit: impl FnMut(Line)) {
+        // The dispatch gives it the instruction that counts bits.
+        dispatch!(Level::new(), _simd => {
+            let mut line = Line::default();
+            let last = self.length / CHUNK;
+            for index in 0..=last {
+                let end_of_text = u64::from(index == last) << (self.length % CHUNK);
+                let mut ends = self.line_ends.word(index) | end_of_text;
+                let mut unread = u64::MAX;
+                loop {
+                    // Up to the next ending and with it, or all of them if there is none.
+                    let lanes = unread & (ends ^ ends.wrapping_sub(1));
+                    line.well_formed += (self.well_formed.word(index) & lanes).count_ones() as usize;
+                    line.broken += (self.broken.word(index) & lanes).count_ones() as usize;
+                    line.has_valid_word |= self.after_valid_words.word(index) & lanes != 0;
+                    if ends == 0 {
+                        break;
+                    }
+                    let end = index * CHUNK + ends.trailing_zeros() as usize;
+                    line.range.end = end;
+                    if line.well_formed + line.broken > 0 {
+                        visit(line);
+                    }
+                    line = Line::default();
+                    line.range.start = end + 1;
+                    unread &= !lanes;
+                    ends &= ends - 1;
+                }
+            }
+        })
+    }
+}
+
+/// `malformed` is from a sweep of `bytes`.
+pub fn coverage(bytes: &[u8], malformed: &Marks) -> Coverage {
+    dispatch!(Level::new(), simd => pass(simd, bytes, malformed))
 }
 
 #[inline(always)]
-fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
+fn pass<S: Simd>(simd: S, bytes: &[u8], malformed: &Marks) -> Coverage {
     let mut stripes = Stripes::new(bytes);
     let [
         mut high,
@@ -45,7 +94,8 @@ fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
         let stripe = stripes.get(number);
         for chunk in 0..stripe.chunks {
             let w = stripe.window(simd, chunk);
-            let leads = u128::from(validity::good_leads(w));
+            let index = number * STRIPE + chunk;
+            let leads = u128::from(w.at_least(0, 0xc0) & !malformed.word(index));
             let of_three = leads & u128::from(w.at_least(0, 0xe0));
             let of_four = leads & u128::from(w.at_least(0, 0xf0));
             let covered = carried | leads | leads << 1 | of_three << 2 | of_four << 3;
@@ -64,7 +114,6 @@ fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
             (after_broken, word_has_broken) =
                 words.carrying_add(beyond_ascii & !valid, word_has_broken);
 
-            let index = number * STRIPE + chunk;
             high[index] = beyond_ascii;
             well_formed[index] = valid;
             line_ends[index] = endings;
@@ -84,12 +133,14 @@ fn pass<S: Simd>(simd: S, bytes: &[u8]) -> Coverage {
         line_ends: Marks::new(line_ends),
         gaps: Marks::new(gaps),
         after_valid_words: Marks::new(after_valid_words),
+        length: bytes.len(),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::kernel::{Depth, sweep};
     use crate::testing::{awkward_bytes, seeded};
 
     #[test]
@@ -101,7 +152,7 @@ mod tests {
                 is_valid.extend(chunk.valid().bytes().map(|_| true));
                 is_valid.extend(chunk.invalid().iter().map(|_| false));
             }
-            let found = coverage(&bytes);
+            let found = coverage(&bytes, &sweep(&bytes, Depth::Validity).malformed);
             let high = || (0..bytes.len()).filter(|&at| !bytes[at].is_ascii());
             assert!(
                 high()
@@ -119,6 +170,19 @@ mod tests {
                     usize::from(is_valid)
                 );
                 word_start = gap + 1;
+            }
+
+            let mut lines = Vec::new();
+            found.for_each_line(|line| lines.push(line));
+            let expected = bytes.split(|byte| b"\r\n".contains(byte));
+            let texts = lines.iter().map(|line| &bytes[line.range.clone()]);
+            assert!(texts.eq(expected.filter(|line| !line.is_ascii())));
+            for line in lines {
+                let Range { start, end } = line.range;
+                assert_eq!(line.well_formed, found.well_formed.count_in(start..end));
+                assert_eq!(line.broken, found.broken.count_in(start..end));
+                let valid_words = found.after_valid_words.count_in(start..end + 1);
+                assert_eq!(line.has_valid_word, valid_words > 0);
             }
 
             let end = random.usize(..=bytes.len());

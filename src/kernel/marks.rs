@@ -23,6 +23,12 @@ impl Marks {
         &self.words
     }
 
+    /// The marks of the chunk with this number.
+    #[inline(always)]
+    pub(super) fn word(&self, index: usize) -> u64 {
+        self.words.get(index).copied().unwrap_or(0)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }

@@ -14,7 +14,7 @@ mod validity;
 mod window;
 
 pub use ascii_set::AsciiSet;
-pub use coverage::{Coverage, coverage};
+pub use coverage::{Coverage, Line, coverage};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 pub use marks::Marks;

@@ -47,57 +47,57 @@ pub fn look_up<S: Simd>(simd: S, table: [u8; 16], nibbles: u8x64<S>) -> u8x64<S>
     u8x64::block_splat(u8x16::load_array(simd, table)).swizzle_dyn_within_blocks(nibbles)
 }
 
+/// The kinds of bad pair that each lane has.
+#[inline(always)]
+fn bad_pairs<S: Simd>(simd: S, first: u8x64<S>, second: u8x64<S>) -> u8x64<S> {
+    look_up(simd, FIRST_HIGH, first >> 4)
+        & look_up(simd, FIRST_LOW, first & 15)
+        & look_up(simd, SECOND_HIGH, second >> 4)
+}
+
 /// Not zero in each lane where a malformed sequence shows.
 #[inline(always)]
 pub fn errors<S: Simd>(window: Window<S>) -> u8x64<S> {
-    let simd = window.simd;
-    let first = window.at(-1);
-    let second = window.at(0);
-    let pairs = look_up(simd, FIRST_HIGH, first >> 4)
-        & look_up(simd, FIRST_LOW, first & 15)
-        & look_up(simd, SECOND_HIGH, second >> 4);
+    let pairs = bad_pairs(window.simd, window.at(-1), window.at(0));
     let announced =
         window.at(-2).saturating_sub(0xe0 - 0x80) | window.at(-3).saturating_sub(0xf0 - 0x80);
     pairs ^ (announced & TWO_CONTINUATIONS)
 }
 
-/// The lanes where a well-formed character of several bytes starts.
+/// Not zero in each lane that has a lead from `least` up, and no continuation `distance` after it.
 #[inline(always)]
-pub fn good_leads<S: Simd>(w: Window<S>) -> u64 {
-    let one = w.within(1, 0x80, 0xbf);
-    let two = one & w.within(2, 0x80, 0xbf);
-    let three = two & w.within(3, 0x80, 0xbf);
-    let below_90 = w.below(1, 0x90);
-    let below_a0 = w.below(1, 0xa0);
-    let complete = w.within(0, 0xc2, 0xdf) & one
-        | w.within(0, 0xe0, 0xef) & two
-        | w.within(0, 0xf0, 0xf4) & three;
-    let out_of_range = w.is(0, 0xe0) & below_a0
-        | w.is(0, 0xed) & !below_a0
-        | w.is(0, 0xf0) & below_90
-        | w.is(0, 0xf4) & !below_90;
-    complete & !out_of_range
+fn lacks_continuation<S: Simd>(w: Window<S>, least: u8, distance: isize) -> u8x64<S> {
+    let is_other = (w.at(distance) & 0xc0) ^ 0x80;
+    is_other.min(w.at(0).saturating_sub(least - 1))
 }
 
 /// One bit for each malformed sequence that starts in the window, which lies at `start` of `bytes`.
 #[inline(always)]
-pub fn malformed<S: Simd>(window: Window<S>, bytes: &[u8], start: usize) -> u64 {
-    let w = window;
-    let one = w.within(1, 0x80, 0xbf);
-    let two = one & w.within(2, 0x80, 0xbf);
-    let bad_leads = w.at_least(0, 0xc0) & !good_leads(w);
+pub fn malformed<S: Simd>(w: Window<S>, bytes: &[u8], start: usize) -> u64 {
+    let flaws = bad_pairs(w.simd, w.at(0), w.at(1))
+        | lacks_continuation(w, 0xe0, 2)
+        | lacks_continuation(w, 0xf0, 3);
+    let bad_leads = w.at_least(0, 0xc0) & !flaws.simd_eq(0).to_bitmask();
 
+    let here = w.within(0, 0x80, 0xbf);
     let back_one = w.within(-1, 0x80, 0xbf);
     let back_two = w.within(-2, 0x80, 0xbf);
     let claimed = w.within(-1, 0xc0, 0xf7)
         | back_one & (w.within(-2, 0xe0, 0xf7) | back_two & w.within(-3, 0xf0, 0xf7));
-    let mut strays = w.within(0, 0x80, 0xbf) & !claimed;
+    let mut strays = here & !claimed;
 
     // The old five- and six-byte forms reach past the window. Their four or five continuations all look stray.
-    let in_a_row = w.within(0, 0x80, 0xbf) & (back_one & back_two | back_one & one | two);
+    let is_old_lead = |byte: &&u8| matches!(byte, 0xf8..=0xfd);
+    let just_before = &bytes[start.saturating_sub(5)..start];
+    let has_one_before = just_before.iter().filter(is_old_lead).count() > 0;
     let old_leads = w.within(0, 0xf8, 0xfd);
-    // The first five lanes are within reach of the chunk before.
-    let within_reach = (1..=5).fold(0b1_1111, |reach, distance| reach | old_leads << distance);
+    let within_reach = (1..=5).fold(0b1_1111 * u64::from(has_one_before), |reach, distance| {
+        reach | old_leads << distance
+    });
+    // What lies past the chunk is taken for continuations.
+    let one = !(!here >> 1);
+    let two = one & !(!here >> 2);
+    let in_a_row = back_one & back_two | back_one & one | two;
     let mut doubtful = strays & in_a_row & within_reach;
     while doubtful != 0 {
         let lane = doubtful.trailing_zeros() as usize;

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::legacy::{Hints, LegacyPage};
-use super::pieces::{Cutter, Piece, Shape};
+use super::pieces::{Piece, Pieces, Shape};
 use super::{Basis, Region};
 use crate::decode::Encoding;
 use crate::diagnose::decision::Answer;
@@ -19,6 +19,8 @@ const MOST_PAGES: usize = 4;
 const LOOKED_AT: usize = 64;
 /// A piece is judged by this much of its words.
 const JUDGED: usize = 120;
+/// If this much of them reads well, so does the piece.
+const GLIMPSED: usize = 30;
 /// Words of a language cost less than this for each byte.
 const USUAL_BITS: Bits = 6.5;
 /// A further page must be this sure, and save this much over those found so far.
@@ -42,26 +44,20 @@ pub struct Known<'a> {
 }
 
 pub fn establish(bytes: &[u8], malformed: &Marks, hints: Hints) -> Vec<Arc<LegacyPage>> {
-    find_pages(
-        bytes,
-        &Cutter::new(bytes, malformed).invalid_lines(),
-        Vec::new(),
-        hints,
-    )
+    find_pages(bytes, &Pieces::of(bytes, malformed), Vec::new(), hints)
 }
 
 /// The pieces of `bytes` that are in a legacy encoding.
 pub fn regions(bytes: &[u8], malformed: &Marks, known: Known) -> Vec<Region> {
-    let mut cutter = Cutter::new(bytes, malformed);
-    let invalid = cutter.invalid_lines();
+    let pieces = Pieces::of(bytes, malformed);
     let mut pages = known.pages.to_vec();
     if known.may_have_more {
-        pages = find_pages(bytes, &invalid, pages, known.hints);
+        pages = find_pages(bytes, &pieces, pages, known.hints);
     }
     if pages.is_empty() {
         return Vec::new();
     }
-    let pieces = cutter.with_valid_lines(invalid);
+    let pieces = pieces.all;
     let labels = labels(bytes, &pieces, &pages);
     let mut regions = Vec::new();
     let mut first = 0;
@@ -147,21 +143,22 @@ fn first_page(pool: &[&[u8]], hints: Hints) -> LegacyPage {
     LegacyPage::of(Sample::of(rest), hints)
 }
 
-/// `pages`, and those that `invalid` adds to them.
+/// `pages`, and those that `pieces` add to them.
 fn find_pages(
     bytes: &[u8],
-    invalid: &[Piece],
+    pieces: &Pieces,
     mut pages: Vec<Arc<LegacyPage>>,
     hints: Hints,
 ) -> Vec<Arc<LegacyPage>> {
     let of_shape = |shape: Shape| {
-        invalid
+        pieces
+            .all
             .iter()
             .filter(move |piece| piece.shape == shape)
             .map(|piece| &bytes[piece.range.clone()])
     };
     let mut pool: Vec<&[u8]> = of_shape(Shape::Foreign).collect();
-    if pool.is_empty() && pages.is_empty() && invalid.len() <= LOOKED_AT / 4 {
+    if pool.is_empty() && pages.is_empty() && pieces.in_invalid_lines <= LOOKED_AT / 4 {
         // A short legacy line can be nearly valid by chance.
         pool = of_shape(Shape::Damaged)
             .filter(|piece| piece.len() < 48)
@@ -192,7 +189,10 @@ fn find_pages(
     while pages.len() < MOST_PAGES {
         let reads_badly = |piece: &&[u8]| {
             let words = judged_part(piece);
-            least_cost(&words, &pages) > USUAL_BITS * words.len() as Bits
+            let start = &words[..words.len().min(GLIMPSED)];
+            let is_costly =
+                |part: &[u8]| least_cost(part, &pages) > USUAL_BITS * part.len() as Bits;
+            is_costly(start) && is_costly(&words)
         };
         let misfits: Vec<&[u8]> = looked_at().filter(reads_badly).collect();
         if misfits.iter().map(|piece| piece.len()).sum::<usize>() < 16 {

@@ -1,14 +1,15 @@
 //! Cuts narrow text into the pieces that may each have an encoding of their own: lines, or fields within a line.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::decode::utf8;
 use crate::format::FieldEnds;
-use crate::kernel::{self, Coverage, Marks};
+use crate::kernel::{self, Coverage, Line, Marks};
 use crate::text::{has_noise, is_noise, without_bom};
 
 /// A line that is valid UTF-8 with this many continuation bytes is UTF-8, whatever else it could be.
-pub const SURE_CONTINUATIONS: usize = 12;
+const SURE_CONTINUATIONS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Piece {
@@ -41,13 +42,23 @@ pub enum Shape {
     Noise,
 }
 
+/// The parts of a text that are not ASCII.
+#[derive(Default)]
+pub struct Pieces {
+    /// In order.
+    pub all: Vec<Piece>,
+    /// How many of them lie in lines that are not valid UTF-8.
+    pub in_invalid_lines: usize,
+}
+
 /// A text that is not all UTF-8.
-pub struct Cutter<'a> {
+struct Cutter<'a> {
     bytes: &'a [u8],
     coverage: Coverage,
     is_mostly_utf8: bool,
+    may_have_noise: bool,
     /// Which lead bytes its well-formed characters use, as far as that has been asked.
-    uses_lead: [Option<bool>; 256],
+    uses_lead: [OnceCell<bool>; 256],
 }
 
 /// Bytes of non-ASCII characters that are well formed, and bytes that are not.
@@ -58,101 +69,85 @@ struct Fit {
     is_cut: bool,
 }
 
-impl<'a> Cutter<'a> {
-    pub fn new(bytes: &'a [u8], malformed: &Marks) -> Self {
-        let coverage = kernel::coverage(bytes);
-        Self {
+impl Pieces {
+    /// `malformed` is from a sweep of `bytes`.
+    pub fn of(bytes: &[u8], malformed: &Marks) -> Self {
+        let coverage = kernel::coverage(bytes, malformed);
+        let cutter = Cutter {
             bytes,
             is_mostly_utf8: coverage.high.count() >= 4 * malformed.count(),
+            may_have_noise: has_noise(bytes),
             coverage,
-            uses_lead: [None; _],
-        }
-    }
-
-    #[inline]
-    fn line_around(&self, at: usize) -> Range<usize> {
-        let ends = &self.coverage.line_ends;
-        ends.last_before(at).map_or(0, |end| end + 1)
-            ..ends.first_from(at).unwrap_or(self.bytes.len())
-    }
-
-    /// The pieces of the lines that are not valid UTF-8, in order.
-    pub fn invalid_lines(&mut self) -> Vec<Piece> {
-        let mut pieces = Vec::new();
-        let mut at = 0;
-        let may_have_noise = has_noise(self.bytes);
-        let mut next_valid = self.next_valid(0);
-        while let Some(fault) = self.coverage.broken.first_from(at) {
-            let mut line = self.line_around(fault);
-            at = line.end;
-            // A byte order mark is UTF-8, whatever follows it.
-            line.start = line.end - without_bom(&self.bytes[line.clone()]).len();
-            if next_valid < line.start {
-                next_valid = self.next_valid(line.start);
-            }
-            if may_have_noise && is_noisy_line(&self.bytes[line.clone()]) {
-                pieces.push(Piece::line(line, Shape::Noise));
-            } else if !self.is_mostly_utf8 && next_valid >= line.end {
-                pieces.push(Piece::line(line, Shape::Foreign));
+            uses_lead: [const { OnceCell::new() }; _],
+        };
+        let mut pieces = Self::default();
+        cutter.coverage.for_each_line(|line| {
+            if line.broken == 0 {
+                pieces.all.push(cutter.valid_line(line));
             } else {
-                self.cut_line(line, &mut pieces);
+                pieces.add_invalid(line, &cutter);
             }
-        }
+        });
         pieces
     }
 
-    /// The first byte of a well-formed character from `at` on, or else the end.
+    #[inline(always)]
+    fn add_invalid(&mut self, mut line: Line, cutter: &Cutter) {
+        // A byte order mark is UTF-8, whatever follows it.
+        let text = without_bom(&cutter.bytes[line.range.clone()]);
+        if text.len() < line.range.len() {
+            let mark = line.range.start..line.range.end - text.len();
+            line.range.start = mark.end;
+            line.well_formed -= mark.len();
+            self.all.push(Piece::line(mark, Shape::Valid));
+        }
+        let before = self.all.len();
+        if cutter.may_have_noise && is_noisy_line(text) {
+            self.all.push(Piece::line(line.range, Shape::Noise));
+        } else if !cutter.is_mostly_utf8 && (!line.has_valid_word || line.well_formed == 0) {
+            let shape = Shape::of_invalid(line.well_formed, line.broken);
+            self.all.push(Piece::line(line.range, shape));
+        } else {
+            cutter.cut_line(line.range, &mut self.all);
+        }
+        self.in_invalid_lines += self.all.len() - before;
+    }
+}
+
+impl Shape {
+    /// By how many bytes beyond ASCII are valid, and how many are not.
+    fn of_invalid(valid: usize, invalid: usize) -> Self {
+        if valid >= 3 * invalid {
+            Self::Damaged
+        } else {
+            Self::Foreign
+        }
+    }
+}
+
+impl Cutter<'_> {
     #[inline]
-    fn next_valid(&self, at: usize) -> usize {
-        let next = self.coverage.well_formed.first_from(at);
-        next.unwrap_or(self.bytes.len())
-    }
-
-    /// `invalid` and the valid non-ASCII lines between them, in order.
-    pub fn with_valid_lines(&self, invalid: Vec<Piece>) -> Vec<Piece> {
-        let mut next_valid = self.next_valid(0);
-        if next_valid == self.bytes.len() {
-            return invalid;
-        }
-        let mut pieces = Vec::with_capacity(invalid.len());
-        for next in invalid.into_iter().map(Some).chain([None]) {
-            let end = next
-                .as_ref()
-                .map_or(self.bytes.len(), |piece| piece.range.start);
-            while next_valid < end {
-                let mut line = self.line_around(next_valid);
-                line.end = line.end.min(end);
-                next_valid = self.next_valid(line.end);
-                let continuations = line.len() - bytecount::num_chars(&self.bytes[line.clone()]);
-                let shape = if continuations >= SURE_CONTINUATIONS {
-                    Shape::SurelyUtf8
-                } else {
-                    Shape::Valid
-                };
-                pieces.push(Piece::line(line, shape));
-            }
-            if let Some(piece) = next {
-                if next_valid < piece.range.end {
-                    next_valid = self.next_valid(piece.range.end);
-                }
-                pieces.push(piece);
-            }
-        }
-        pieces
+    fn valid_line(&self, line: Line) -> Piece {
+        let text = &self.bytes[line.range.clone()];
+        // At least half of each character is continuation bytes.
+        let is_sure = line.well_formed >= 2 * SURE_CONTINUATIONS
+            || line.well_formed > SURE_CONTINUATIONS
+                && text.len() - bytecount::num_chars(text) >= SURE_CONTINUATIONS;
+        let shape = if is_sure {
+            Shape::SurelyUtf8
+        } else {
+            Shape::Valid
+        };
+        Piece::line(line.range, shape)
     }
 
     /// Adds one piece for each run of valid or of invalid words.
-    fn cut_line(&mut self, line: Range<usize>, pieces: &mut Vec<Piece>) {
+    fn cut_line(&self, line: Range<usize>, pieces: &mut Vec<Piece>) {
         let mut close = |range: Range<usize>, fit: Fit| {
-            let shape = match fit {
-                Fit {
-                    invalid: 0,
-                    is_cut: true,
-                    ..
-                } if range == line => Shape::SurelyUtf8,
-                Fit { invalid: 0, .. } => Shape::Valid,
-                Fit { valid, invalid, .. } if valid >= 3 * invalid => Shape::Damaged,
-                _ => Shape::Foreign,
+            let shape = match fit.invalid {
+                0 if fit.is_cut && range == line => Shape::SurelyUtf8,
+                0 => Shape::Valid,
+                invalid => Shape::of_invalid(fit.valid, invalid),
             };
             pieces.push(Piece {
                 starts_line: range.start == line.start,
@@ -160,13 +155,6 @@ impl<'a> Cutter<'a> {
                 shape,
             });
         };
-        let valid_words = self
-            .coverage
-            .after_valid_words
-            .count_in(line.start..line.end + 1);
-        if valid_words == 0 && !self.is_mostly_utf8 {
-            return close(line.clone(), self.fit_of(line.clone(), line.end));
-        }
         let mut start = line.start;
         let mut run = Fit::default();
         let mut at = line.start;
@@ -201,7 +189,7 @@ impl<'a> Cutter<'a> {
     }
 
     #[inline]
-    fn fit_of(&mut self, word: Range<usize>, line_end: usize) -> Fit {
+    fn fit_of(&self, word: Range<usize>, line_end: usize) -> Fit {
         let mut fit = Fit {
             valid: self.coverage.well_formed.count_in(word.clone()),
             invalid: self.coverage.broken.count_in(word.clone()),
@@ -226,7 +214,7 @@ impl<'a> Cutter<'a> {
 
     /// The length of the start of one of the text's own characters at `at`, if its field ends there. That is what a
     /// byte limit leaves.
-    fn cut_short(&mut self, at: usize, line_end: usize) -> Option<usize> {
+    fn cut_short(&self, at: usize, line_end: usize) -> Option<usize> {
         let bytes = self.bytes;
         let lead = Some(bytes[at]).filter(|&lead| lead >= 0xc2)?;
         let rest = &bytes[at..line_end];
@@ -238,7 +226,7 @@ impl<'a> Cutter<'a> {
             || memchr::memchr_iter(lead, bytes).any(|at| utf8::char_at(bytes, at).is_some());
         let is_cut = length < lead.leading_ones() as usize
             && ends_field
-            && *self.uses_lead[usize::from(lead)].get_or_insert_with(is_used);
+            && *self.uses_lead[usize::from(lead)].get_or_init(is_used);
         is_cut.then_some(length)
     }
 }
