@@ -1,10 +1,12 @@
 //! Decoding whole stretches to UTF-8, at speed. The result agrees with [`sequences`], sequence for sequence.
 
+use std::sync::OnceLock;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u8x64, u16x16};
 
-use super::encoding::HighHalf;
-use super::pairs::Pairs;
+use super::catalog::ROW_COUNT;
+use super::pairs::{KnownPairs, Pairs};
 use super::{ByteOrder, Encoding, Scheme, Sequence, Value, sequences, wide};
 
 /// Stands in decoded text for one malformed sequence of another encoding. It is malformed UTF-8, one column wide.
@@ -14,19 +16,29 @@ impl Encoding {
     /// Appends `bytes` to `out` as UTF-8, with a [`PLACEHOLDER`] for each malformed sequence.
     /// UTF-8 itself is copied as it is, faults and all.
     pub(crate) fn decode_into(self, bytes: &[u8], out: &mut Vec<u8>) {
-        match (self.scheme(), self.high_half()) {
-            (Scheme::Utf8, _) => out.extend_from_slice(bytes),
-            (_, Some(high_half)) => single_byte(bytes, high_half, out),
-            (Scheme::Utf16(order), _) => {
+        match self.scheme() {
+            Scheme::Utf8 => out.extend_from_slice(bytes),
+            Scheme::SingleByte(_) => single_byte(bytes, self.table(), out),
+            Scheme::Ebcdic(_) => look_up_each(bytes, self.table(), out),
+            Scheme::Utf16(order) => {
                 dispatch!(Level::new(), simd => utf16(simd, bytes, order, out))
             }
-            (Scheme::Ebcdic(table), _) => ebcdic(bytes, table, out),
-            (Scheme::MultiByte(library), _) => {
-                let pairs = Pairs::of(self, library);
-                dispatch!(Level::new(), simd => multi_byte(simd, bytes, pairs, out))
-            }
+            Scheme::MultiByte(library) => multi_byte(bytes, Pairs::of(self, library), out),
             _ => sequences(bytes, self).for_each(|sequence| push(sequence.value, out)),
         }
+    }
+
+    /// What each byte is by itself.
+    fn table(self) -> &'static Table {
+        static TABLES: [OnceLock<Box<Table>>; ROW_COUNT] = [const { OnceLock::new() }; _];
+        let read = |byte: usize| {
+            pack(
+                sequences(&[byte as u8], self)
+                    .next()
+                    .and_then(|only| only.char()),
+            )
+        };
+        TABLES[self.row()].get_or_init(|| Box::new(std::array::from_fn(read)))
     }
 
     pub(crate) fn decode(self, bytes: &[u8]) -> Vec<u8> {
@@ -62,6 +74,7 @@ fn push(value: Value, out: &mut Vec<u8>) {
 
 /// Up to three bytes of UTF-8 and their count, so that a character is one store with no branch.
 pub(super) type Packed = [u8; 4];
+type Table = [Packed; 256];
 
 #[inline]
 pub(super) fn pack(c: Option<char>) -> Packed {
@@ -79,133 +92,152 @@ fn push_packed(packed: Packed, out: &mut Vec<u8>) {
     out.truncate(length);
 }
 
-/// Copies the ASCII that `bytes` start with, and gives the rest.
-#[inline(always)]
-fn copy_ascii<'a, S: Simd>(simd: S, mut bytes: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
-    while let Some(group) = bytes.first_chunk::<64>() {
-        let high = u8x64::load_array_ref(simd, group).simd_ge(0x80);
-        let length = high.to_bitmask().trailing_zeros() as usize;
-        // A copy of a fixed size needs no call.
-        let end = out.len() + length;
-        out.extend_from_slice(group);
-        out.truncate(end);
-        bytes = &bytes[length..];
-        if length < group.len() {
-            return bytes;
-        }
-    }
-    while let [ascii @ ..0x80, rest @ ..] = bytes {
-        out.push(*ascii);
-        bytes = rest;
-    }
-    bytes
+/// The bytes that are decoded at once. As many again must follow, so that all copies are of one size and need no call.
+const GROUP: usize = 64;
+type Window = [u8; 2 * GROUP];
+
+/// The text of one group. Its length is a byte, so that no store needs a check.
+struct Spelt {
+    text: [u8; 256 + GROUP],
+    length: u8,
 }
 
-#[inline(always)]
-fn multi_byte<S: Simd>(simd: S, mut bytes: &[u8], pairs: Pairs, out: &mut Vec<u8>) {
-    out.reserve(bytes.len() + bytes.len() / 2 + 4);
-    loop {
-        while let Some((length, packed)) = pairs.packed(bytes) {
-            push_packed(packed, out);
-            // A fixed step lets the next lookup start before this one is done.
-            if length == 1 {
-                bytes = &bytes[1..];
+impl Spelt {
+    const EMPTY: Self = Self {
+        text: [0; _],
+        length: 0,
+    };
+
+    #[inline(always)]
+    fn push(&mut self, packed: Packed) {
+        self.text[usize::from(self.length)..][..4].copy_from_slice(&packed);
+        self.length = self.length.wrapping_add(packed[3]);
+    }
+
+    /// Adds a group that is ASCII but for characters of `WIDTH` bytes at `starts`, which `read` gives by their place.
+    /// `USUAL` is the most ASCII that lies between two of them as a rule.
+    #[inline(always)]
+    fn push_group<const WIDTH: usize, const USUAL: usize>(
+        &mut self,
+        window: &Window,
+        mut starts: u64,
+        mut read: impl FnMut(usize) -> Packed,
+    ) {
+        let mut from = 0;
+        while from < GROUP {
+            let at = starts.trailing_zeros() as usize;
+            let room = &mut self.text[usize::from(self.length)..];
+            room[..USUAL].copy_from_slice(&window[from..][..USUAL]);
+            if at - from > USUAL {
+                room[..GROUP].copy_from_slice(&window[from..][..GROUP]);
+            }
+            self.length = self.length.wrapping_add((at - from) as u8);
+            if starts == 0 {
                 break;
             }
-            bytes = &bytes[2..];
+            self.push(read(at));
+            from = at + WIDTH;
+            starts &= starts - 1;
         }
-        match bytes.first() {
-            None => return,
-            Some(..0x80) => bytes = copy_ascii(simd, bytes, out),
-            Some(_) if pairs.packed(bytes).is_some() => {}
-            Some(_) => {
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, out: &mut Vec<u8>) {
+        let end = out.len() + usize::from(std::mem::take(&mut self.length));
+        out.extend_from_slice(&self.text[..3 * GROUP]);
+        out.truncate(end);
+    }
+}
+
+/// A bit for each byte of the window's group that is beyond ASCII.
+#[inline(always)]
+fn high_bytes<S: Simd>(simd: S, window: &Window) -> u64 {
+    u8x64::from_slice(simd, &window[..GROUP])
+        .simd_ge(0x80)
+        .to_bitmask()
+}
+
+fn multi_byte(mut bytes: &[u8], pairs: Pairs, out: &mut Vec<u8>) {
+    out.reserve(bytes.len() + bytes.len() / 2 + 4);
+    while !bytes.is_empty() {
+        if bytes.len() >= size_of::<Window>() {
+            bytes = dispatch!(Level::new(), simd => known_pairs(simd, bytes, pairs, out));
+        }
+        let stop = bytes.len().saturating_sub(GROUP);
+        while bytes.len() > stop {
+            let length = if bytes[0].is_ascii() {
+                out.push(bytes[0]);
+                1
+            } else if let Some((length, packed)) = pairs.packed(bytes) {
+                push_packed(packed, out);
+                length
+            } else {
                 let (length, value) = pairs.first(bytes);
                 push(value, out);
-                bytes = &bytes[length..];
-            }
+                length
+            };
+            bytes = &bytes[length..];
         }
     }
 }
 
-fn single_byte(bytes: &[u8], high_half: &HighHalf, out: &mut Vec<u8>) {
-    /// Less is not worth making a table for.
-    const LONG: usize = 256;
-    let packed = |byte: u8| match byte {
-        ..0x80 => [byte, 0, 0, 1],
-        _ => pack(high_half[usize::from(byte & 0x7f)]),
-    };
-    let mut rest = bytes;
-    if bytes.len() >= LONG {
-        let table = std::array::from_fn(|byte| packed(byte as u8));
-        out.reserve(bytes.len() + bytes.len() / 4);
-        rest = dispatch!(Level::new(), simd => by_table(simd, bytes, &table, out));
-    }
-    out.reserve(2 * rest.len() + 4);
-    for &byte in rest {
-        push_packed(packed(byte), out);
-    }
-}
-
-/// Decodes all but the last few `bytes`, which it gives.
+/// Decodes groups for as long as they have only ASCII and pairs that were met before, and gives the rest.
 #[inline(always)]
-fn by_table<'a, S: Simd>(
+fn known_pairs<'a, S: Simd>(
     simd: S,
     mut bytes: &'a [u8],
-    table: &[Packed; 256],
+    pairs: Pairs,
     out: &mut Vec<u8>,
 ) -> &'a [u8] {
-    /// With more letters beyond ASCII than this in a group, it is quicker to look each byte up.
-    const SPARSE: u32 = 10;
-    while let Some(window) = bytes.first_chunk::<128>() {
-        let mut high = u8x64::from_slice(simd, &window[..64])
-            .simd_ge(0x80)
-            .to_bitmask();
-        bytes = &bytes[64..];
-        if high.count_ones() > SPARSE {
-            for group in window[..64].as_chunks().0 {
-                extend_packed(group, table, out);
-            }
-            continue;
+    const EVEN: u64 = 0x5555_5555_5555_5555;
+    let mut spelt = Spelt::EMPTY;
+    while let Some(window) = bytes.first_chunk() {
+        // Every other byte of a run of high ones is a lead. Adding a run's first bit clears that run.
+        let high = high_bytes(simd, window);
+        let odd_runs = high & high.wrapping_add(high & !(high << 1) & EVEN);
+        let leads = high & (odd_runs ^ EVEN);
+        let mut known = KnownPairs::in_table(pairs);
+        spelt.push_group::<2, 16>(window, leads, |at| known.read([window[at], window[at + 1]]));
+        if !known.were_all() {
+            break;
         }
-        let mut start = 0;
-        loop {
-            let at = high.trailing_zeros() as usize;
-            // A copy of a fixed size needs no call.
-            let end = out.len() + at - start;
-            out.extend_from_slice(&window[start..][..64]);
-            out.truncate(end);
-            if high == 0 {
-                break;
-            }
-            push_packed(table[usize::from(window[at])], out);
-            start = at + 1;
-            high &= high - 1;
-        }
+        spelt.move_to(out);
+        bytes = &bytes[GROUP + (leads >> (GROUP - 1)) as usize..];
     }
     bytes
 }
 
-fn ebcdic(bytes: &[u8], table: &super::ebcdic::Table, out: &mut Vec<u8>) {
-    let (groups, tail) = bytes.as_chunks::<16>();
-    let packed = table.map(|c| pack(Some(c)));
-    groups
-        .iter()
-        .for_each(|group| extend_packed(group, &packed, out));
-    tail.iter()
-        .for_each(|&byte| push(Value::Char(table[usize::from(byte)]), out));
+fn single_byte(mut bytes: &[u8], table: &Table, out: &mut Vec<u8>) {
+    /// With more letters beyond ASCII than this in a group, it is quicker to look each byte up.
+    const SPARSE: u32 = 16;
+    if bytes.len() >= size_of::<Window>() {
+        out.reserve(bytes.len() + bytes.len() / 4);
+        dispatch!(Level::new(), simd => {
+            let mut spelt = Spelt::EMPTY;
+            while let Some(window) = bytes.first_chunk() {
+                let high = high_bytes(simd, window);
+                let read = |at: usize| table[usize::from(window[at])];
+                if high.count_ones() > SPARSE {
+                    (0..GROUP).for_each(|at| spelt.push(read(at)));
+                } else {
+                    spelt.push_group::<1, GROUP>(window, high, read);
+                }
+                spelt.move_to(out);
+                bytes = &bytes[GROUP..];
+            }
+        });
+    }
+    look_up_each(bytes, table, out);
 }
 
-#[inline(always)]
-fn extend_packed(group: &[u8; 16], table: &[Packed; 256], out: &mut Vec<u8>) {
-    let start = out.len();
-    out.extend_from_slice(&[0; 68]);
-    let room = &mut out[start..start + 68];
-    let mut length = 0;
-    for packed in group.iter().map(|&byte| table[usize::from(byte)]) {
-        room[length & 63..][..4].copy_from_slice(&packed);
-        length += usize::from(packed[3]);
+fn look_up_each(bytes: &[u8], table: &Table, out: &mut Vec<u8>) {
+    let mut spelt = Spelt::EMPTY;
+    for group in bytes.chunks(GROUP) {
+        for &byte in group {
+            spelt.push(table[usize::from(byte)]);
+        }
+        out.extend_from_slice(&spelt.text[..std::mem::take(&mut spelt.length).into()]);
     }
-    out.truncate(start + length);
 }
 
 /// Fills the lanes of a packed character that it does not use. It is never part of UTF-8.

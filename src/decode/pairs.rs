@@ -14,8 +14,8 @@ static TABLES: [Table; ROW_COUNT] = [const { [const { AtomicU32::new(UNKNOWN) };
 const UNKNOWN: u32 = 0;
 /// The pair starts a longer sequence, or gives more than three bytes of UTF-8.
 const TOO_LONG: u32 = 1;
-/// Set in a packed character's length if it takes only the pair's first byte.
-const ONE_BYTE: u32 = 1 << 31;
+/// Set in a packed character's length if it takes both bytes of the pair.
+const BOTH_BYTES: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub struct Pairs {
@@ -43,14 +43,14 @@ impl Pairs {
             UNKNOWN => self.learn([lead, trail], entry),
             known => known,
         };
-        let length = if known & ONE_BYTE == 0 { 2 } else { 1 };
-        (known != TOO_LONG).then_some((length, (known & !ONE_BYTE).to_le_bytes()))
+        let length = if known & BOTH_BYTES == 0 { 1 } else { 2 };
+        (known != TOO_LONG).then_some((length, (known & !BOTH_BYTES).to_le_bytes()))
     }
 
     #[cold]
     fn learn(self, pair: [u8; 2], entry: &AtomicU32) -> u32 {
         let (length, value) = legacy::first_multi_byte(&pair, self.library);
-        let flag = if length == 1 { ONE_BYTE } else { 0 };
+        let flag = if length == 1 { 0 } else { BOTH_BYTES };
         let known = match value {
             Value::Char(c @ ..='\u{ffff}') => u32::from_le_bytes(pack(Some(c))) | flag,
             _ if value == Malformed::InvalidByte.bare() => u32::from_le_bytes(pack(None)) | flag,
@@ -68,6 +68,37 @@ impl Pairs {
             Some((length, packed)) => (length, utf8::first(&packed).1),
             None => legacy::first_multi_byte(bytes, self.library),
         }
+    }
+}
+
+/// Reads pairs with no branch, and says afterwards whether that was right.
+pub struct KnownPairs {
+    table: &'static Table,
+    /// The bits that all entries so far have.
+    common: u32,
+}
+
+impl KnownPairs {
+    #[inline(always)]
+    pub fn in_table(pairs: Pairs) -> Self {
+        Self {
+            table: pairs.table,
+            common: u32::MAX,
+        }
+    }
+
+    #[inline(always)]
+    pub fn read(&mut self, pair: [u8; 2]) -> Packed {
+        let index = usize::from(u16::from_be_bytes(pair)) % self.table.len();
+        let entry = self.table[index].load(Ordering::Relaxed);
+        self.common &= entry;
+        (entry & !BOTH_BYTES).to_le_bytes()
+    }
+
+    /// Whether each pair had been met before, and is one whole sequence.
+    #[inline(always)]
+    pub fn were_all(&self) -> bool {
+        self.common & BOTH_BYTES != 0
     }
 }
 

@@ -177,7 +177,17 @@ fn sequences_tile_and_are_found_from_any_offset() {
 fn bulk_decoding_agrees_with_sequences() {
     for encoding in every_encoding().skip(1) {
         seeded(30, |random| {
-            let bytes = awkward_bytes(random, 300);
+            // Long stretches that are well formed take ways of their own.
+            let letters: Vec<char> = "é中文あ한яא".chars().collect();
+            let [ascii, others] = [(); 2].map(|()| random.usize(1..40));
+            let mut character = || match random.usize(..ascii + others) {
+                draw if draw < ascii => random.char(' '..'~'),
+                _ => letters[random.usize(..letters.len())],
+            };
+            let sound = (0..400).filter_map(|_| encoding.encode(&character().to_string()));
+            let mut bytes: Vec<u8> = sound.flatten().collect();
+            let at = random.usize(..=bytes.len());
+            bytes.splice(at..at, awkward_bytes(random, 300));
             let spell = |sequence: Sequence| match sequence.malformation() {
                 Some(_) => vec![PLACEHOLDER],
                 None => String::from_iter(sequence.chars()).into_bytes(),
