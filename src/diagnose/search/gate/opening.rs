@@ -75,7 +75,7 @@ fn ways_second(c: char) -> u64 {
     }
     let way = |page: Page| match page.origin(c) {
         Some((0x80..=0xbf, _)) => 1 << page.index(),
-        Some((..0x80 | 0xc2..=0xf4, _)) => 1 << (page.index() + WHOLE),
+        Some((..0x80, _) | (0xc2..=0xf4, None | Some(0x80..=0xbf))) => 1 << (page.index() + WHOLE),
         _ => 0,
     };
     single_byte | Page::MULTI_BYTE.map(way).iter().sum::<u64>()
