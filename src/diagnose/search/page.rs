@@ -1,5 +1,6 @@
 //! The legacy encodings that the search tries, and the bytes that each character came from.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU16, Ordering};
 
@@ -66,6 +67,7 @@ static ORIGINS: [[AtomicU16; 0x1_0000]; PAGES.len()] =
     [const { [const { AtomicU16::new(UNKNOWN) }; _] }; _];
 const UNKNOWN: u16 = 0;
 const LACKING: u16 = 1;
+const ONLY_IN_MULTI_BYTE: Range<char> = '\u{2700}'..'\u{f800}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Page(usize);
@@ -176,6 +178,10 @@ impl Page {
         if c.is_ascii() {
             return Some((c as u8, None));
         }
+        // This keeps the tables of the single-byte pages from filling with all that they lack.
+        if !self.is_multi_byte() && ONLY_IN_MULTI_BYTE.contains(&c) {
+            return None;
+        }
         let entry = ORIGINS[self.0].get(c as usize)?;
         let mut known = entry.load(Ordering::Relaxed);
         if known == UNKNOWN {
@@ -229,6 +235,10 @@ mod tests {
                 page.is_multi_byte(),
                 !page.encoding().is_single_byte(),
                 "{page:?}"
+            );
+            assert!(
+                page.high_bytes()
+                    .all(|(byte, c)| page.origin(c) == Some((byte, None)))
             );
         }
         let names = [Page::WESTERN, Page::MAC, Page::SHIFT_JIS].map(|page| page.encoding().name());
