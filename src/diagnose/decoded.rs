@@ -21,8 +21,8 @@ pub struct Decoded {
     /// It starts within a binary span, and ends within one.
     pub starts_in_binary: bool,
     pub ends_in_binary: bool,
-    /// The text, where that is not the block's bytes.
-    rewritten: Option<Vec<u8>>,
+    /// A block that has [`Self::text`] for its bytes. It is the source's own, unless that had to be rewritten.
+    pub as_utf8: Arc<Block>,
     entry: OnceLock<State>,
     spellings: OnceLock<Marks>,
     /// Places in the text with their offsets, from which a walk can start.
@@ -76,6 +76,10 @@ impl Decoded {
         if rewritten.is_some() || first_depth != depth {
             sweep = kernel::sweep(rewritten.as_deref().unwrap_or(block.bytes()), depth);
         }
+        let as_utf8 = match rewritten {
+            Some(text) => Arc::new(block.with_bytes(text)),
+            None => Arc::clone(block),
+        };
         Self {
             block: Arc::clone(block),
             stage,
@@ -85,7 +89,7 @@ impl Decoded {
             ends_in_binary: spans
                 .last()
                 .is_some_and(|last| last.end == block.range.len()),
-            rewritten,
+            as_utf8,
             entry: OnceLock::new(),
             spellings: OnceLock::new(),
             waypoints: OnceLock::new(),
@@ -114,7 +118,7 @@ impl Decoded {
             sweep: self.sweep.clone(),
             starts_in_binary: false,
             ends_in_binary: false,
-            rewritten: None,
+            as_utf8: Arc::clone(block),
             entry: self.entry.clone(),
             spellings: OnceLock::new(),
             waypoints: OnceLock::new(),
@@ -142,7 +146,7 @@ impl Decoded {
     /// and binary spans are masked.
     #[inline]
     pub fn text(&self) -> &[u8] {
-        self.rewritten.as_deref().unwrap_or(self.block.bytes())
+        self.as_utf8.bytes()
     }
 
     /// The places in the text where ASCII may spell another character.
@@ -254,10 +258,19 @@ fn decoded_length(sequence: &Sequence) -> usize {
 /// The length of `from` up to its last line feed, and that of as many lines of `to`.
 fn same_lines(from: &[u8], to: &[u8]) -> Option<(usize, usize)> {
     let length = memchr::memrchr(b'\n', from)? + 1;
-    Some((
-        length,
-        memchr::memchr_iter(b'\n', to).nth(bytecount::count(from, b'\n') - 1)? + 1,
-    ))
+    let mut lines = bytecount::count(from, b'\n');
+    let mut start = 0;
+    // Counting is far quicker than finding each.
+    for part in to.chunks(1024) {
+        let own = bytecount::count(part, b'\n');
+        if lines <= own {
+            let end = memchr::memchr_iter(b'\n', part).nth(lines - 1)?;
+            return Some((length, start + end + 1));
+        }
+        lines -= own;
+        start += part.len();
+    }
+    None
 }
 
 impl<'a> Walk<'a> {

@@ -68,11 +68,13 @@ impl Repaired {
             false => plan.accepts(code, tracer.source_of(at).start),
         };
         let patch = Patch::new(last, verdict, plan, accepts);
-        if patch.changes.is_empty() && std::ptr::eq(decoded.text(), decoded.block.bytes()) {
-            return false;
-        }
-        let output = patch.changes.apply(decoded.text());
-        if output == decoded.block.bytes() {
+        let block = if patch.changes.is_empty() {
+            Arc::clone(&decoded.as_utf8)
+        } else {
+            let output = patch.changes.apply(decoded.text());
+            Arc::new(decoded.block.with_bytes(output))
+        };
+        if Arc::ptr_eq(&block, &decoded.block) || block.bytes() == decoded.block.bytes() {
             return false;
         }
 
@@ -86,11 +88,6 @@ impl Repaired {
             .chain(patch.lossy)
             .map(|range| patch.changes.map(range))
             .collect();
-        let block = Arc::new(Block {
-            offset: decoded.block.offset,
-            is_last: decoded.block.is_last,
-            ..Block::whole(output)
-        });
         let own_verdict = block
             .is_whole()
             .then(|| Verdict::new(Arc::clone(&block), policy_for_output(verdict)));

@@ -23,6 +23,15 @@ impl Block {
         }
     }
 
+    /// Other `bytes` in its place.
+    pub fn with_bytes(&self, bytes: Vec<u8>) -> Self {
+        Self {
+            offset: self.offset,
+            is_last: self.is_last,
+            ..Self::whole(bytes)
+        }
+    }
+
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.buffer[self.range.clone()]
