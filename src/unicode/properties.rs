@@ -21,7 +21,12 @@ pub fn category(c: char) -> GeneralCategory {
 
 #[inline]
 pub fn script(c: char) -> Script {
-    const { CodePointMapData::<Script>::new() }.get(c)
+    // The rules ask about these far more than any others.
+    match c {
+        'A'..='Z' | 'a'..='z' => Script::Latin,
+        'Ѐ'..='ѿ' => Script::Cyrillic,
+        _ => const { CodePointMapData::<Script>::new() }.get(c),
+    }
 }
 
 pub fn is_mark(c: char) -> bool {

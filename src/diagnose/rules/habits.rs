@@ -42,13 +42,18 @@ pub fn settle(faults: &mut Vec<Fault>, text: &[u8], is_data: bool) {
             uses.within_words += usize::from(c.is_ascii() && is_within_a_word(text, fault));
         }
     }
-    faults.retain_mut(|fault| {
-        let habit = character(fault).filter(|c| uses[c].all >= HABIT);
-        let Some(c) = habit else { return true };
-        fault.reach = Reach::Everywhere;
-        // Within words a control stands for a lost hyphen or ligature. Between them it is some program's markup.
-        let is_markup =
-            !is_data && c.is_ascii() && c != '\0' && 8 * uses[&c].within_words < uses[&c].all;
-        !is_markup
+    uses.retain(|_, uses| uses.all >= HABIT);
+    for run in faults.chunk_by_mut(|a, b| character(a) == character(b)) {
+        if character(&run[0]).is_some_and(|c| uses.contains_key(&c)) {
+            run.iter_mut()
+                .for_each(|fault| fault.reach = Reach::Everywhere);
+        }
+    }
+    // Within words a control stands for a lost hyphen or ligature. Between them it is some program's markup.
+    uses.retain(|&c, uses| {
+        !is_data && c.is_ascii() && c != '\0' && 8 * uses.within_words < uses.all
     });
+    if !uses.is_empty() {
+        faults.retain(|fault| character(fault).is_none_or(|c| !uses.contains_key(&c)));
+    }
 }

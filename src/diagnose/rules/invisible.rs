@@ -20,7 +20,7 @@ const NEARBY: usize = 200;
 /// How many openers and closers are followed within one isolate.
 const MOST_NESTED: usize = 32;
 
-pub fn judge(suspect: Suspect) -> Option<Fault> {
+pub fn judge(suspect: &Suspect) -> Option<Fault> {
     let is_called_for = match suspect.c {
         '\u{2010}'..='\u{2027}' => true,
         '\u{200d}' if joins_emoji(suspect) => true,
@@ -80,7 +80,7 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
 }
 
 /// A C1 control is nearly always that, and a soft hyphen or a no-break space is if it completes a misread lead byte.
-pub fn may_be_a_misread_byte(suspect: Suspect) -> bool {
+pub fn may_be_a_misread_byte(suspect: &Suspect) -> bool {
     let byte = |c: char| Page::WESTERN.origin(c).map(|(byte, _)| byte);
     let mut before = suspect
         .before()
@@ -106,13 +106,13 @@ fn is_invisible(c: char) -> bool {
 }
 
 /// Ogham, Khmer, Mongolian, shorthand and music each have invisible signs of their own, in their own blocks.
-fn is_among_its_own(suspect: Suspect) -> bool {
+fn is_among_its_own(suspect: &Suspect) -> bool {
     let block = |c: char| block_name(c).replace("Shorthand Format Controls", "Duployan");
     sides(suspect).map(block).contains(&block(suspect.c))
 }
 
 /// Whether an isolate ends on its own line. An open one reorders all the rest of that.
-fn is_closed(suspect: Suspect) -> bool {
+fn is_closed(suspect: &Suspect) -> bool {
     let ahead = &suspect.text[suspect.end()..suspect.text.len().min(suspect.end() + 30 * NEARBY)];
     if memchr::memchr2(0xa9, b'\n', ahead).is_none() {
         return false;
@@ -136,7 +136,7 @@ fn is_closed(suspect: Suspect) -> bool {
 }
 
 /// The nearest visible character on each side.
-fn sides(suspect: Suspect) -> [char; 2] {
+fn sides(suspect: &Suspect) -> [char; 2] {
     let visible = |c: &char| !is_hidden(*c) || c.is_control();
     [
         suspect.before().take(4).find(visible),
@@ -146,7 +146,7 @@ fn sides(suspect: Suspect) -> [char; 2] {
 }
 
 /// The characters on its line, the nearest before it first.
-fn neighbours<'a>(suspect: Suspect<'a>) -> impl Iterator<Item = char> + 'a {
+fn neighbours<'a>(suspect: &Suspect<'a>) -> impl Iterator<Item = char> + 'a {
     let before = utf8::chars_before(suspect.text, suspect.at)
         .take(NEARBY)
         .take_while(|&c| c != '\n');
@@ -159,7 +159,7 @@ fn neighbours<'a>(suspect: Suspect<'a>) -> impl Iterator<Item = char> + 'a {
 
 /// Whether one of its [`neighbours`] passes `test`, which only those with one of these `leads` do. Most lines have no
 /// such byte, and need not be decoded.
-fn has_neighbour(suspect: Suspect, leads: &[u8; 3], test: fn(char) -> bool) -> bool {
+fn has_neighbour(suspect: &Suspect, leads: &[u8; 3], test: fn(char) -> bool) -> bool {
     let text = suspect.text;
     let reach = char::MAX_LEN_UTF8 * NEARBY;
     let start = suspect.at.saturating_sub(reach);
@@ -170,7 +170,7 @@ fn has_neighbour(suspect: Suspect, leads: &[u8; 3], test: fn(char) -> bool) -> b
         && neighbours(suspect).any(test)
 }
 
-fn control_is_called_for(suspect: Suspect) -> bool {
+fn control_is_called_for(suspect: &Suspect) -> bool {
     let text = suspect.text;
     let at = suspect.at;
     let line = || &text[line_near(text, at, NEARBY)];
@@ -222,14 +222,14 @@ fn control_is_called_for(suspect: Suspect) -> bool {
 }
 
 /// Whether it is one of a pair that marks up the words between them.
-fn is_a_switch(suspect: Suspect) -> bool {
+fn is_a_switch(suspect: &Suspect) -> bool {
     let is_within_a_word = suspect.previous().is_lowercase() && suspect.next().is_lowercase();
     let line = &suspect.text[line_near(suspect.text, suspect.at, NEARBY)];
     !is_within_a_word && bytecount::count(line, suspect.c as u8) >= 2
 }
 
 /// In a document, a translation or a comment, a no-break space between two words does what it was made for.
-fn ties_words_of_prose(suspect: Suspect) -> bool {
+fn ties_words_of_prose(suspect: &Suspect) -> bool {
     let line = suspect.text[line_near(suspect.text, suspect.at, NEARBY)].trim_ascii_start();
     let is_prose = match suspect.verdict.format {
         Format::Document | Format::Gettext | Format::Tex => true,
@@ -247,7 +247,7 @@ fn ties_words_of_prose(suspect: Suspect) -> bool {
 }
 
 /// As in the output of `tree`.
-fn indents_a_drawing(suspect: Suspect) -> bool {
+fn indents_a_drawing(suspect: &Suspect) -> bool {
     matches!(
         suspect
             .before()
@@ -258,7 +258,7 @@ fn indents_a_drawing(suspect: Suspect) -> bool {
 }
 
 /// No-break and thin spaces belong beside French punctuation, in numbers and units, and after short words.
-fn space_is_typography(suspect: Suspect) -> bool {
+fn space_is_typography(suspect: &Suspect) -> bool {
     let previous = suspect.previous();
     let next = suspect.next();
     let leans_left = matches!(
@@ -303,12 +303,12 @@ fn space_is_typography(suspect: Suspect) -> bool {
 }
 
 /// A placeholder stands for the number that a unit follows.
-fn is_by_a_placeholder(suspect: Suspect) -> bool {
+fn is_by_a_placeholder(suspect: &Suspect) -> bool {
     let mut word = suspect.before().take(32).take_while(char::is_ascii_graphic);
     suspect.previous() == '}' || matches!(suspect.next(), '{' | '%') || word.any(|c| c == '%')
 }
 
-fn follows_a_short_word(suspect: Suspect) -> bool {
+fn follows_a_short_word(suspect: &Suspect) -> bool {
     let is_of_a_word = |c: &char| !c.is_whitespace() && !"(\"'>,;".contains(*c);
     let length = suspect.before().take(3).take_while(is_of_a_word).count();
     (1..=2).contains(&length)
@@ -317,7 +317,7 @@ fn follows_a_short_word(suspect: Suspect) -> bool {
 }
 
 /// One soft hyphen is a paste accident; a text that is hyphenated has them all over.
-fn hyphenates_throughout(suspect: Suspect) -> bool {
+fn hyphenates_throughout(suspect: &Suspect) -> bool {
     let nearby = &suspect.text
         [suspect.at.saturating_sub(5 * NEARBY)..suspect.text.len().min(suspect.at + 5 * NEARBY)];
     memchr::memmem::find_iter(nearby, "\u{ad}").nth(2).is_some()
@@ -353,7 +353,7 @@ fn is_shaped_by_joiners(c: char) -> bool {
         )
 }
 
-fn joins_emoji(suspect: Suspect) -> bool {
+fn joins_emoji(suspect: &Suspect) -> bool {
     let is_modifier = |c: &char| matches!(c, '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}');
     suspect
         .before()
@@ -363,7 +363,7 @@ fn joins_emoji(suspect: Suspect) -> bool {
         && is_pictograph(suspect.next())
 }
 
-fn selects_a_variant(suspect: Suspect) -> bool {
+fn selects_a_variant(suspect: &Suspect) -> bool {
     let previous = suspect.previous();
     if previous.is_ascii() {
         suspect.next() == '\u{20e3}' || suspect.c == '\u{fe0f}' && "#*".contains(previous)
@@ -373,7 +373,7 @@ fn selects_a_variant(suspect: Suspect) -> bool {
 }
 
 /// The flags of England, Scotland and Wales: a black flag, a few tag letters, and the cancel tag.
-fn spells_a_flag(suspect: Suspect) -> bool {
+fn spells_a_flag(suspect: &Suspect) -> bool {
     let is_letter = |c: &char| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');
     let ends = suspect.c == '\u{e007f}'
         || suspect.after().take(7).find(|c| !is_letter(c)) == Some('\u{e007f}');

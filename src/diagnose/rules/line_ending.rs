@@ -49,7 +49,7 @@ pub fn find(text: &[u8], sweep: &Sweep, decoded: &Decoded, verdict: &Verdict) ->
 
 /// U+0085, U+2028 or U+2029. A real line break can stand for it only in prose; elsewhere it would end a string or a
 /// record.
-pub fn separator(suspect: Suspect) -> Fault {
+pub fn separator(suspect: &Suspect) -> Fault {
     let escape = format!("\\u{:04x}", u32::from(suspect.c));
     let replacement = match suspect.verdict.structure().format {
         Format::Json | Format::Properties => Some(escape.as_str()),

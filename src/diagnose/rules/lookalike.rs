@@ -17,7 +17,7 @@ const LONGEST_WORD: usize = 40;
 const NEARBY: usize = 400;
 
 #[inline]
-pub fn judge(suspect: Suspect) -> Option<Fault> {
+pub fn judge(suspect: &Suspect) -> Option<Fault> {
     match suspect.c {
         '\u{380}'..='\u{47f}' => mixed_word(suspect),
         '“' | '”' | '‘' | '’' => quote(suspect),
@@ -39,7 +39,7 @@ fn plain_form(c: char) -> String {
 }
 
 /// A ligature or a radical within a word. By itself, or in a program's tests, it is there on purpose.
-fn presentation_form(suspect: Suspect) -> Option<Fault> {
+fn presentation_form(suspect: &Suspect) -> Option<Fault> {
     let plain = plain_form(suspect.c);
     let family = model::family(plain.chars().next()?);
     let is_kin = |c: char| model::family(c) == family && Form::Nfkc.change(c).is_none();
@@ -49,7 +49,7 @@ fn presentation_form(suspect: Suspect) -> Option<Fault> {
 }
 
 /// A word in two scripts, in which every letter of one has a twin in the other.
-fn mixed_word(suspect: Suspect) -> Option<Fault> {
+fn mixed_word(suspect: &Suspect) -> Option<Fault> {
     let mut word = Vec::with_capacity(2 * LONGEST_WORD + 1);
     for c in suspect
         .before()
@@ -163,7 +163,7 @@ fn first_suspect(word: &[char]) -> Option<usize> {
     })
 }
 
-fn quote(suspect: Suspect) -> Option<Fault> {
+fn quote(suspect: &Suspect) -> Option<Fault> {
     // An apostrophe, or a quote that closes.
     if suspect.text[..suspect.at]
         .last()
@@ -232,14 +232,14 @@ fn quote(suspect: Suspect) -> Option<Fault> {
 
 /// Whether the suspect is where JSON or a script has its syntax. Other source code has too much prose outside its
 /// strings, in markup and in block comments.
-fn is_in_strict_syntax(suspect: Suspect) -> bool {
+fn is_in_strict_syntax(suspect: &Suspect) -> bool {
     let structure = suspect.verdict.structure();
     let is_strict = structure.is_script || matches!(structure.format, Format::Json | Format::Shell);
     is_strict && suspect.is_syntax()
 }
 
 /// A dash that starts a word in a script. It may have been one hyphen or two, so there is no repair.
-fn dash(suspect: Suspect) -> Option<Fault> {
+fn dash(suspect: &Suspect) -> Option<Fault> {
     let is_option =
         suspect.text[..suspect.at].ends_with(b" ") && suspect.next().is_ascii_alphabetic();
     // Outside a script, only a line that is nothing but a command: prose would go on, or close the dash.

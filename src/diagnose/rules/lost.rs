@@ -10,7 +10,7 @@ const NUL_RUN: usize = 4;
 /// What an apostrophe must save.
 const CLEAR: Bits = 12.0;
 
-pub fn judge(suspect: Suspect) -> Option<Fault> {
+pub fn judge(suspect: &Suspect) -> Option<Fault> {
     let rest = &suspect.text[suspect.at..];
     let repeats = |unit: &str| {
         unit.len()
@@ -36,7 +36,7 @@ pub fn judge(suspect: Suspect) -> Option<Fault> {
 
 /// `Itâs` is `It’s` read as Latin-1, with the two controls after the `â` then removed. Other languages end words so
 /// too, so the sentence must be English.
-fn was_an_apostrophe(suspect: Suspect) -> bool {
+fn was_an_apostrophe(suspect: &Suspect) -> bool {
     const CONTEXT: usize = 32;
     let after = &suspect.text[suspect.end()..suspect.text.len().min(suspect.end() + CONTEXT)];
     let ending = after
@@ -62,7 +62,7 @@ fn was_an_apostrophe(suspect: Suspect) -> bool {
 
 /// The length of a misread character that lost bytes to `?`. French and Portuguese put real question marks after
 /// these letters, so each pattern needs something that they never write.
-fn garbled_remains(suspect: Suspect) -> usize {
+fn garbled_remains(suspect: &Suspect) -> usize {
     let after: Vec<char> = suspect.after().take(3).collect();
     let in_a_word =
         suspect.previous().is_lowercase() || after.get(1).is_some_and(|c| c.is_lowercase());

@@ -17,12 +17,11 @@ mod twin_keys;
 
 pub(super) use accident::find as accidents;
 pub(super) use encodings::find as on_encodings;
-use foldhash::{HashMap, HashMapExt};
 pub(super) use garbled::{find as mojibake, find_escaped as escaped_mojibake};
 
 use suspect::{Context, Suspect};
 
-use super::cause::{Cause, Loss};
+use super::cause::Cause;
 use super::code::{Code, Codes};
 use super::decoded::Decoded;
 use super::fault::{Fault, Kinds, append};
@@ -31,8 +30,6 @@ use super::verdict::Verdict;
 use crate::decode::utf8;
 use crate::edit::ChangeSet;
 
-/// A character that has been a fault this often in a block is no mere mention.
-const MOST_LOOKED_AT: usize = 32;
 /// One hidden character this many times in a row is one fault.
 const LONG_RUN: usize = 64;
 /// The first of these rules to object to a character has it, so they run together or not at all.
@@ -74,7 +71,7 @@ pub(super) fn on_text(
     let mut mixing = normalization::Mixing::new(text, decoded.block.is_whole(), verdict);
     let mut faults = Vec::new();
     let mut judged_to = 0;
-    let mut counts = HashMap::new();
+    let mut mentions = mention::Mentions::default();
     let mut marks = draft.sweep().suspects.from(0);
     while let Some(at) = marks.next() {
         if at < judged_to {
@@ -83,7 +80,7 @@ pub(super) fn on_text(
         let Some(c) = utf8::char_at(text, at) else {
             continue;
         };
-        let suspect = context.suspect(at, c);
+        let suspect = &context.suspect(at, c);
         let fault = match c {
             '\u{feff}' => {
                 let written = draft.written_range(&(at..suspect.end()));
@@ -93,27 +90,16 @@ pub(super) fn on_text(
             '\u{85}' | '\u{2028}' | '\u{2029}' if draft.is_escaped(&(at..suspect.end())) => None,
             _ => judge(suspect, &mut mixing),
         };
-        if let Some(fault) = fault.map(|fault| over_a_long_run(fault, text)) {
-            let is_odd_character = matches!(
-                fault.kind.cause,
-                Cause::Invisible(_)
-                    | Cause::Separator(_)
-                    | Cause::Lost(Loss::Replacement)
-                    | Cause::Bom { at_start: false }
-                    | Cause::PresentationForm(_)
-                    | Cause::Normalization { .. }
-            );
-            let count = counts.entry(c).or_insert(0);
-            if is_odd_character && *count < MOST_LOOKED_AT && mention::is_mentioned(suspect) {
-                continue;
-            }
-            *count += 1;
-            judged_to = fault.range.end;
-            if fault.range.len() > 64 {
-                marks = draft.sweep().suspects.from(judged_to);
-            }
-            faults.push(fault);
+        let Some(mut fault) = fault else { continue };
+        if mentions.spares(suspect, &fault.kind.cause) {
+            continue;
         }
+        extend_over_a_long_run(&mut fault, text);
+        judged_to = fault.range.end;
+        if fault.range.len() > 64 {
+            marks = draft.sweep().suspects.from(judged_to);
+        }
+        faults.push(fault);
     }
     habits::settle(&mut faults, text, verdict.structure().has_state());
     if verdict.policy.codes.has(Code::Normalization) && !draft.sweep().is_ascii {
@@ -130,7 +116,7 @@ pub(super) fn on_text(
 }
 
 #[inline]
-fn judge(suspect: Suspect, mixing: &mut normalization::Mixing) -> Option<Fault> {
+fn judge(suspect: &Suspect, mixing: &mut normalization::Mixing) -> Option<Fault> {
     if matches!(suspect.c, '\u{85}' | '\u{2028}' | '\u{2029}') {
         return Some(line_ending::separator(suspect));
     }
@@ -143,29 +129,29 @@ fn judge(suspect: Suspect, mixing: &mut normalization::Mixing) -> Option<Fault> 
         .or_else(|| invisible::judge(suspect))
 }
 
-fn over_a_long_run(mut fault: Fault, text: &[u8]) -> Fault {
-    if !matches!(fault.kind.cause, Cause::Invisible(_)) {
-        return fault;
-    }
+#[inline]
+fn extend_over_a_long_run(fault: &mut Fault, text: &[u8]) {
+    let start = fault.range.start;
     let one = &text[fault.range.clone()];
     // Most runs end at once, and their last byte shows it.
-    if text.get(fault.range.start + LONG_RUN * one.len() - 1) != one.last() {
-        return fault;
+    if !matches!(fault.kind.cause, Cause::Invisible(_))
+        || text.get(start + LONG_RUN * one.len() - 1) != one.last()
+    {
+        return;
     }
-    let repeats = text[fault.range.start..]
+    let repeats = text[start..]
         .chunks_exact(one.len())
         .take_while(|next| *next == one)
         .count();
     if repeats >= LONG_RUN {
-        fault.range.end = fault.range.start + repeats * one.len();
         let replacement = fault.kind.replacement().map(|one| one.repeat(repeats));
-        fault = Fault::new(fault.range, fault.kind.cause.clone(), replacement);
+        let run = start..start + repeats * one.len();
+        *fault = Fault::new(run, fault.kind.cause.clone(), replacement);
     }
-    fault
 }
 
 /// The fault of a U+FEFF whose place in the block's text is `at`.
-fn bom(suspect: Suspect, at: usize, decoded: &Decoded) -> Option<Fault> {
+fn bom(suspect: &Suspect, at: usize, decoded: &Decoded) -> Option<Fault> {
     // The mark of a UTF-16 or UTF-32 region is part of that encoding, and goes with it.
     if decoded.is_wide_bom(at) {
         return None;
@@ -201,7 +187,7 @@ mod tests {
                 let text = format!("{before}{c}{after}");
                 let context = Context::new(text.as_bytes(), &decoded, &verdict);
                 let mut mixing = normalization::Mixing::new(text.as_bytes(), true, &verdict);
-                let fault = judge(context.suspect(before.len(), c), &mut mixing);
+                let fault = judge(&context.suspect(before.len(), c), &mut mixing);
                 if is_ignorable(c) || c.is_whitespace() && !c.is_ascii() {
                     assert!(
                         fault.is_some() || before != "é pass" || c == '\u{feff}',

@@ -34,7 +34,7 @@ impl<'a> Mixing<'a> {
     }
 
     #[inline]
-    pub fn judge(&mut self, suspect: Suspect) -> Option<Fault> {
+    pub fn judge(&mut self, suspect: &Suspect) -> Option<Fault> {
         if !combines(suspect.c) {
             return None;
         }

@@ -25,7 +25,6 @@ trait Zones {
     fn zone(&self, at: usize) -> Zone;
 }
 
-#[derive(Clone, Copy)]
 pub struct Suspect<'a> {
     pub text: &'a [u8],
     pub at: usize,
