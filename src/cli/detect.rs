@@ -119,10 +119,11 @@ fn record<'a>(
 ) -> Record<'a> {
     let rounded = |confidence: f32| (confidence * 1000.0).floor() / 1000.0;
     let (confidence, others) = shares.first().map_or((1.0, Vec::new()), Share::confidence);
+    let sample = shares.first().map(Share::sample).unwrap_or_default();
     let alternative = |(encoding, confidence): (Encoding, f32)| Alternative {
         encoding,
         confidence: rounded(confidence),
-        preview: report::preview(&shares[0].sample(), encoding),
+        preview: report::preview(&sample, encoding),
     };
     let encoding = match verdict.obstacle {
         Some(Cause::Undecided(best, ..)) => Some(best.name()),

@@ -1,5 +1,7 @@
 //! What the decision knows of a sample as legacy text. The names are those in `assets/weights/weights.tsv`.
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::scale::{damped, flag, ln};
 use super::shape::{self, share};
 use super::{Features, Question};
@@ -66,6 +68,7 @@ fn of_best_reading(sample: &Sample, readings: &[Reading]) -> Vec<(&'static str, 
     };
     let is_half_width = high >= 8 && share(&text, shape::is_well_spelt_half_width) == 1.0;
     let is_latin = share(&text, |_, c, _| c < '\u{250}') > 0.5;
+    let lone_letters = share_of_words(&|(text, _)| bytecount::num_chars(text) == 1);
     vec![
         ("constant", 1.0),
         (
@@ -108,18 +111,15 @@ fn of_best_reading(sample: &Sample, readings: &[Reading]) -> Vec<(&'static str, 
                 shape::has_capital_inside_word(&String::from_utf8_lossy(text))
             }),
         ),
-        (
-            "words of one character",
-            share_of_words(&|(text, _)| bytecount::num_chars(text) == 1),
-        ),
+        ("words of one character", lone_letters),
         (
             "not Latin, and mostly lone letters",
-            flag(!is_latin && share_of_words(&|(text, _)| bytecount::num_chars(text) == 1) > 0.6),
+            flag(!is_latin && lone_letters > 0.6),
         ),
         ("symbols", share(&text, shape::is_symbol)),
         (
             "words of one character, not Latin",
-            share_of_words(&|(text, _)| bytecount::num_chars(text) == 1) * flag(!is_latin),
+            lone_letters * flag(!is_latin),
         ),
         ("misplaced", share(&text, shape::is_misplaced)),
         ("has an unmapped byte", flag(text.contains('\u{fffd}'))),
@@ -146,22 +146,18 @@ fn of_best_reading(sample: &Sample, readings: &[Reading]) -> Vec<(&'static str, 
 
 /// Each character should be at home in some word. A close but wrong page has one that is at home in none.
 fn worst_character(reading: &Reading) -> Bits {
-    let mut best_words: Vec<(char, Bits)> = Vec::new();
+    let mut best_words: HashMap<char, Bits> = HashMap::with_capacity(64);
     for (text, cost) in &reading.words {
         let bits = bits_per_character(*cost, text);
-        best_words.extend(
-            String::from_utf8_lossy(text)
-                .chars()
-                .filter(|c| !c.is_ascii())
-                .map(|c| (c, bits)),
-        );
+        for c in String::from_utf8_lossy(text)
+            .chars()
+            .filter(|c| !c.is_ascii())
+        {
+            let best = best_words.entry(c).or_insert(bits);
+            *best = best.min(bits);
+        }
     }
-    best_words.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    best_words.dedup_by_key(|&mut (c, _)| c);
-    best_words
-        .iter()
-        .fold(3.0, |worst, &(_, bits)| bits.max(worst))
-        .min(12.0)
+    best_words.into_values().fold(3.0, Bits::max).min(12.0)
 }
 
 /// Of the best of the `readings` of raw bytes. `is_declared` is `None` for a source with no legacy label.
