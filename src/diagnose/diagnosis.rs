@@ -56,7 +56,7 @@ impl Diagnosis {
                 .iter()
                 .filter(|fault| matches!(fault.kind.cause, Cause::Accident(_)))
             {
-                malformed.remove(accident.range.clone());
+                malformed.remove(accident.range());
             }
             if policy.judges_text() {
                 let mut more = judge_draft(&decoded, &plain, &undone, verdict);
@@ -68,11 +68,11 @@ impl Diagnosis {
             }
             // The text of a region whose encoding is in doubt is only a guess.
             if decoded.regions.iter().any(Region::is_in_doubt) {
-                faults.retain(|fault| !decoded.region_at(fault.range.start).is_in_doubt());
+                faults.retain(|fault| !decoded.region_at(fault.start()).is_in_doubt());
             }
             append(&mut faults, rules::on_encodings(&decoded, verdict));
             faults.retain(|fault| policy.codes.has(fault.kind.cause.code()));
-            faults.sort_by_key(|fault| (fault.range.start, fault.kind.cause.code()));
+            faults.sort_by_key(|fault| (fault.start(), fault.kind.cause.code()));
         }
         let mut diagnosis = Self {
             decoded,
@@ -160,7 +160,7 @@ impl Diagnosis {
                 self.explained.append(&mut ignored.misspelt);
             }
             self.explained
-                .sort_by_key(|fault| (fault.range.start, fault.kind.cause.code()));
+                .sort_by_key(|fault| (fault.start(), fault.kind.cause.code()));
         }
         self.ignored = ignored;
     }
@@ -205,13 +205,13 @@ impl Diagnosis {
         let mut explained = self
             .explained
             .iter()
-            .filter(move |fault| fault.range.end > start)
+            .filter(move |fault| fault.end() > start)
             .peekable();
         let mut marks = self.malformed.from(start).peekable();
         let mut cursor = self.decoded.cursor();
         std::iter::from_fn(move || {
             let comes_first =
-                |fault: &&Fault| marks.peek().is_none_or(|&mark| fault.range.start <= mark);
+                |fault: &&Fault| marks.peek().is_none_or(|&mark| fault.start() <= mark);
             if let Some(fault) = explained.next_if(comes_first) {
                 return Some(fault.clone());
             }
@@ -262,14 +262,14 @@ fn undo(decoded: &Decoded, plain: &Plain, verdict: &Verdict) -> (ChangeSet, Vec<
         faults.extend(rules::escaped_mojibake(decoded, verdict));
     }
     if !faults.is_empty() && !decoded.sweep.malformed.is_empty() {
-        faults.retain(|fault| !is_amid_binary(decoded.text(), fault.range.start));
+        faults.retain(|fault| !is_amid_binary(decoded.text(), fault.start()));
     }
-    faults.sort_by_key(|fault| fault.range.start);
+    faults.sort_by_key(|fault| fault.start());
     let mut changes = ChangeSet::default();
     faults.retain(|fault| {
-        let is_free = fault.range.start >= changes.end();
+        let is_free = fault.start() >= changes.end();
         if is_free && let Some(Repair::Replace(replacement)) = &fault.kind.repair {
-            changes.replace(fault.range.clone(), replacement.as_bytes());
+            changes.replace(fault.range(), replacement.as_bytes());
         }
         is_free
     });
@@ -278,9 +278,9 @@ fn undo(decoded: &Decoded, plain: &Plain, verdict: &Verdict) -> (ChangeSet, Vec<
 
 /// Mojibake that is not undone holds controls, soft hyphens and odd spaces. They are its bytes, and no faults.
 fn is_part_of_kept_mojibake(fault: &Fault, undone: &[Fault]) -> bool {
-    let next = undone.partition_point(|other| other.range.end <= fault.range.start);
+    let next = undone.partition_point(|other| other.end() <= fault.start());
     undone.get(next).is_some_and(|other| {
-        other.range.start < fault.range.end
+        other.start() < fault.end()
             && other.kind.repair.is_none()
             && fault.kind.cause.severity() <= other.kind.cause.severity()
     })
@@ -313,13 +313,13 @@ fn judge_draft(
     );
     let mut kinds = Kinds::default();
     for fault in &mut faults {
-        if undone.wrote(&fault.range)
+        if undone.wrote(&fault.range())
             && let Some(Repair::Replace(replacement)) = &fault.kind.repair
         {
             let nested = Repair::Nested(replacement.clone());
             kinds.set_repair(fault, nested);
         }
-        fault.range = undone.map_back(fault.range.clone());
+        fault.move_to(undone.map_back(fault.range()));
     }
     faults
 }

@@ -15,10 +15,10 @@ use crate::text::first_non_ascii;
 /// A range of a text with its cause. Neighbouring faults with one cause make one finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
-    pub range: Range<usize>,
-    /// A block may have a fault in every byte, so like faults share this.
+    /// A block may have a fault in every byte, so each is small, and like faults share their kind.
+    start: u32,
+    end: u32,
     pub kind: Arc<Kind>,
-    pub reach: Reach,
 }
 
 /// What is wrong, wherever that is.
@@ -27,6 +27,7 @@ pub struct Kind {
     pub cause: Cause,
     /// `None` unless there is one right answer.
     pub repair: Option<Repair>,
+    pub reach: Reach,
 }
 
 /// Makes faults that share their kind with a recent one where they can.
@@ -53,7 +54,7 @@ impl Kinds {
         };
         let kind = self.find(&cause, replacement, is_same).unwrap_or_else(|| {
             let repair = replacement.map(|replacement| Repair::Replace(replacement.into()));
-            self.keep(Kind { cause, repair })
+            self.keep(Kind::new(cause, repair))
         });
         Fault::of_kind(range, kind)
     }
@@ -65,9 +66,14 @@ impl Kinds {
         let wanted = Kind {
             cause: fault.kind.cause.clone(),
             repair: Some(repair),
+            reach: fault.kind.reach,
         };
+        fault.kind = self.share(wanted);
+    }
+
+    pub fn share(&mut self, wanted: Kind) -> Arc<Kind> {
         let known = self.find(&wanted.cause, wanted.replacement(), |kind| *kind == wanted);
-        fault.kind = known.unwrap_or_else(|| self.keep(wanted));
+        known.unwrap_or_else(|| self.keep(wanted))
     }
 
     /// A recent kind that `is_same` accepts. Either way, the slot for such a kind becomes the last one.
@@ -107,21 +113,41 @@ pub enum Repair {
 impl Fault {
     pub fn new(range: Range<usize>, cause: Cause, replacement: Option<String>) -> Self {
         let repair = replacement.map(Repair::Replace);
-        Self::of_kind(range, Arc::new(Kind { cause, repair }))
+        Self::of_kind(range, Arc::new(Kind::new(cause, repair)))
     }
 
     #[inline]
     pub fn of_kind(range: Range<usize>, kind: Arc<Kind>) -> Self {
+        let place = |at: usize| u32::try_from(at).expect("a block is far shorter than 4 GiB");
         Self {
-            range,
-            reach: kind.cause.reach(),
+            start: place(range.start),
+            end: place(range.end),
             kind,
         }
     }
 
+    #[inline]
+    pub fn start(&self) -> usize {
+        self.start as usize
+    }
+
+    #[inline]
+    pub fn end(&self) -> usize {
+        self.end as usize
+    }
+
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.start()..self.end()
+    }
+
+    pub fn move_to(&mut self, range: Range<usize>) {
+        *self = Self::of_kind(range, Arc::clone(&self.kind));
+    }
+
     /// The parts of it that are wrong. The ASCII within garbled or foreign text is as it should be.
     pub fn bad_parts<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + use<'a> {
-        let Range { start: mut at, end } = self.range;
+        let Range { start: mut at, end } = self.range();
         let mut in_ascii = Vec::new();
         match self.kind.cause {
             // No byte is worse than another.
@@ -143,7 +169,7 @@ impl Fault {
 
     /// The runs of escapes that spell a fault which is all ASCII, or else all of it.
     fn escapes_in(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let Range { start, end } = self.range;
+        let Range { start, end } = self.range();
         let mut runs = ChangeSet::default();
         if self.kind.cause.code() != Code::Escaped {
             let first_that_fits = [Escapes::Json, Escapes::Entities, Escapes::Percent]
@@ -164,6 +190,14 @@ impl Fault {
 }
 
 impl Kind {
+    pub fn new(cause: Cause, repair: Option<Repair>) -> Self {
+        Self {
+            reach: cause.reach(),
+            cause,
+            repair,
+        }
+    }
+
     /// What its repair writes, unless that is a transcoding.
     pub fn replacement(&self) -> Option<&str> {
         match self.repair.as_ref()? {

@@ -130,16 +130,16 @@ impl Ignored {
             let follows_nothing =
                 !fault.kind.cause.is_finding() && self.everywhere.has(Code::WrongEncoding);
             return follows_nothing
-                || fault.kind.cause.is_finding() && self.covers(code, fault.range.start);
+                || fault.kind.cause.is_finding() && self.covers(code, fault.start());
         }
-        if !self.covers(code, fault.range.start) {
+        if !self.covers(code, fault.start()) {
             return false;
         }
         let first_left = fault
             .bad_parts(text)
             .find(|part| !self.covers(code, part.start));
         first_left
-            .map(|part| fault.range.start = part.start)
+            .map(|part| fault.move_to(part.start..fault.end()))
             .is_none()
     }
 }

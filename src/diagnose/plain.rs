@@ -122,10 +122,10 @@ impl<'a> Plain<'a> {
         let mut kinds = Kinds::default();
         for fault in faults {
             if self.unescaped.is_some() {
-                fault.range = self.written_range(&fault.range);
+                fault.move_to(self.written_range(&fault.range()));
             }
             if let Some(Repair::Replace(plain)) = &fault.kind.repair {
-                let original = &self.written[fault.range.clone()];
+                let original = &self.written[fault.range()];
                 let written = self.escapes.write(plain.clone(), original);
                 kinds.set_repair(fault, Repair::Replace(written));
             }

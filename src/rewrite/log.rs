@@ -70,11 +70,10 @@ fn touched(
         }
         let faults = before.explained();
         for (mut range, _) in changes.iter() {
-            let here =
-                faults[faults.partition_point(|fault| fault.range.start < range.start)..].iter();
+            let here = faults[faults.partition_point(|fault| fault.start() < range.start)..].iter();
             let fault = here
-                .take_while(|fault| fault.range.start == range.start)
-                .find(|fault| fault.range == range);
+                .take_while(|fault| fault.start() == range.start)
+                .find(|fault| fault.range() == range);
             let is_foreign = before.decoded.region_at(range.start).encoding != Encoding::UTF_8;
             let code = fault.map_or(
                 if is_foreign {

@@ -1,6 +1,7 @@
 //! One round of repairs to a block, as changes to its text.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Invalid, Plan};
 use crate::decode::Encoding;
@@ -57,13 +58,12 @@ impl Patch {
             &mut diagnosis.faults()
         };
         for fault in faults.filter(|fault| fault.kind.cause.code() != Code::WrongEncoding) {
-            while let Some((range, part)) =
-                reserved.next_if(|(range, _)| range.start < fault.range.end)
+            while let Some((range, part)) = reserved.next_if(|(range, _)| range.start < fault.end())
             {
                 patch.write_reserved(range, part, decoded, plan, escapes);
             }
             // Of two repairs that overlap, the second is left to the next round.
-            if fault.range.start >= patch.changes.end() && is_in_reach(fault.range.start) {
+            if fault.start() >= patch.changes.end() && is_in_reach(fault.start()) {
                 patch.write_fault(&fault, decoded, plan, escapes, &mut accepts);
             }
         }
@@ -93,15 +93,12 @@ impl Patch {
             .filter(|fault| fault.kind.cause.code() == Code::WrongEncoding)
         {
             let is_chosen =
-                fault.kind.repair.is_some() && accepts(Code::WrongEncoding, fault.range.start);
-            let region = decoded.region_at(fault.range.start);
+                fault.kind.repair.is_some() && accepts(Code::WrongEncoding, fault.start());
+            let region = decoded.region_at(fault.start());
             let is_partial = !plan.columns.is_empty() || !diagnosis.ignored.is_empty();
             if is_chosen && is_partial && region.encoding.keeps_ascii() {
                 // Only the runs that are in reach and not ignored are transcoded.
-                let whole = Fault {
-                    range: region.text.clone(),
-                    ..fault.clone()
-                };
+                let whole = Fault::of_kind(region.text.clone(), Arc::clone(&fault.kind));
                 let mut is_any_transcoded = false;
                 for part in whole.bad_parts(decoded.text()) {
                     if is_in_reach(part.start)
@@ -122,7 +119,7 @@ impl Patch {
             };
             if !is_chosen {
                 // One odd byte is no text.
-                if decoded.source(cursor.offsets(fault.range.clone())).len() > 1 {
+                if decoded.source(cursor.offsets(fault.range())).len() > 1 {
                     invalid = invalid.for_unread_text();
                 }
                 reserved.push((region.text.clone(), Reserved::Kept(region, invalid)));
@@ -131,7 +128,7 @@ impl Patch {
                 u64::from(is_chosen || invalid != Invalid::Keep);
         }
         for fault in &diagnosis.ignored_regions {
-            let region = decoded.region_at(fault.range.start);
+            let region = decoded.region_at(fault.start());
             reserved.push((region.text.clone(), Reserved::Kept(region, Invalid::Keep)));
         }
         reserved.extend(decoded.wide_boms().map(|mark| (mark, Reserved::Mark)));
@@ -198,7 +195,7 @@ impl Patch {
         escapes: Escapes,
         accepts: &mut impl FnMut(Code, usize) -> bool,
     ) {
-        let range = fault.range.clone();
+        let range = fault.range();
         let written = &decoded.text()[range.clone()];
         let code = fault.kind.cause.code();
         match (&fault.kind.cause, &fault.kind.repair) {

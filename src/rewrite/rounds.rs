@@ -183,8 +183,8 @@ impl Repaired {
         let faults = last.explained();
         let is_silent = |range: &Range<usize>| {
             let inside =
-                faults[faults.partition_point(|fault| fault.range.start < range.start)..].iter();
-            let mut inside = inside.take_while(|fault| fault.range.start < range.end);
+                faults[faults.partition_point(|fault| fault.start() < range.start)..].iter();
+            let mut inside = inside.take_while(|fault| fault.start() < range.end);
             !inside.any(|fault| fault.kind.cause.severity() == Severity::Error)
         };
         let ranges = self
@@ -219,10 +219,10 @@ impl Repaired {
             .faults()
             .filter(|fault| fault.kind.cause.severity() == Severity::Error)
         {
-            places.push(fault.range.start);
+            places.push(fault.start());
             // The ASCII records within a region of another encoding are sound.
-            let text = &last.decoded.text()[..fault.range.end];
-            let mut at = line_end(text, fault.range.start);
+            let text = &last.decoded.text()[..fault.end()];
+            let mut at = line_end(text, fault.start());
             while let Some(distance) = first_non_ascii(&text[at..]) {
                 places.push(at + distance);
                 at = line_end(text, at + distance);

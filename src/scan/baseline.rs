@@ -27,7 +27,7 @@ impl Fingerprint {
                 Cause::Bom { at_start: true } | Cause::BomInScript
             );
         let line = if is_of_line {
-            &text[line_near(text, fault.range.start, REACH)]
+            &text[line_near(text, fault.start(), REACH)]
         } else {
             &[]
         };

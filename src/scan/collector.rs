@@ -223,9 +223,9 @@ impl Collector {
                 return false;
             }
         }
-        let offsets = locator.cursor.offsets(fault.range.clone());
+        let offsets = locator.cursor.offsets(fault.range());
         let field = if is_new || is_watched {
-            locator.walker().field(fault.range.start)
+            locator.walker().field(fault.start())
         } else {
             None
         };
@@ -238,10 +238,10 @@ impl Collector {
             self.watches[code as usize].see(&fault.kind.cause, setting);
         }
         if is_new {
-            let is_alone = fault.reach == Reach::Alone;
+            let is_alone = fault.kind.reach == Reach::Alone;
             let wants_excerpt = matches!(self.detail, Detail::Examples(_));
             let excerpt =
-                wants_excerpt.then(|| Excerpt::around(&locator.diagnosis.decoded, &fault.range));
+                wants_excerpt.then(|| Excerpt::around(&locator.diagnosis.decoded, &fault.range()));
             self.queue
                 .open
                 .insert(strand, locator.finding(fault, offsets, field, excerpt));
@@ -252,7 +252,7 @@ impl Collector {
             open.length = offsets.end - open.offset;
             open.places += 1;
             open.last_line =
-                locator.placer.place(fault.range.start).line + locator.further_lines(fault);
+                locator.placer.place(fault.start()).line + locator.further_lines(fault);
         }
         true
     }
@@ -321,7 +321,7 @@ impl<'a> Locator<'a> {
     /// The bytes from the start of a fault's field or line to its end, if it ends that field.
     fn field_length(&mut self, fault: &Fault) -> Option<usize> {
         let text = self.diagnosis.decoded.text();
-        let Range { start, end } = fault.range;
+        let Range { start, end } = fault.range();
         let field_ends = self.verdict.structure().field_ends();
         if text.get(end).is_some_and(|&next| !field_ends.has(next)) {
             return None;
@@ -345,7 +345,7 @@ impl<'a> Locator<'a> {
         if fault.kind.cause.code() != Code::WrongEncoding {
             return 0;
         }
-        let text = &self.diagnosis.decoded.text()[fault.range.clone()];
+        let text = &self.diagnosis.decoded.text()[fault.range()];
         bytecount::count(
             &text[..text.len().saturating_sub(1)],
             self.verdict.line_end(),
@@ -359,7 +359,7 @@ impl<'a> Locator<'a> {
         field: Option<Field>,
         excerpt: Option<Excerpt>,
     ) -> Finding {
-        let place = self.placer.place(fault.range.start);
+        let place = self.placer.place(fault.start());
         let block = &self.diagnosis.decoded.block;
         // The buffer reaches past the block, as a finding may.
         let bytes = &block.buffer[block.range.start + (offsets.start - block.offset) as usize..];
@@ -372,7 +372,7 @@ impl<'a> Locator<'a> {
             bytes: bytes[..bytes.len().min(BYTES_SHOWN)].to_vec(),
             places: 1,
             is_in_name: false,
-            is_habit: fault.reach == Reach::Everywhere,
+            is_habit: fault.kind.reach == Reach::Everywhere,
             last_line: place.line + self.further_lines(fault),
             field,
             excerpt,

@@ -21,8 +21,8 @@ pub fn damaged_places(diagnosis: &Diagnosis) -> Vec<(usize, usize)> {
             numbers.insert(strand, places.len());
         }
         let number = numbers[&strand];
-        if fault.range.is_empty() && fault.kind.cause.code() != Code::WrongEncoding {
-            places.push((fault.range.start, number));
+        if fault.range().is_empty() && fault.kind.cause.code() != Code::WrongEncoding {
+            places.push((fault.start(), number));
         }
         places.extend(fault.bad_parts(text).map(|part| (part.start, number)));
     }

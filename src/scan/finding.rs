@@ -162,7 +162,7 @@ pub fn preview(diagnosis: &Diagnosis, fault: &Fault) -> Option<String> {
         return Some(replacement.into());
     }
     let text = diagnosis.decoded.text();
-    let Range { start, end } = fault.range;
+    let Range { start, end } = fault.range();
     let is_word = |byte: &&u8| byte.is_ascii_alphanumeric();
     let from = start
         - text[..start]

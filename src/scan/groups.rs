@@ -81,7 +81,7 @@ fn spots(diagnosis: &Diagnosis) -> impl Iterator<Item = Spot<'_>> {
         .enumerate()
         .filter(|(_, fault)| fault.kind.cause.severity() > Severity::Note)
     {
-        while malformed.next_if(|&at| at < fault.range.start).is_some() {
+        while malformed.next_if(|&at| at < fault.start()).is_some() {
             malformed_before += 1;
         }
         // A region has a place in each field that it garbles. Any other fault lies in one.
@@ -91,13 +91,13 @@ fn spots(diagnosis: &Diagnosis) -> impl Iterator<Item = Spot<'_>> {
             1
         };
         let lines = lines(if changes_every_byte(fault) {
-            &text[fault.range.clone()]
+            &text[fault.range()]
         } else {
             &[]
         });
-        let line_starts = lines.map(|(at, _)| fault.range.start + at..fault.range.start + at);
+        let line_starts = lines.map(|(at, _)| fault.start() + at..fault.start() + at);
         let mut parts = fault.bad_parts(text).take(most).chain(line_starts);
-        let first = parts.next().unwrap_or(fault.range.clone());
+        let first = parts.next().unwrap_or(fault.range());
         explained.extend([first].into_iter().chain(parts).map(|part| Spot {
             part,
             index: number + malformed_before,
@@ -115,7 +115,7 @@ fn spots(diagnosis: &Diagnosis) -> impl Iterator<Item = Spot<'_>> {
                 let (number, at) = malformed.next()?;
                 Some(Spot {
                     part: at..at + 1,
-                    index: number + findings.partition_point(|fault| fault.range.start <= at),
+                    index: number + findings.partition_point(|fault| fault.start() <= at),
                     fault: None,
                 })
             })
@@ -241,14 +241,13 @@ impl BlockGroups {
         let key = (None, cause.code(), cause.in_general());
         self.groups.push((
             key,
-            Group::at(diagnosis, &first, &first.range, None, verdict),
+            Group::at(diagnosis, &first, &first.range(), None, verdict),
         ));
         self.places.push(Place {
             faults: 0..diagnosis.malformed_count(),
             group: 0,
-            record: bytecount::count(&text[..first.range.start], line_end) as u64,
-            last_record: self.records
-                - bytecount::count(&text[last.range.start..], line_end) as u64,
+            record: bytecount::count(&text[..first.start()], line_end) as u64,
+            last_record: self.records - bytecount::count(&text[last.start()..], line_end) as u64,
             records: diagnosis.malformed_lines(line_end) as u64,
             has_repair: false,
         });
@@ -273,7 +272,7 @@ impl Group {
         let own = if is_region {
             part.start..part.end.min(part.start + 4 * LONGEST_EXAMPLE)
         } else {
-            fault.range.clone()
+            fault.range()
         };
         let ends = verdict.structure().field_ends();
         let is_inside = |byte: &&u8| !ends.has(**byte);

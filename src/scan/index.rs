@@ -60,7 +60,7 @@ impl Checkpoint {
             .iter()
             .filter(|fault| fault.kind.cause.is_finding())
         {
-            while malformed.next_if(|&at| at <= fault.range.start).is_some() {
+            while malformed.next_if(|&at| at <= fault.start()).is_some() {
                 malformed_passed += 1;
                 self.findings += 1;
             }
@@ -72,7 +72,7 @@ impl Checkpoint {
             }
             let latest = self.latest.iter().find(|(other, _)| *other == strand);
             members.push(Member {
-                at: fault.range.start,
+                at: fault.start(),
                 code: fault.kind.cause.code(),
                 finding: latest.map_or(self.findings, |(_, number)| *number),
                 is_first: !continues,

@@ -105,10 +105,9 @@ impl Locator<'_> {
             .get(at..)
             .filter(|rest| !rest.is_empty())
             .map_or(0, |rest| utf8::first(rest).0);
-        let mut faults = diagnosis
-            .faults()
-            .take_while(|fault| fault.range.start <= at);
-        let fault = faults.find(|fault| fault.range.contains(&at) && fault.kind.cause.is_finding());
+        let mut faults = diagnosis.faults().take_while(|fault| fault.start() <= at);
+        let fault =
+            faults.find(|fault| fault.range().contains(&at) && fault.kind.cause.is_finding());
         Located {
             offset,
             place: Placer::new(decoded, self.verdict, self.start).place(at),

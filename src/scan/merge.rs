@@ -65,13 +65,13 @@ impl Merger {
         fault: &Fault,
         mut closed: impl FnMut(Strand),
     ) -> (Strand, bool) {
-        self.advance(text, fault.range.start, &mut closed);
+        self.advance(text, fault.start(), &mut closed);
         let code = fault.kind.cause.code();
         let known = self
             .habits
             .iter()
             .position(|(habit, _)| habit.is_same_habit(&fault.kind.cause));
-        if known.is_some() || fault.reach == Reach::Everywhere {
+        if known.is_some() || fault.kind.reach == Reach::Everywhere {
             let index = known.unwrap_or(self.habits.len());
             self.habits
                 .extend(known.is_none().then(|| (fault.kind.cause.clone(), 0)));
@@ -89,17 +89,17 @@ impl Merger {
         }
         match self.open.iter().position(|open| open.cause.code() == code) {
             Some(index) if self.open[index].cause.continues_as(&fault.kind.cause) => {
-                self.open[index].reached = fault.range.end;
+                self.open[index].reached = fault.end();
                 return (code.into(), true);
             }
             Some(index) => closed(self.open.remove(index).cause.code().into()),
             None => {}
         }
-        if fault.reach != Reach::Alone {
+        if fault.kind.reach != Reach::Alone {
             self.open.push(Open {
                 cause: fault.kind.cause.clone(),
-                reach: fault.reach,
-                reached: fault.range.end,
+                reach: fault.kind.reach,
+                reached: fault.end(),
             });
         }
         (code.into(), false)

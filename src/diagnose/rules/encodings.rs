@@ -51,14 +51,11 @@ pub fn find(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
 
 fn kind_of(region: &Region, verdict: &Verdict) -> Kind {
     match verdict.objection(region) {
-        Some(cause) => Kind {
-            cause,
-            repair: None,
-        },
-        None => Kind {
-            cause: Cause::WrongEncoding(region.encoding),
-            repair: Some(Repair::Transcode),
-        },
+        Some(cause) => Kind::new(cause, None),
+        None => Kind::new(
+            Cause::WrongEncoding(region.encoding),
+            Some(Repair::Transcode),
+        ),
     }
 }
 

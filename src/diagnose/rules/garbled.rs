@@ -36,8 +36,8 @@ pub fn find_escaped(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
         if decoded.spellings(verdict).iter().any(starts_mojibake) {
             let plain = Plain::new(text, &decoded.sweep, escapes);
             let is_escaped = |fault: &Fault| {
-                escapes == Escapes::Entities && text[fault.range.clone()].contains(&introducer)
-                    || text[fault.range.clone()].is_ascii()
+                escapes == Escapes::Entities && text[fault.range()].contains(&introducer)
+                    || text[fault.range()].is_ascii()
             };
             faults.extend(
                 find(&plain, decoded, verdict)
@@ -67,9 +67,9 @@ pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
                 report(&undoing, field_ends, &mut kinds, &mut faults);
             }
         }
-        faults.sort_by_key(|fault| fault.range.start);
+        faults.sort_by_key(|fault| fault.start());
     }
-    let chosen: Vec<Range<usize>> = faults.iter().map(|fault| fault.range.clone()).collect();
+    let chosen: Vec<Range<usize>> = faults.iter().map(|fault| fault.range()).collect();
     let is_whole = decoded.block.is_whole();
     let mut known = if is_whole {
         Established::default()
@@ -99,7 +99,7 @@ pub fn find(plain: &Plain, decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
     }
     // Those that the user chose came first.
     if !chosen.is_empty() {
-        faults.sort_by_key(|fault| fault.range.start);
+        faults.sort_by_key(|fault| fault.start());
     }
     twin_keys::spare(&mut faults, plain, decoded, verdict);
     plain.map_to_written(&mut faults);

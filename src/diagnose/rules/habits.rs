@@ -1,10 +1,12 @@
 //! A character that a text uses throughout is one finding, with a count, or none.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashMapExt};
 
 use crate::decode::utf8;
 use crate::diagnose::cause::{Cause, Reach};
-use crate::diagnose::fault::Fault;
+use crate::diagnose::fault::{Fault, Kind, Kinds};
 
 /// A character that is a fault this often in one block is a habit.
 const HABIT: usize = 10;
@@ -24,8 +26,8 @@ fn character(fault: &Fault) -> Option<char> {
 }
 
 fn is_within_a_word(text: &[u8], fault: &Fault) -> bool {
-    let before = utf8::char_before(text, fault.range.start);
-    let after = utf8::char_at(text, fault.range.end);
+    let before = utf8::char_before(text, fault.start());
+    let after = utf8::char_at(text, fault.end());
     before.is_some_and(char::is_lowercase) && after.is_some_and(char::is_lowercase)
 }
 
@@ -38,15 +40,20 @@ pub fn settle(faults: &mut Vec<Fault>, text: &[u8], is_data: bool) {
         };
         let uses = uses.entry(c).or_default();
         for fault in run {
-            uses.all += fault.range.len() / c.len_utf8();
+            uses.all += fault.range().len() / c.len_utf8();
             uses.within_words += usize::from(c.is_ascii() && is_within_a_word(text, fault));
         }
     }
     uses.retain(|_, uses| uses.all >= HABIT);
-    for run in faults.chunk_by_mut(|a, b| character(a) == character(b)) {
+    let mut kinds = Kinds::default();
+    for run in faults.chunk_by_mut(|a, b| Arc::ptr_eq(&a.kind, &b.kind)) {
         if character(&run[0]).is_some_and(|c| uses.contains_key(&c)) {
+            let habit = kinds.share(Kind {
+                reach: Reach::Everywhere,
+                ..Kind::clone(&run[0].kind)
+            });
             run.iter_mut()
-                .for_each(|fault| fault.reach = Reach::Everywhere);
+                .for_each(|fault| fault.kind = Arc::clone(&habit));
         }
     }
     // Within words a control stands for a lost hyphen or ligature. Between them it is some program's markup.

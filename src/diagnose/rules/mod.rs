@@ -45,10 +45,7 @@ pub(super) fn on_spellings(decoded: &Decoded, verdict: &Verdict) -> Vec<Fault> {
     if verdict.policy.codes.has(Code::Escaped) {
         let mut kinds = Kinds::default();
         for at in decoded.spellings(verdict).iter() {
-            if faults
-                .last()
-                .is_none_or(|last: &Fault| last.range.end <= at)
-            {
+            if faults.last().is_none_or(|last: &Fault| last.end() <= at) {
                 faults.extend(escaped::judge(text, at, verdict.structure(), &mut kinds));
             }
         }
@@ -95,8 +92,8 @@ pub(super) fn on_text(
             continue;
         }
         extend_over_a_long_run(&mut fault, text);
-        judged_to = fault.range.end;
-        if fault.range.len() > 64 {
+        judged_to = fault.end();
+        if fault.range().len() > 64 {
             marks = draft.sweep().suspects.from(judged_to);
         }
         faults.push(fault);
@@ -131,8 +128,8 @@ fn judge(suspect: &Suspect, mixing: &mut normalization::Mixing) -> Option<Fault>
 
 #[inline]
 fn extend_over_a_long_run(fault: &mut Fault, text: &[u8]) {
-    let start = fault.range.start;
-    let one = &text[fault.range.clone()];
+    let start = fault.start();
+    let one = &text[fault.range()];
     // Most runs end at once, and their last byte shows it.
     if !matches!(fault.kind.cause, Cause::Invisible(_))
         || text.get(start + LONG_RUN * one.len() - 1) != one.last()

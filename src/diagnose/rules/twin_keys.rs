@@ -18,7 +18,7 @@ type Key = (usize, String, Vec<u8>);
 /// Takes the repair off each of `faults` in `plain` that would make two keys of an object the same.
 pub fn spare(faults: &mut [Fault], plain: &Plain, decoded: &Decoded, verdict: &Verdict) {
     let text = plain.text();
-    let is_in_a_key = |fault: &Fault| end_of_key(text, fault.range.end).is_some();
+    let is_in_a_key = |fault: &Fault| end_of_key(text, fault.end()).is_some();
     if verdict.format != Format::Json || !faults.iter().any(is_in_a_key) {
         return;
     }
@@ -40,10 +40,10 @@ pub fn spare(faults: &mut [Fault], plain: &Plain, decoded: &Decoded, verdict: &V
             continue;
         };
         path.0.pop();
-        let first = faults.partition_point(|fault| fault.range.start < start);
+        let first = faults.partition_point(|fault| fault.start() < start);
         let own = first
             ..faults
-                .partition_point(|fault| fault.range.end <= end)
+                .partition_point(|fault| fault.end() <= end)
                 .max(first);
         let repaired = with_repairs(text, start..end, &faults[own.clone()]);
         let (count, indexes) = keys.entry((line, path.to_string(), repaired)).or_default();
@@ -74,9 +74,9 @@ fn with_repairs(text: &[u8], range: Range<usize>, faults: &[Fault]) -> Vec<u8> {
         if let Some(replacement) = fault
             .kind
             .replacement()
-            .filter(|_| fault.range.start >= changes.end())
+            .filter(|_| fault.start() >= changes.end())
         {
-            changes.replace(fault.range.clone(), replacement.as_bytes());
+            changes.replace(fault.range(), replacement.as_bytes());
         }
     }
     changes.apply_to_part(text, range)

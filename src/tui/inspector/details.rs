@@ -234,7 +234,7 @@ fn explain(
                 .extend(as_utf8.map(|explanation| note("as UTF-8").with(explanation, Tone::Plain)));
         }
         Cause::Mojibake { chain, .. } => {
-            let garbled = &block.decoded().text()[fault.range.start..at.max(fault.range.start)];
+            let garbled = &block.decoded().text()[fault.start()..at.max(fault.start())];
             let repaired = fault.kind.replacement().unwrap_or_default();
             // The character being shown is the first whose garbled form reaches past the cursor.
             let mut length = 0;

@@ -263,7 +263,7 @@ impl Inspector {
                 let start = first
                     .bad_parts(block.decoded().text())
                     .next()
-                    .map_or(first.range.start, |part| part.start);
+                    .map_or(first.start(), |part| part.start);
                 self.cursor = block
                     .decoded()
                     .cursor()

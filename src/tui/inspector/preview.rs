@@ -84,17 +84,17 @@ impl Preview {
         let text = decoded.text();
         let is_region = fault.kind.cause.code() == Code::WrongEncoding;
         let anchor = if is_region {
-            decoded.place_of(near).max(fault.range.start)
+            decoded.place_of(near).max(fault.start())
         } else {
-            fault.range.start
+            fault.start()
         };
         let line = line_near(text, anchor, REACH);
         let mut shown = utf8::start_of(text, line.start)..utf8::start_of(text, line.end);
         if !is_region {
             // A fault that is the line's ending must show.
-            shown.end = shown.end.max(fault.range.end);
+            shown.end = shown.end.max(fault.end());
         }
-        let own = fault.range.start.max(shown.start)..fault.range.end.clamp(shown.start, shown.end);
+        let own = fault.start().max(shown.start)..fault.end().clamp(shown.start, shown.end);
         let within = own.start - shown.start..own.end.max(own.start) - shown.start;
         let tone = Tone::of_severity(fault.kind.cause.severity());
         let escapes = verdict.format.own_escapes();
@@ -123,8 +123,8 @@ impl Preview {
             String::from_utf8(escapes.unescape(written).unwrap_or(written.into())).ok()
         };
         if let Some(after) = &mut after
-            && fault.range.len() <= REACH
-            && let Some(old) = plain(&text[fault.range.clone()])
+            && fault.range().len() <= REACH
+            && let Some(old) = plain(&text[fault.range()])
             && let Some(new) = fault
                 .kind
                 .replacement()
@@ -159,21 +159,21 @@ fn repaired_line(
 ) -> (Vec<u8>, ChangeSet) {
     let diagnosis = placed.block.diagnosis();
     let all = diagnosis.explained();
-    let inside = all[all.partition_point(|fault| fault.range.start < line.start)..].iter();
+    let inside = all[all.partition_point(|fault| fault.start() < line.start)..].iter();
     let mut cursor = diagnosis.decoded.cursor();
     let mut is_ticked = |fault: &Fault| {
         *fault == placed.fault
-            || plan.accepts(fault.kind.cause.code(), cursor.offset(fault.range.start))
+            || plan.accepts(fault.kind.cause.code(), cursor.offset(fault.start()))
     };
     let is_nested = matches!(placed.fault.kind.repair, Some(Repair::Nested(_)));
     let mut changes = ChangeSet::default();
     let mut has_nested = false;
-    for fault in inside.take_while(|fault| fault.range.start <= line.end) {
-        if fault.range.end > line.end {
+    for fault in inside.take_while(|fault| fault.start() <= line.end) {
+        if fault.end() > line.end {
             continue;
         }
-        let range = fault.range.start - line.start..fault.range.end - line.start;
-        let holds_own = is_nested && fault.range == placed.fault.range;
+        let range = fault.start() - line.start..fault.end() - line.start;
+        let holds_own = is_nested && fault.range() == placed.fault.range();
         match &fault.kind.repair {
             Some(Repair::Replace(new))
                 if range.start >= changes.end() && (holds_own || is_ticked(fault)) =>

@@ -87,9 +87,9 @@ fn exact_summary(document: &Document, offsets: Range<u64>) -> Summary {
         };
         let text = place(bytes.start, regions().next())..place(bytes.end, regions().last());
         let explained = block.diagnosis().explained();
-        let inside = explained[explained.partition_point(|fault| fault.range.start < text.start)..]
+        let inside = explained[explained.partition_point(|fault| fault.start() < text.start)..]
             .iter()
-            .take_while(|fault| fault.range.start < text.end);
+            .take_while(|fault| fault.start() < text.end);
         let worst = inside
             .take(256)
             .filter(|fault| {

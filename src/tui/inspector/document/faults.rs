@@ -36,7 +36,7 @@ impl PlacedFault {
 
     /// Whether it is about all of the source, and so has no bytes of its own.
     pub fn is_of_source(&self) -> bool {
-        self.fault.range.is_empty() && self.offsets.start == 0
+        self.fault.range().is_empty() && self.offsets.start == 0
     }
 }
 
@@ -62,7 +62,7 @@ impl Wanted {
 impl Located {
     /// `None` for a plain malformed sequence.
     fn member(&self, fault: &Fault) -> Option<Member> {
-        let own = (fault.range.start, fault.kind.cause.code());
+        let own = (fault.start(), fault.kind.cause.code());
         let first = self
             .members
             .partition_point(|member| (member.at, member.code) < own);
@@ -101,7 +101,7 @@ impl Document {
         let located = self.locate(&placed.block)?;
         let number = located.member(&placed.fault).map_or_else(
             || {
-                let at = placed.fault.range.start;
+                let at = placed.fault.start();
                 let explained = located
                     .members
                     .iter()
@@ -126,12 +126,12 @@ impl Document {
             for fault in block
                 .diagnosis()
                 .faults_from(start)
-                .take_while(|fault| fault.range.start <= end)
+                .take_while(|fault| fault.start() <= end)
                 .filter(|fault| fault.kind.cause.is_finding())
             {
                 found.push(PlacedFault {
                     block: Rc::clone(&block),
-                    offsets: cursor.offsets(fault.range.clone()),
+                    offsets: cursor.offsets(fault.range()),
                     fault,
                 });
             }
@@ -239,7 +239,7 @@ impl Document {
         let key = key
             .filter(|(offset, _)| (decoded.block.offset..decoded.block.end()).contains(offset))
             .map(|(offset, code)| (decoded.place_of(offset), code));
-        let own = |fault: &Fault| (fault.range.start, fault.kind.cause.code());
+        let own = |fault: &Fault| (fault.start(), fault.kind.cause.code());
         let is_wanted = |fault: &Fault| {
             let starts_finding = || {
                 matches!(fault.kind.cause, Cause::Malformed(_))
@@ -274,7 +274,7 @@ impl Document {
             }
         }?;
         Some(PlacedFault {
-            offsets: decoded.cursor().offsets(fault.range.clone()),
+            offsets: decoded.cursor().offsets(fault.range()),
             fault,
             block: Rc::clone(&block),
         })

@@ -108,7 +108,7 @@ fn chains(diagnosis: &Diagnosis, span: Range<usize>) -> Vec<Reading> {
     let here = diagnosis
         .explained()
         .iter()
-        .filter(|fault| fault.range.start < span.end && span.start < fault.range.end);
+        .filter(|fault| fault.start() < span.end && span.start < fault.end());
     let mut readings = Vec::new();
     for (rank, account) in accounts.iter().take(MOST_CHAINS).enumerate() {
         // What the diagnosis makes of this chain here, as `check` would say it.

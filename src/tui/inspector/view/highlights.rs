@@ -40,7 +40,7 @@ impl Highlights {
         {
             let text = block.decoded().text();
             let tone = Tone::of_severity(fault.kind.cause.severity());
-            if text[fault.range.clone()].is_ascii() {
+            if text[fault.range()].is_ascii() {
                 let mut cursor = block.decoded().cursor();
                 let marked = |part| Marked {
                     offsets: cursor.offsets(part),

@@ -131,11 +131,11 @@ fn damage_in(block: &Inspected, range: Range<usize>) -> Vec<(Range<usize>, Sever
     for mut fault in block
         .diagnosis()
         .faults_from(range.start)
-        .take_while(|fault| fault.range.start < range.end)
+        .take_while(|fault| fault.start() < range.end)
     {
         let severity = fault.kind.cause.severity();
         if severity > Severity::Note && fault.kind.cause.is_finding() {
-            fault.range = fault.range.start.max(range.start)..fault.range.end.min(range.end);
+            fault.move_to(fault.start().max(range.start)..fault.end().min(range.end));
             damage.extend(fault.bad_parts(text).map(|part| (part, severity)));
         }
     }
