@@ -110,10 +110,10 @@ impl Edited {
     pub fn apply(&mut self, changes: &ChangeSet) -> Reversal {
         let inserted = Store::new(changes.inserted.clone());
         let wide = |range: Range<usize>| range.start as u64..range.end as u64;
-        let splices = changes.changes.iter().map(|change| {
-            let offsets = wide(change.inserted_at..change.inserted_at + change.after.len());
+        let splices = changes.changes_from(0).map(|change| {
+            let offsets = wide(change.inserted);
             (
-                wide(change.before.clone()),
+                wide(change.before),
                 vec![Piece {
                     store: inserted.clone(),
                     offsets,

@@ -10,17 +10,49 @@ pub use edited::{Edited, Reversal};
 /// Replacements in a run of bytes, in order and with no overlap. It maps places both ways, and can be inverted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ChangeSet {
-    changes: Vec<Change>,
+    /// A block may have a change in every few bytes, so only their ends are kept.
+    ends: Vec<Ends>,
     /// What the changes write, one after another.
     inserted: Vec<u8>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Where a change ends in the original, in the result, and in [`ChangeSet::inserted`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Ends {
+    before: usize,
+    after: usize,
+    inserted: usize,
+}
+
 struct Change {
     before: Range<usize>,
     after: Range<usize>,
-    /// Where its bytes start in [`ChangeSet::inserted`].
-    inserted_at: usize,
+    inserted: Range<usize>,
+}
+
+/// The original, or the result.
+#[derive(Clone, Copy)]
+enum Side {
+    Before,
+    After,
+}
+
+impl Ends {
+    fn on(&self, side: Side) -> usize {
+        match side {
+            Side::Before => self.before,
+            Side::After => self.after,
+        }
+    }
+}
+
+impl Change {
+    fn on(&self, side: Side) -> Range<usize> {
+        match side {
+            Side::Before => self.before.clone(),
+            Side::After => self.after.clone(),
+        }
+    }
 }
 
 impl ChangeSet {
@@ -41,49 +73,73 @@ impl ChangeSet {
 
     /// How many changes it has.
     pub fn len(&self) -> usize {
-        self.changes.len()
+        self.ends.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty()
+        self.ends.is_empty()
     }
 
     /// Where the last change ends in the original. The next may start there.
     pub fn end(&self) -> usize {
-        self.changes.last().map_or(0, |last| last.before.end)
+        self.ends.last().map_or(0, |last| last.before)
     }
 
     /// Adds a change after all the others, and gives where it lies in the result.
     pub fn replace(&mut self, range: Range<usize>, bytes: &[u8]) -> Range<usize> {
-        let end_after = self.changes.last().map_or(0, |last| last.after.end);
-        let start = end_after + (range.start - self.end());
-        let after = start..start + bytes.len();
-        self.changes.push(Change {
-            before: range,
-            after: after.clone(),
-            inserted_at: self.inserted.len(),
-        });
+        let last = self.ends.last().copied().unwrap_or_default();
+        let start = last.after + (range.start - last.before);
         self.inserted.extend_from_slice(bytes);
-        after
+        self.ends.push(Ends {
+            before: range.end,
+            after: start + bytes.len(),
+            inserted: self.inserted.len(),
+        });
+        start..start + bytes.len()
     }
 
     /// As [`Self::replace`], but as part of the last change if the two touch. A long run then takes little memory.
     pub fn replace_on(&mut self, range: Range<usize>, bytes: &[u8]) {
-        match self.changes.last_mut() {
-            Some(last) if last.before.end == range.start => {
-                last.before.end = range.end;
-                last.after.end += bytes.len();
+        match self.ends.last_mut() {
+            Some(last) if last.before == range.start => {
+                last.before = range.end;
+                last.after += bytes.len();
+                last.inserted += bytes.len();
                 self.inserted.extend_from_slice(bytes);
             }
             _ => drop(self.replace(range, bytes)),
         }
     }
 
+    #[inline]
+    fn change(&self, index: usize) -> Change {
+        let own = self.ends[index];
+        let last = self.ends[..index].last().copied().unwrap_or_default();
+        let inserted = last.inserted..own.inserted;
+        let kept = own.after - inserted.len() - last.after;
+        Change {
+            before: last.before + kept..own.before,
+            after: last.after + kept..own.after,
+            inserted,
+        }
+    }
+
+    fn changes_from(&self, first: usize) -> impl DoubleEndedIterator<Item = Change> {
+        (first..self.len()).map(|index| self.change(index))
+    }
+
+    /// How many changes start before the place `at` on that `side`.
+    #[inline]
+    fn started_before(&self, at: usize, side: Side) -> usize {
+        let ended = self.ends.partition_point(|ends| ends.on(side) < at);
+        let next = self.changes_from(ended).next();
+        ended + usize::from(next.is_some_and(|next| next.on(side).start < at))
+    }
+
     /// Each range of the original, with what takes its place.
     pub fn iter(&self) -> impl Iterator<Item = (Range<usize>, &[u8])> {
-        self.changes
-            .iter()
-            .map(|change| (change.before.clone(), self.bytes_of(change)))
+        self.changes_from(0)
+            .map(|change| (change.before, &self.inserted[change.inserted]))
     }
 
     pub fn apply(&self, original: &[u8]) -> Vec<u8> {
@@ -92,17 +148,14 @@ impl ChangeSet {
 
     /// What `part` of the original becomes by the changes that lie wholly in it.
     pub fn apply_to_part(&self, original: &[u8], part: Range<usize>) -> Vec<u8> {
-        let first = self
-            .changes
-            .partition_point(|change| change.before.start < part.start);
-        let inside = self.changes[first..]
-            .iter()
+        let inside = self
+            .changes_from(self.started_before(part.start, Side::Before))
             .take_while(|change| change.before.end <= part.end);
         let mut result = Vec::with_capacity(self.map(part.clone()).len());
         let mut copied = part.start;
         for change in inside {
             result.extend_from_slice(&original[copied..change.before.start]);
-            result.extend_from_slice(self.bytes_of(change));
+            result.extend_from_slice(&self.inserted[change.inserted]);
             copied = change.before.end;
         }
         result.extend_from_slice(&original[copied..part.end]);
@@ -118,53 +171,44 @@ impl ChangeSet {
         }
     }
 
-    fn bytes_of(&self, change: &Change) -> &[u8] {
-        &self.inserted[change.inserted_at..][..change.after.len()]
-    }
-
     /// The changes that make `original` of the result again.
     pub fn inverse(&self, original: &[u8]) -> Self {
         let mut inverse = Self::default();
-        for change in &self.changes {
-            inverse.replace(change.after.clone(), &original[change.before.clone()]);
+        for change in self.changes_from(0) {
+            inverse.replace(change.after, &original[change.before]);
         }
         inverse
     }
 
     /// The range of the result that stands for this range of the original. It takes in all of a change that it cuts.
     pub fn map(&self, range: Range<usize>) -> Range<usize> {
-        self.carry(range, |change| (&change.before, &change.after))
+        self.carry(range, Side::Before, Side::After)
     }
 
     /// The range of the original that this range of the result came from. It takes in all of a change that it cuts.
     pub fn map_back(&self, range: Range<usize>) -> Range<usize> {
-        self.carry(range, |change| (&change.after, &change.before))
+        self.carry(range, Side::After, Side::Before)
     }
 
     /// Whether this range of the result holds any of what a change wrote.
     pub fn wrote(&self, range: &Range<usize>) -> bool {
-        let next = self
-            .changes
-            .partition_point(|change| change.after.end <= range.start);
-        self.changes
-            .get(next)
+        let next = self.ends.partition_point(|ends| ends.after <= range.start);
+        self.changes_from(next)
+            .next()
             .is_some_and(|change| change.after.start < range.end)
     }
 
-    fn carry(
-        &self,
-        range: Range<usize>,
-        sides: impl Fn(&Change) -> (&Range<usize>, &Range<usize>),
-    ) -> Range<usize> {
+    #[inline]
+    fn carry(&self, range: Range<usize>, from: Side, to: Side) -> Range<usize> {
         // Where a place goes: one place, or the two ends of the change that it is inside.
         let carry = |at: usize| {
-            let earlier = self
-                .changes
-                .partition_point(|change| sides(change).0.start < at);
-            match self.changes[..earlier].last().map(&sides) {
-                None => at..at,
-                Some((from, to)) if at < from.end => to.clone(),
-                Some((from, to)) => to.end + (at - from.end)..to.end + (at - from.end),
+            let last = self.started_before(at, from).checked_sub(1);
+            let Some(last) = last.map(|index| self.change(index)) else {
+                return at..at;
+            };
+            match at.checked_sub(last.on(from).end) {
+                Some(past) => last.on(to).end + past..last.on(to).end + past,
+                None => last.on(to),
             }
         };
         carry(range.start).start..carry(range.end).end
