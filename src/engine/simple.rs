@@ -93,8 +93,22 @@ pub fn fix(
 /// assert!(matches!(mojiscope::fix_str("café"), std::borrow::Cow::Borrowed(_)));
 /// ```
 pub fn fix_str(text: &str) -> Cow<'_, str> {
+    // Each part is one block, in which a place must fit 32 bits.
+    fix_in_parts(text, 256 << 20)
+}
+
+fn fix_in_parts(text: &str, longest: usize) -> Cow<'_, str> {
     if text.is_ascii() && !text.contains("\\u") {
         return Cow::Borrowed(text);
+    }
+    if text.len() > longest {
+        let half = &text[..text.ceil_char_boundary(text.len() / 2)];
+        let cut = half.rfind('\n').filter(|&end| end > half.len() / 2);
+        let (first, second) = text.split_at(cut.map_or(half.len(), |end| end + 1));
+        return match [first, second].map(|part| fix_in_parts(part, longest)) {
+            [Cow::Borrowed(_), Cow::Borrowed(_)] => Cow::Borrowed(text),
+            parts => Cow::Owned(parts.concat()),
+        };
     }
     rewrite::repair_text(text).map_or(Cow::Borrowed(text), Cow::Owned)
 }
@@ -116,4 +130,17 @@ pub fn explain(pasted: impl AsRef<[u8]>) -> io::Result<Explanation> {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
     }
     Ok(Explanation::of(pasted))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_string_that_is_too_long_for_a_block_is_repaired_in_parts() {
+        let garbled = "they donâ€™t\n".repeat(100);
+        assert_eq!(fix_in_parts(&garbled, 200), "they don’t\n".repeat(100));
+        let sound = "café ".repeat(100);
+        assert!(matches!(fix_in_parts(&sound, 200), Cow::Borrowed(same) if same == sound));
+    }
 }
