@@ -170,10 +170,21 @@ impl Diagnosis {
         &self.explained
     }
 
-    /// Whether it has so many faults or regions that they take far more memory than its text.
-    pub fn is_crowded(&self) -> bool {
-        const CROWD: usize = 4096;
-        self.explained.len() + self.decoded.regions.len() > CROWD
+    /// About how many bytes of memory it takes, once it is repaired too.
+    pub fn weight(&self) -> usize {
+        const FOR_A_FAULT: usize = 256;
+        let Decoded {
+            block,
+            as_utf8,
+            regions,
+            ..
+        } = &self.decoded;
+        let rewritten = if Arc::ptr_eq(block, as_utf8) {
+            0
+        } else {
+            as_utf8.range.len()
+        };
+        block.range.len() + rewritten + FOR_A_FAULT * (self.explained.len() + regions.len())
     }
 
     /// How many lines have a plain malformed sequence.

@@ -288,8 +288,7 @@ impl<T: Send> Pass<'_, '_, T> {
         let mut is_complete = false;
         in_order(
             threads,
-            // A block full of faults takes megabytes while it waits.
-            || if relay.is_crowded() { 1 } else { 2 * threads },
+            || relay.backlog(threads),
             next,
             |result: io::Result<(Arc<Block>, T)>| {
                 let (block, result) = result?;

@@ -4,7 +4,7 @@
 //! turns for the quick walk that hands the format's state on, and then judge side by side again.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use crate::diagnose::encoding::Region;
@@ -15,7 +15,8 @@ use crate::source::Block;
 pub struct Relay {
     baton: Mutex<Baton>,
     passed: Condvar,
-    is_crowded: AtomicBool,
+    /// Of the last block to be diagnosed.
+    weight: AtomicUsize,
 }
 
 struct Baton {
@@ -35,13 +36,15 @@ impl Relay {
                 dropped_at: u64::MAX,
             }),
             passed: Condvar::new(),
-            is_crowded: AtomicBool::new(false),
+            weight: AtomicUsize::new(0),
         }
     }
 
-    /// Whether the last block to be diagnosed was [crowded](Diagnosis::is_crowded).
-    pub fn is_crowded(&self) -> bool {
-        self.is_crowded.load(Ordering::Relaxed)
+    /// How many finished blocks may wait for their turn. One that is full of faults takes megabytes.
+    pub fn backlog(&self, threads: usize) -> usize {
+        const ROOM_FOR_A_THREAD: usize = 640 << 10;
+        let weight = self.weight.load(Ordering::Relaxed).max(1);
+        (threads * ROOM_FOR_A_THREAD / weight).clamp(1, 2 * threads)
     }
 
     fn pass<T>(&self, turn: u64, step: impl FnOnce(&mut State) -> T) -> T {
@@ -92,8 +95,8 @@ impl Turn<'_> {
     /// Lets the scan know how much memory blocks like this one take.
     pub fn weigh(&self, diagnosis: &Diagnosis) {
         self.relay
-            .is_crowded
-            .store(diagnosis.is_crowded(), Ordering::Relaxed);
+            .weight
+            .store(diagnosis.weight(), Ordering::Relaxed);
     }
 
     pub fn regions(&self) -> Vec<Region> {
