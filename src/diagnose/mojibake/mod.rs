@@ -8,6 +8,7 @@ mod legacy;
 mod places;
 mod quoted;
 mod utf8;
+mod votes;
 
 use std::ops::Range;
 
@@ -59,7 +60,7 @@ impl Established {
     /// Takes in a chain that was found with a source's encoding.
     pub fn add(&mut self, chain: Chain) {
         if chain.starts_as_utf8() {
-            self.utf8.push((chain, utf8::ENOUGH_VOTES));
+            self.utf8.push((chain, votes::ENOUGH_VOTES));
         }
         // After a legacy step, a place has no shape by which it would be suspected.
         if chain
