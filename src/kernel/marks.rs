@@ -2,6 +2,29 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+
+/// A bit for each of up to 64 `words` that is not zero.
+#[inline(always)]
+fn occupied(words: &[u64]) -> u64 {
+    let bits = words.iter().enumerate();
+    bits.fold(0, |set, (index, &word)| set | u64::from(word != 0) << index)
+}
+
+/// Calls `visit` with each of `words` that is not zero, and its index. Where those are few, this guesses fewer branches
+/// wrong than a test of each.
+#[inline(always)]
+pub(super) fn for_each_occupied(words: &mut [u64], mut visit: impl FnMut(usize, &mut u64)) {
+    for (number, words) in words.chunks_mut(64).enumerate() {
+        let mut left = occupied(words);
+        while left != 0 {
+            let index = left.trailing_zeros() as usize;
+            visit(64 * number + index, &mut words[index]);
+            left &= left - 1;
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marks {
     /// Empty if it was made with no mark, which is usual.
@@ -85,18 +108,26 @@ impl Marks {
     #[inline]
     pub fn passing(&self, test: impl Fn(usize) -> bool) -> Vec<u32> {
         /// Few words have more marks than this.
-        const USUAL: usize = 2;
-        let mut positions = vec![0; self.count + 1];
+        const USUAL: usize = 4;
+        let mut positions = vec![0; self.count + USUAL];
         let mut length = 0;
-        for (index, mut word) in (0..).zip(self.words.iter().copied()) {
-            let mut taken = 0;
-            while taken < USUAL || word != 0 {
-                positions[length] = 64 * index + word.trailing_zeros();
-                length += usize::from(word != 0);
-                word &= word.wrapping_sub(1);
-                taken += 1;
+        // The dispatch gives it the instructions that count bits.
+        dispatch!(Level::new(), _simd => {
+            for (index, mut word) in (0..).zip(self.words.iter().copied()) {
+                let end = length + word.count_ones() as usize;
+                loop {
+                    for position in &mut positions[length..][..USUAL] {
+                        *position = 64 * index + word.trailing_zeros();
+                        word &= word.wrapping_sub(1);
+                    }
+                    if word == 0 {
+                        break;
+                    }
+                    length += USUAL;
+                }
+                length = end;
             }
-        }
+        });
         let mut kept = 0;
         for index in 0..length {
             positions[kept] = positions[index];

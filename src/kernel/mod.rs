@@ -18,6 +18,7 @@ pub use coverage::{Coverage, Line, coverage};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 pub use marks::Marks;
+use marks::for_each_occupied;
 pub use search::{HighBytes, for_each_of, marked_lines};
 pub use spellings::spellings;
 use window::{CHUNK, STRIPE, Stripes};
@@ -142,11 +143,11 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
     }
     let mut suspects = suspects.into_flattened();
     let mut garbled = candidates.into_flattened();
-    for (index, (suspects, garbled)) in suspects.iter_mut().zip(&mut garbled).enumerate() {
+    for_each_occupied(&mut garbled, |index, garbled| {
         let found;
         [found, *garbled] = suspects::PATTERNS.confirm(bytes, index * CHUNK, *garbled);
-        *suspects |= found;
-    }
+        suspects[index] |= found;
+    });
     Sweep {
         malformed: find_malformed(simd, bytes, &faulty),
         suspects: Marks::new(suspects),

@@ -94,7 +94,10 @@ impl<const LAYERS: usize> Patterns<LAYERS> {
         let mut passed = u8x64::splat(simd, 0);
         for [before, own @ ..] in &self.sieve {
             // The high nibble is enough to tell the byte before for ASCII or for a letter.
-            let mut buckets = look_up(simd, before[0], window.at(-1) >> 4);
+            let mut buckets = u8x64::splat(simd, u8::MAX);
+            if before[0] != [u8::MAX; 16] {
+                buckets = look_up(simd, before[0], window.at(-1) >> 4);
+            }
             for (distance, &[high, low]) in own.iter().enumerate() {
                 let bytes = window.at(distance as isize);
                 buckets &= look_up(simd, high, bytes >> 4) & look_up(simd, low, bytes & 15);

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::Marks;
+use super::marks::{Marks, for_each_occupied};
 use super::patterns::{Patterns, pattern};
 use super::window::{CHUNK, STRIPE, Stripes};
 
@@ -41,8 +41,8 @@ fn pass<S: Simd>(simd: S, bytes: &[u8], is_json: bool) -> Marks {
             }
         }
     }
-    for (index, word) in words.iter_mut().enumerate() {
+    for_each_occupied(&mut words, |index, word| {
         [*word, _] = PATTERNS.confirm(bytes, index * CHUNK, *word);
-    }
+    });
     Marks::new(words)
 }
