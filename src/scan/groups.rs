@@ -144,15 +144,16 @@ impl BlockGroups {
             return block;
         }
         let mut walker = diagnosis.decoded.walk(text, verdict);
-        let ends = walker.record_ends();
-        block.records = ends.len() as u64;
-        if structure.has_columns() {
+        // Where each line is a record, counting them is enough.
+        let ends = structure.has_columns().then(|| walker.record_ends());
+        if let Some(ends) = &ends {
+            block.records = ends.len() as u64;
             // Those above the header are counted with that.
             let heading = structure
                 .header_record()
                 .unwrap_or(0)
                 .saturating_sub(walker.first_record());
-            let records = [0].iter().chain(&ends).zip(&ends).skip(heading as usize);
+            let records = [0].iter().chain(ends).zip(ends).skip(heading as usize);
             block.empty_records = records
                 .filter(|&(&start, &end)| text[start..end].trim_ascii().is_empty())
                 .count() as u64;
@@ -160,10 +161,15 @@ impl BlockGroups {
         let field_ends = structure.field_ends();
         let mut known: BTreeMap<Key, usize> = BTreeMap::new();
         let mut record = 0;
+        let mut counted = 0;
         let mut last: Option<(Spot, usize)> = None;
         for spot in spots {
             let at = spot.part.start;
-            record += ends[record..].iter().take_while(|&&end| end <= at).count();
+            record += match &ends {
+                Some(ends) => ends[record..].iter().take_while(|&&end| end <= at).count(),
+                None => bytecount::count(&text[counted..at], verdict.line_end()),
+            };
+            counted = at;
             let is_like_last = |(earlier, _): &&(Spot, usize)| {
                 let is_same_field = || {
                     !structure.has_state()
