@@ -271,7 +271,12 @@ impl Finder<'_> {
             }
             let gap = before_backslash(ahead);
             if gap == 0 {
-                break;
+                let Some((Escape::Char(c @ '\u{10000}'..), pair)) = read(ahead) else {
+                    break;
+                };
+                length += c.encode_utf8(room).len();
+                rest = &rest[pair..];
+                continue;
             }
             room.copy_from_slice(ahead);
             length += gap;
