@@ -28,11 +28,11 @@ pub fn kinds_of_noise(bytes: &[u8]) -> u32 {
 /// Nearly any bytes read as something in some code page, so only the lack of controls speaks for text. Text does use
 /// one or two as separators or for bold type, and a crash leaves runs of NUL in it; binary data has many kinds.
 pub fn is_noisy(bytes: &[u8]) -> bool {
-    let nuls = bytecount::count(bytes, 0);
-    let controls = NOISE.count_in(bytes) - nuls;
-    if controls == 0 {
+    if !has_noise(bytes) {
         return false;
     }
+    let nuls = bytecount::count(bytes, 0);
+    let controls = NOISE.count_in(bytes) - nuls;
     let kinds = kinds_of_noise(bytes) + u32::from(nuls > 0);
     kinds >= 3 && 100 * controls > bytes.len() - nuls
 }
