@@ -96,6 +96,9 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
         let mut unusual = zero;
         let mut errors = zero;
         let mut feeds = 0;
+        // In legacy text every stripe has faults, so only some take the quick test.
+        let is_presumed_faulty =
+            !SUSPECTS && number % 8 != 0 && faulty.ends_with(&[number.wrapping_sub(2), number - 1]);
         for chunk in 0..stripe.chunks {
             let window = stripe.window(simd, chunk);
             let here = window.at(0);
@@ -111,7 +114,9 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
                 field_openers[number][chunk % STRIPE] = sum & high;
             } else {
                 least = least.min(here).min(here ^ 0x1b);
-                errors |= validity::errors(window);
+                if !is_presumed_faulty {
+                    errors |= validity::errors(window);
+                }
             }
         }
         sweep.line_feeds += feeds;
@@ -137,7 +142,7 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
                 candidates[number][chunk % STRIPE] = suspects::PATTERNS.sift(window);
             }
         }
-        if errors.simd_ne(0).any_true() {
+        if is_presumed_faulty || errors.simd_ne(0).any_true() {
             faulty.push(number);
         }
     }
@@ -262,6 +267,22 @@ mod tests {
                     "{level:?}"
                 );
             }
+        });
+    }
+
+    #[test]
+    fn faults_are_found_where_damaged_and_clean_stretches_take_turns() {
+        seeded(40, |random| {
+            let mut bytes = Vec::new();
+            for _ in 0..4 {
+                let pieces = random.usize(..3000);
+                bytes.extend(awkward_bytes(random, pieces));
+                bytes.extend("é€".repeat(random.usize(..2000)).bytes());
+            }
+            let faults = sequences(&bytes, Encoding::UTF_8)
+                .filter(|sequence| sequence.malformation().is_some())
+                .map(|sequence| sequence.offset as usize);
+            assert!(faults.eq(sweep(&bytes, Depth::Validity).malformed.iter()));
         });
     }
 }
