@@ -396,8 +396,8 @@ pub fn misreadings(sample: &Sample) -> Vec<Misreading> {
         seen.push(bytes);
         is_new
     });
-    if pages.len() > PAGES_RANKED && sample.size() > 2 * GLIMPSE {
-        let gain = |page: Page| {
+    if sample.size() > 2 * GLIMPSE {
+        let with_gain = |page: Page| {
             let is_in_page = |word: &&Word| {
                 str::from_utf8(&word.bytes).is_ok_and(|text| page.bytes_behind(text).is_some())
             };
@@ -405,14 +405,18 @@ pub fn misreadings(sample: &Sample) -> Vec<Misreading> {
                 words: sample.words.iter().filter(is_in_page).cloned().collect(),
                 context: sample.context.clone(),
             };
-            // What the first few words save, the rest that the page has should save too.
             let start = own.start(GLIMPSE);
-            let saving = |found: Misreading| found.gain() + found.readings[0].prior;
-            in_page(&start, page).map_or(0.0, saving) * own.size() as Bits
-                / start.size().max(1) as Bits
-                - page.prior_for(Page::WESTERN)
+            let saving =
+                in_page(&start, page).map_or(0.0, |found| found.gain() + found.readings[0].prior);
+            // The text as it stands is in this heat too. It mostly wins by far, and then the search is over.
+            if saving < -CLOSE && own.size() > 2 * GLIMPSE {
+                return None;
+            }
+            // What the first few words save, the rest that the page has should save too.
+            let in_all = saving * own.size() as Bits / start.size().max(1) as Bits;
+            Some((in_all - page.prior_for(Page::WESTERN), page))
         };
-        let mut gains: Vec<(Bits, Page)> = pages.iter().map(|&page| (gain(page), page)).collect();
+        let mut gains: Vec<(Bits, Page)> = pages.into_iter().filter_map(with_gain).collect();
         gains.sort_by(|a, b| b.0.total_cmp(&a.0));
         gains.sort_by_key(|&(_, page)| page != Page::WESTERN);
         pages = gains
