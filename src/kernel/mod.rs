@@ -74,6 +74,15 @@ fn sweep_with(level: Level, bytes: &[u8], depth: Depth) -> Sweep {
     }
 }
 
+/// When a stripe takes the quick test of validity. It is guessed from the stripes before, and only speed depends on it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum QuickTest {
+    AtOnce,
+    UnlessAscii,
+    /// In legacy text every stripe fails it, so only some take it.
+    PresumedFailed,
+}
+
 #[inline(always)]
 fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
     let mut stripes = Stripes::new(bytes);
@@ -87,6 +96,7 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
         [(); 3].map(|()| vec![[0; STRIPE]; marked]);
     let mut faulty = Vec::new();
     let mut seeking_opener = true;
+    let mut follows_ascii = true;
     for number in 0..stripes.count() {
         let stripe = stripes.get(number);
         // These live for one stripe only, so that they stay in registers.
@@ -96,9 +106,13 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
         let mut unusual = zero;
         let mut errors = zero;
         let mut feeds = 0;
-        // In legacy text every stripe has faults, so only some take the quick test.
-        let is_presumed_faulty =
-            !SUSPECTS && number % 8 != 0 && faulty.ends_with(&[number.wrapping_sub(2), number - 1]);
+        let test = if SUSPECTS || follows_ascii {
+            QuickTest::UnlessAscii
+        } else if number % 8 != 0 && faulty.ends_with(&[number.wrapping_sub(2), number - 1]) {
+            QuickTest::PresumedFailed
+        } else {
+            QuickTest::AtOnce
+        };
         for chunk in 0..stripe.chunks {
             let window = stripe.window(simd, chunk);
             let here = window.at(0);
@@ -114,7 +128,7 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
                 field_openers[number][chunk % STRIPE] = sum & high;
             } else {
                 least = least.min(here).min(here ^ 0x1b);
-                if !is_presumed_faulty {
+                if test == QuickTest::AtOnce {
                     errors |= validity::errors(window);
                 }
             }
@@ -135,14 +149,17 @@ fn pass<S: Simd, const SUSPECTS: bool>(simd: S, bytes: &[u8]) -> Sweep {
         sweep.has_nul_or_escape |= least.simd_eq(0).any_true();
         let is_ascii = !most.simd_ge(0x80).any_true();
         sweep.is_ascii &= is_ascii;
-        if SUSPECTS && !is_ascii {
+        follows_ascii = is_ascii;
+        if !is_ascii && test == QuickTest::UnlessAscii {
             for chunk in 0..stripe.chunks {
                 let window = stripe.window(simd, chunk);
                 errors |= validity::errors(window);
-                candidates[number][chunk % STRIPE] = suspects::PATTERNS.sift(window);
+                if SUSPECTS {
+                    candidates[number][chunk % STRIPE] = suspects::PATTERNS.sift(window);
+                }
             }
         }
-        if is_presumed_faulty || errors.simd_ne(0).any_true() {
+        if test == QuickTest::PresumedFailed || errors.simd_ne(0).any_true() {
             faulty.push(number);
         }
     }
@@ -277,7 +294,8 @@ mod tests {
             for _ in 0..4 {
                 let pieces = random.usize(..3000);
                 bytes.extend(awkward_bytes(random, pieces));
-                bytes.extend("é€".repeat(random.usize(..2000)).bytes());
+                let clean = ["é€", "plain"][random.usize(..2)];
+                bytes.extend(clean.repeat(random.usize(..2000)).bytes());
             }
             let faults = sequences(&bytes, Encoding::UTF_8)
                 .filter(|sequence| sequence.malformation().is_some())
