@@ -69,6 +69,7 @@ impl Decoded {
         };
         let mut regions =
             encoding::around_binary(verdict.regions(block, &bytes, &sweep, stage), spans);
+        regions.shrink_to_fit();
         let mut rewritten = encoding::transcode(&bytes, &mut regions);
         if rewritten.is_none() && !spans.is_empty() {
             rewritten = Some(bytes.into_owned());

@@ -74,6 +74,7 @@ impl Diagnosis {
             faults.retain(|fault| policy.codes.has(fault.kind.cause.code()));
             faults.sort_by_key(|fault| (fault.start(), fault.kind.cause.code()));
         }
+        faults.shrink_to_fit();
         let mut diagnosis = Self {
             decoded,
             undone,
