@@ -175,15 +175,15 @@ impl Collector {
                     continue;
                 }
             }
-            let following = explained
-                .as_slice()
-                .first()
-                .filter(|_| self.known.is_none());
             if fault.kind.cause.is_finding()
-                && self.take(fault, following, &mut locator)
+                && self.take(fault, &mut locator)
                 && self.queue.release(emit)?.is_break()
             {
                 return Ok(ControlFlow::Break(()));
+            }
+            if !one_by_one && self.known.is_none() {
+                let rest = explained.as_slice();
+                explained = rest[self.take_more_of_habit(fault, rest)..].iter();
             }
         }
         self.counts
@@ -202,8 +202,34 @@ impl Collector {
         self.queue.release(emit)
     }
 
-    /// Says whether `fault` may have made a finding complete. `following` is a later one that is sure to be taken too.
-    fn take(&mut self, fault: &Fault, following: Option<&Fault>, locator: &mut Locator) -> bool {
+    /// Takes the first of `rest` at a stroke, if they only add to the habit that `taken` is of. Gives how many.
+    #[inline]
+    fn take_more_of_habit(&mut self, taken: &Fault, rest: &[Fault]) -> usize {
+        const AT_ONCE: usize = 256;
+        let cause = &taken.kind.cause;
+        if taken.kind.reach != Reach::Everywhere || self.watches[cause.code() as usize].is_live() {
+            return 0;
+        }
+        let alike = rest
+            .iter()
+            .take(AT_ONCE)
+            .take_while(|next| Arc::ptr_eq(&next.kind, &taken.kind));
+        // The last of them says where the habit ends, and is taken by itself.
+        let count = alike.count().saturating_sub(1);
+        if count == 0 {
+            return 0;
+        }
+        let Some(strand) = self.merger.add_to_habit(cause, count as u64) else {
+            return 0;
+        };
+        if let Some(open) = self.queue.open.get_mut(&strand) {
+            open.places += count as u64;
+        }
+        count
+    }
+
+    /// Says whether `fault` may have made a finding complete.
+    fn take(&mut self, fault: &Fault, locator: &mut Locator) -> bool {
         let code = fault.kind.cause.code();
         let (strand, continues) =
             self.merger
@@ -212,16 +238,8 @@ impl Collector {
                 });
         let is_new = !continues && self.count(&fault.kind.cause);
         let is_watched = self.watches[code as usize].is_live() && code != Code::WrongEncoding;
-        if !is_new && !is_watched {
-            let Some(open) = self.queue.open.get_mut(&strand) else {
-                return false;
-            };
-            // Only the last fault of a habit says where that ends.
-            let is_alike = |next: &Fault| Arc::ptr_eq(&next.kind, &fault.kind);
-            if following.is_some_and(is_alike) && self.merger.has_room_in(strand) {
-                open.places += 1;
-                return false;
-            }
+        if !is_new && !is_watched && !self.queue.open.contains_key(&strand) {
+            return false;
         }
         let offsets = locator.cursor.offsets(fault.range());
         let field = if is_new || is_watched {

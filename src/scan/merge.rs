@@ -67,10 +67,7 @@ impl Merger {
     ) -> (Strand, bool) {
         self.advance(text, fault.start(), &mut closed);
         let code = fault.kind.cause.code();
-        let known = self
-            .habits
-            .iter()
-            .position(|(habit, _)| habit.is_same_habit(&fault.kind.cause));
+        let known = self.habit_of(&fault.kind.cause);
         if known.is_some() || fault.kind.reach == Reach::Everywhere {
             let index = known.unwrap_or(self.habits.len());
             self.habits
@@ -105,11 +102,24 @@ impl Merger {
         (code.into(), false)
     }
 
-    /// Whether the next fault of this habit will continue its open finding.
-    pub fn has_room_in(&self, strand: Strand) -> bool {
-        strand
-            .habit
-            .is_some_and(|index| self.habits[index].1 < MOST_OF_A_HABIT)
+    /// Takes `count` more faults with this `cause` at a stroke, if they all continue the open finding of a habit.
+    pub fn add_to_habit(&mut self, cause: &Cause, count: u64) -> Option<Strand> {
+        let index = self.habit_of(cause)?;
+        let so_far = &mut self.habits[index].1;
+        if *so_far + count > MOST_OF_A_HABIT {
+            return None;
+        }
+        *so_far += count;
+        Some(Strand {
+            code: cause.code(),
+            habit: Some(index),
+        })
+    }
+
+    fn habit_of(&self, cause: &Cause) -> Option<usize> {
+        self.habits
+            .iter()
+            .position(|(habit, _)| habit.is_same_habit(cause))
     }
 
     pub fn end_block(&mut self, text: &[u8], closed: impl FnMut(Strand)) {
