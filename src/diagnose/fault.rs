@@ -68,12 +68,8 @@ impl Kinds {
             repair: Some(repair),
             reach: fault.kind.reach,
         };
-        fault.kind = self.share(wanted);
-    }
-
-    pub fn share(&mut self, wanted: Kind) -> Arc<Kind> {
         let known = self.find(&wanted.cause, wanted.replacement(), |kind| *kind == wanted);
-        known.unwrap_or_else(|| self.keep(wanted))
+        fault.kind = known.unwrap_or_else(|| self.keep(wanted));
     }
 
     /// A recent kind that `is_same` accepts. Either way, the slot for such a kind becomes the last one.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::decode::utf8;
 use crate::diagnose::cause::{Cause, Reach};
-use crate::diagnose::fault::{Fault, Kind, Kinds};
+use crate::diagnose::fault::{Fault, Kind};
 
 /// A character that is a fault this often in one block is a habit.
 const HABIT: usize = 10;
@@ -16,6 +16,22 @@ struct Uses {
     all: usize,
     /// Counted only for the controls of ASCII.
     within_words: usize,
+    /// The kind that its faults last had, and the same as a habit.
+    kinds: Option<(Arc<Kind>, Arc<Kind>)>,
+}
+
+impl Uses {
+    fn as_habit(&mut self, kind: &Arc<Kind>) -> &Arc<Kind> {
+        self.kinds.take_if(|(known, _)| known != kind);
+        let both = || {
+            let habit = Kind {
+                reach: Reach::Everywhere,
+                ..Kind::clone(kind)
+            };
+            (Arc::clone(kind), Arc::new(habit))
+        };
+        &self.kinds.get_or_insert_with(both).1
+    }
 }
 
 fn character(fault: &Fault) -> Option<char> {
@@ -45,15 +61,11 @@ pub fn settle(faults: &mut Vec<Fault>, text: &[u8], is_data: bool) {
         }
     }
     uses.retain(|_, uses| uses.all >= HABIT);
-    let mut kinds = Kinds::default();
     for run in faults.chunk_by_mut(|a, b| Arc::ptr_eq(&a.kind, &b.kind)) {
-        if character(&run[0]).is_some_and(|c| uses.contains_key(&c)) {
-            let habit = kinds.share(Kind {
-                reach: Reach::Everywhere,
-                ..Kind::clone(&run[0].kind)
-            });
+        if let Some(uses) = character(&run[0]).and_then(|c| uses.get_mut(&c)) {
+            let habit = uses.as_habit(&run[0].kind);
             run.iter_mut()
-                .for_each(|fault| fault.kind = Arc::clone(&habit));
+                .for_each(|fault| fault.kind = Arc::clone(habit));
         }
     }
     // Within words a control stands for a lost hyphen or ligature. Between them it is some program's markup.
