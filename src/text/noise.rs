@@ -33,8 +33,10 @@ pub fn is_noisy(bytes: &[u8]) -> bool {
     }
     let nuls = bytecount::count(bytes, 0);
     let controls = NOISE.count_in(bytes) - nuls;
-    let kinds = kinds_of_noise(bytes) + u32::from(nuls > 0);
-    kinds >= 3 && 100 * controls > bytes.len() - nuls
+    let has_kinds = |part: &[u8]| kinds_of_noise(part) + u32::from(nuls > 0) >= 3;
+    // Binary data shows its kinds at once.
+    100 * controls > bytes.len() - nuls
+        && (has_kinds(&bytes[..bytes.len().min(1024)]) || has_kinds(bytes))
 }
 
 /// Whether the place `at` lies in binary data within a text. Such bytes spell mojibake by chance, and must be kept.
