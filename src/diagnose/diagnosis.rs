@@ -214,12 +214,28 @@ impl Diagnosis {
 
     /// The faults that end after the place `start`, in order.
     pub fn faults_from(&self, start: usize) -> impl Iterator<Item = Fault> {
+        self.faults_with(start, self.malformed.from(start))
+    }
+
+    /// Every fault, in order, but of the plain malformed sequences only those whose place `is_wanted`.
+    pub fn faults_where(
+        &self,
+        is_wanted: impl FnMut(&usize) -> bool,
+    ) -> impl Iterator<Item = Fault> {
+        self.faults_with(0, self.malformed.iter().filter(is_wanted))
+    }
+
+    fn faults_with(
+        &self,
+        start: usize,
+        malformed: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = Fault> {
         let mut explained = self
             .explained
             .iter()
             .filter(move |fault| fault.end() > start)
             .peekable();
-        let mut marks = self.malformed.from(start).peekable();
+        let mut marks = malformed.peekable();
         let mut cursor = self.decoded.cursor();
         std::iter::from_fn(move || {
             let comes_first =

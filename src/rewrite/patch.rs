@@ -21,6 +21,7 @@ pub struct Patch {
 }
 
 /// A part of the text that no fault may change.
+#[derive(Clone, Copy)]
 enum Reserved<'a> {
     /// A region that is not transcoded, with what becomes of its bytes.
     Kept(&'a Region, Invalid),
@@ -46,17 +47,24 @@ impl Patch {
                 .as_mut()
                 .is_none_or(|walker| plan.reaches(walker.field(at).as_ref()))
         };
-        let mut reserved = patch
-            .reserve(diagnosis, plan, &mut accepts, &mut is_in_reach)
-            .into_iter()
-            .peekable();
-        // Malformed UTF-8 that is kept needs no visit, and there may be very much of it.
+        let reserved = patch.reserve(diagnosis, plan, &mut accepts, &mut is_in_reach);
+        // Malformed bytes that stay as they are need no visit, and there may be very many of them.
         let keeps_malformed = plan.invalid == Invalid::Keep && decoded.is_all_utf8();
+        let mut kept = reserved
+            .iter()
+            .filter(|(_, part)| matches!(part, Reserved::Kept(..)))
+            .map(|(range, _)| range)
+            .peekable();
+        let is_outside_kept = |at: &usize| {
+            while kept.next_if(|range| range.end <= *at).is_some() {}
+            kept.peek().is_none_or(|range| !range.contains(at))
+        };
         let faults: &mut dyn Iterator<Item = Fault> = if keeps_malformed {
             &mut diagnosis.explained().iter().cloned()
         } else {
-            &mut diagnosis.faults()
+            &mut diagnosis.faults_where(is_outside_kept)
         };
+        let mut reserved = reserved.iter().cloned().peekable();
         for fault in faults.filter(|fault| fault.kind.cause.code() != Code::WrongEncoding) {
             while let Some((range, part)) = reserved.next_if(|(range, _)| range.start < fault.end())
             {
