@@ -2,7 +2,6 @@
 
 use std::io;
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
@@ -12,16 +11,11 @@ use super::config::BadConfig;
 use super::console::{Console, is_closed_pipe};
 use super::options::InputOptions;
 use super::origin::Origin;
+use super::small_files::{Opened, Origins, side_by_side};
 use crate::container::{Container, Contents};
 use crate::diagnose::Policy;
 use crate::engine::Engine;
-use crate::scan;
 
-/// Small files are taken this many at a time, so that threads seldom wait for each other.
-const BATCH: usize = 12;
-const SMALL_FILE: u64 = 128 << 10;
-
-type Origins<'a> = &'a mut (dyn Iterator<Item = Result<Origin>> + Send);
 type Report<'a, T> =
     &'a mut (dyn FnMut(&Origin, T, &mut Console) -> io::Result<ControlFlow<()>> + Send);
 
@@ -67,23 +61,11 @@ struct Run<'a, T> {
 }
 
 impl<T: Send> Run<'_, T> {
-    fn prepare(&self, origin: Origin) -> Result<Prepared<T>> {
-        if !origin.is_walked() && !origin.path().is_some_and(Path::is_file) {
-            return Ok(Prepared::Later(origin));
-        }
-        let input = origin
-            .input(self.reading.raw)
-            .with_context(|| origin.name())?;
-        if input.size().is_none_or(|size| size > SMALL_FILE) {
-            return Ok(Prepared::Later(origin));
-        }
-        match origin
-            .look_into(input, self.reading.raw)
-            .with_context(|| origin.name())?
-        {
-            Contents::Container(container) => Ok(Prepared::Container(origin, container)),
-            Contents::Single(input) if input.size().is_none() => Ok(Prepared::Later(origin)),
-            Contents::Single(input) => {
+    fn prepare(&self, (origin, contents): Opened) -> Result<Prepared<T>> {
+        match contents {
+            None => Ok(Prepared::Later(origin)),
+            Some(Contents::Container(container)) => Ok(Prepared::Container(origin, container)),
+            Some(Contents::Single(input)) => {
                 let engine = Engine::new(
                     input,
                     self.reading.configured(self.policy.clone(), &origin)?,
@@ -135,54 +117,24 @@ impl<T: Send> Run<'_, T> {
         console: &mut Console,
         report: Report<T>,
     ) -> Result<ControlFlow<()>> {
-        let is_one = origins.size_hint().1 == Some(1);
-        let threads = if is_one {
-            1
-        } else {
-            self.reading.threads.unwrap_or_else(scan::all_cores)
-        };
-        let batches = Mutex::new((0.., origins));
-        let next = |(): &mut ()| {
-            let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
-            let batch: Vec<_> = (&mut batches.1).take(BATCH).collect();
-            if batch.is_empty() {
-                return None;
-            }
-            let turn = batches.0.next()?;
-            drop(batches);
-            Some((
-                turn,
-                batch
-                    .into_iter()
-                    .map(|origin| self.prepare(origin?))
-                    .collect::<Vec<_>>(),
-            ))
-        };
         let mut ending = Ok(ControlFlow::Continue(()));
-        scan::in_order(
-            threads,
-            || 2 * threads,
-            next,
-            |batch| {
-                for prepared in batch {
-                    match prepared.and_then(|prepared| self.finish(prepared, console, report)) {
-                        Ok(ControlFlow::Continue(())) => {}
-                        Err(error) if !is_fatal(&error) => {
-                            // If it is the output that fails, no later input will fare better.
-                            console.flush()?;
-                            console.complain(&format!("{error:#}"));
-                            *self.status.lock().unwrap_or_else(PoisonError::into_inner) =
-                                Status::Trouble;
-                        }
-                        other => {
-                            ending = other;
-                            return Ok(ControlFlow::Break(()));
-                        }
-                    }
+        let prepare = |opened: Result<Opened>| self.prepare(opened?);
+        side_by_side(origins, self.reading, prepare, |prepared| {
+            match prepared.and_then(|prepared| self.finish(prepared, console, report)) {
+                Ok(ControlFlow::Continue(())) => {}
+                Err(error) if !is_fatal(&error) => {
+                    // If it is the output that fails, no later input will fare better.
+                    console.flush()?;
+                    console.complain(&format!("{error:#}"));
+                    *self.status.lock().unwrap_or_else(PoisonError::into_inner) = Status::Trouble;
                 }
-                Ok(ControlFlow::Continue(()))
-            },
-        )?;
+                other => {
+                    ending = other;
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
         ending
     }
 }

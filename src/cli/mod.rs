@@ -21,6 +21,7 @@ mod names;
 mod options;
 mod origin;
 mod progress;
+mod small_files;
 mod split;
 mod stats;
 mod values;
