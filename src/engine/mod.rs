@@ -13,7 +13,7 @@ pub use simple::{Options, check, detect, explain, fix, fix_str};
 
 use crate::decode::Encoding;
 use crate::diagnose::{Cause, Code, Codes, Policy, Verdict};
-use crate::rewrite::{self, Mode, Outcome, Plan};
+use crate::rewrite::{self, Ahead, Mode, Outcome, Plan};
 use crate::scan::{
     BlockGroups, Checked, Collector, Counts, Detail, Finding, Flow, Groups, Part, Pass, RegionMap,
     Scan, Share, Span, Turn, Watcher,
@@ -179,6 +179,7 @@ impl<'a> Engine<'a> {
     pub(crate) fn start_fix<'p>(self, plan: &'p Plan) -> io::Result<Fix<'a, 'p>> {
         Ok(Fix {
             scan: self.scan_for(plan.codes_to_find())?,
+            ahead: None,
             plan,
         })
     }
@@ -267,16 +268,31 @@ impl<'a> Detecting<'a> {
 /// A repair whose verdict is known.
 pub(crate) struct Fix<'a, 'p> {
     pub scan: Scan<'a>,
+    ahead: Option<Ahead>,
     plan: &'p Plan,
 }
 
 impl Fix<'_, '_> {
+    /// Does now all that it can before it writes, so that many small sources can be repaired side by side.
+    pub fn worked_ahead(self) -> Self {
+        Self {
+            ahead: Ahead::of(&self.scan, self.plan),
+            ..self
+        }
+    }
+
+    /// Whether all of its source is what `input` holds.
+    pub fn is_of(&self, input: &mut Input) -> io::Result<bool> {
+        let head = self.scan.verdict.head();
+        Ok(head.is_last && input.peek(head.bytes().len() + 1)? == head.bytes())
+    }
+
     pub fn run(self, mode: Mode) -> io::Result<Outcome> {
         self.run_logged(mode, None)
     }
 
     pub fn run_logged(self, mode: Mode, log: Option<rewrite::Log>) -> io::Result<Outcome> {
-        rewrite::repair(self.scan, self.plan, mode, log)
+        rewrite::repair(self.scan, self.ahead, self.plan, mode, log)
     }
 }
 

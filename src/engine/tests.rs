@@ -158,6 +158,7 @@ fn assert_table(text: &str, dialect: Dialect, scan: impl Fn(Policy) -> Scan<'sta
     let mut damaged = Vec::new();
     rewrite::repair(
         scan(policy),
+        None,
         &Plan::default(),
         Mode::Sort(&mut sound, &mut damaged),
         None,
@@ -452,5 +453,24 @@ fn one_garbled_cell_is_sure_among_very_many_sound_ones() {
         )
         .unwrap();
         assert!(repaired == table(mended).as_bytes(), "{garbled}");
+    }
+}
+
+#[test]
+fn a_repair_that_was_made_ahead_is_only_for_the_same_bytes() {
+    let plan = Plan::default();
+    let engine = Engine::new(Input::from_bytes("cafÃ©"), Policy::default());
+    let job = engine.start_fix(&plan).unwrap().worked_ahead();
+    for (now, is_same) in [
+        ("cafÃ©", true),
+        ("cafÃ©s", false),
+        ("caf", false),
+        ("CafÃ©", false),
+    ] {
+        assert_eq!(
+            job.is_of(&mut Input::from_bytes(now)).unwrap(),
+            is_same,
+            "{now}"
+        );
     }
 }

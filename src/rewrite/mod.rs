@@ -15,5 +15,5 @@ mod unescape;
 pub use convert::{Bom, Conversion, Refusal, Stopped};
 pub use log::{Change, Log};
 pub use plan::{Invalid, Plan};
-pub use repair::{Mode, Outcome, repair};
+pub use repair::{Ahead, Mode, Outcome, repair};
 pub use rounds::{ChangedLine, Repaired, finish_repairing, policy_for_output, repair_text};

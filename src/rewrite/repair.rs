@@ -129,13 +129,32 @@ impl Done {
     }
 }
 
+/// The repair of a source of one block, made before it is known where that goes. Its records are not sorted.
+pub struct Ahead(Measured<Done>);
+
+impl Ahead {
+    /// `None` if the source is longer, or is no text.
+    pub fn of(scan: &Scan, plan: &Plan) -> Option<Self> {
+        if scan.verdict.obstacle.is_some() {
+            return None;
+        }
+        scan.work_at_once(|turn| Self(Measured::new(Done::new(turn, plan, false))))
+    }
+}
+
 /// Repairs all of `scan`, which must look for the codes that `plan` needs.
-pub fn repair(scan: Scan, plan: &Plan, mode: Mode, log: Option<Log>) -> io::Result<Outcome> {
+pub fn repair(
+    scan: Scan,
+    ahead: Option<Ahead>,
+    plan: &Plan,
+    mode: Mode,
+    log: Option<Log>,
+) -> io::Result<Outcome> {
     let scan = with_all_habits(scan, plan.codes)?;
     let verdict = Arc::clone(&scan.verdict);
     let mut collector = Collector::new(Detail::Examples([EXAMPLES; _])).without_patterns();
     let Some(obstacle) = &verdict.obstacle else {
-        return run(scan, plan, mode, log, collector);
+        return run(scan, ahead, plan, mode, log, collector);
     };
     // What is not text has no records and no lesser faults. It stays whole, unless the output must be UTF-8.
     collector.note(obstacle.clone(), 0, &verdict);
@@ -146,6 +165,7 @@ pub fn repair(scan: Scan, plan: &Plan, mode: Mode, log: Option<Log>) -> io::Resu
     };
     let mut outcome = run(
         scan,
+        None,
         &plan.clone().invalid(plan.invalid.for_unread_text()),
         mode,
         log,
@@ -159,6 +179,7 @@ pub fn repair(scan: Scan, plan: &Plan, mode: Mode, log: Option<Log>) -> io::Resu
 
 fn run(
     scan: Scan,
+    ahead: Option<Ahead>,
     plan: &Plan,
     mut mode: Mode,
     mut log: Option<Log>,
@@ -178,7 +199,8 @@ fn run(
     let mut lengths = Lengths::new();
     let mut position = Position::default();
     let work = |turn: &Turn| Measured::new(Done::new(turn, plan, is_sorted));
-    scan.run(work, |measured| {
+    let done = ahead.filter(|_| !is_sorted).map(|Ahead(done)| done);
+    scan.with_work_done(&work, done).run(|measured| {
         lengths.push(measured);
         while let Some((done, finally)) = lengths.pop() {
             let _ = collector.push(&done.checked, &verdict, &mut keep)?;

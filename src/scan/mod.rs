@@ -189,21 +189,31 @@ impl<'a> Scan<'a> {
         Some(self.verdict.head()).filter(|head| blocks::is_only_block(head))
     }
 
+    /// What `work` gives for the source's only block, if it has just one.
+    pub fn work_at_once<T>(&self, work: impl Fn(&Turn) -> T) -> Option<T> {
+        Some(work(&Turn {
+            block: self.only_block()?,
+            verdict: &self.verdict,
+            number: 0,
+            relay: &Relay::new(State::default()),
+        }))
+    }
+
     /// Joins this scan with its `work`, which is done at once if there is only one block.
     pub fn with_work<'w, T>(self, work: &'w (dyn Fn(&Turn) -> T + Sync)) -> Pass<'a, 'w, T> {
-        let relay = Relay::new(State::default());
-        let done = self.only_block().map(|block| {
-            work(&Turn {
-                block,
-                verdict: &self.verdict,
-                number: 0,
-                relay: &relay,
-            })
-        });
+        self.with_work_done(work, None)
+    }
+
+    /// As [`Self::with_work`], where [`Self::work_at_once`] may have `done` it before.
+    pub fn with_work_done<'w, T>(
+        self,
+        work: &'w (dyn Fn(&Turn) -> T + Sync),
+        done: Option<T>,
+    ) -> Pass<'a, 'w, T> {
         Pass {
+            done: done.or_else(|| self.work_at_once(work)),
             scan: self,
             work,
-            done,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
-use crate::{BINARY, Folder, fields_of, gzip};
+use crate::{BINARY, Folder, encoded, fields_of, gzip, run};
 
 /// Every tenth name is garbled, and the cities of records 20,001 to 20,050 are in windows-1252.
 fn orders() -> Vec<u8> {
@@ -132,6 +132,30 @@ fn only_the_chosen_repairs_and_columns_change() {
         r#"{"a":[{"text":"un cafÃ©"}],"b":"un cafÃ©"}"#,
     );
     assert_eq!(json.text(), r#"{"a":[{"text":"un café"}],"b":"un cafÃ©"}"#);
+}
+
+#[test]
+fn files_that_are_repaired_side_by_side_come_out_as_one_by_one() {
+    let texts = [
+        "un cafÃ©\n".into(),
+        encoded("Привет, мир и все его жители\n", "windows-1251"),
+        "un cafÃ©\n".repeat(20_000).into_bytes(),
+        b"plain\n".to_vec(),
+    ];
+    let names: Vec<String> = (10..50).map(|number| format!("in/{number}")).collect();
+    let contents = texts.iter().map(Vec::as_slice).cycle();
+    let files: Vec<(&str, &[u8])> = names.iter().map(String::as_str).zip(contents).collect();
+    let folder = Folder::with(&files);
+    let [alone, together] =
+        [1, 4].map(|threads| folder.run(&format!("fix in -o {threads} --threads {threads}")));
+    assert_eq!(alone.err, together.err);
+    for (name, text) in files {
+        assert_eq!(
+            folder.read(&name.replace("in", "4")),
+            run("fix", text).out,
+            "{name}"
+        );
+    }
 }
 
 #[test]

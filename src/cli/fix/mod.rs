@@ -23,7 +23,7 @@ use super::origin::Origin;
 use super::walk::WalkOptions;
 use crate::diagnose::search::Chain;
 use crate::diagnose::{Cause, Code, Codes, Policy};
-use crate::engine::Engine;
+use crate::engine::{Engine, Fix};
 use crate::layout::{Line, Tone};
 use crate::rewrite::{Change, Invalid, Mode, Outcome, Plan};
 use crate::source::Input;
@@ -109,12 +109,24 @@ impl Arguments {
         };
         self.undo.into_iter().fold(policy, Policy::undo)
     }
+
+    fn start<'p>(
+        &self,
+        origin: &Origin,
+        input: Input<'static>,
+        plan: &'p Plan,
+    ) -> Result<Fix<'static, 'p>> {
+        let policy = self.reading.configured(self.policy(), origin)?;
+        Engine::new(input, policy)
+            .start_fix(plan)
+            .with_context(|| origin.name())
+    }
 }
 
 /// One run of `fix`, over one source or many.
 struct Run<'a> {
     arguments: &'a Arguments,
-    plan: Plan,
+    plan: &'a Plan,
     log: Option<Log>,
     columns: Columns<'a>,
 }
@@ -126,7 +138,7 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     let origins = arguments.reading.origins(&arguments.paths)?;
     let mut run = Run {
         arguments: &arguments,
-        plan: arguments.plan(),
+        plan: &arguments.plan(),
         log: arguments
             .log
             .as_deref()
@@ -140,12 +152,14 @@ pub fn run(arguments: Arguments, console: &mut Console) -> Result<Status> {
     status.and_then(|status| logged.map(|()| status))
 }
 
-impl Run<'_> {
-    /// Repairs one source. `None` if it is passed over, being binary or lacking the columns.
+impl<'a> Run<'a> {
+    /// Repairs one source. `None` if it is passed over, being binary or lacking the columns. A job that was
+    /// started `ahead` counts only if the source is still the same.
     fn fix(
         &mut self,
         origin: &Origin,
         mut input: Input<'static>,
+        ahead: Option<Fix<'static, 'a>>,
         target: Target,
         console: &mut Console,
     ) -> Result<Option<Outcome>> {
@@ -155,13 +169,10 @@ impl Run<'_> {
         if outputs.is_in_place() && origin.path().is_some() {
             input = origin.open(arguments.reading.raw)?;
         }
-        let engine = Engine::new(
-            input,
-            arguments.reading.configured(arguments.policy(), origin)?,
-        );
-        let job = engine
-            .start_fix(&self.plan)
-            .with_context(|| origin.name())?;
+        let job = match ahead {
+            Some(job) if job.is_of(&mut input).with_context(|| origin.name())? => job,
+            _ => arguments.start(origin, input, self.plan)?,
+        };
         let verdict = &job.scan.verdict;
         let is_binary = matches!(verdict.obstacle, Some(Cause::Binary(_)));
         let lacks_columns = !self.columns.may_be_in(verdict);
@@ -216,7 +227,7 @@ impl Run<'_> {
             .status_if_cut_off
             .max(Status::negative_if(outcome.remaining_errors() > 0));
         if !origin.is_walked() || outcome.is_changed || outcome.remaining_errors() > 0 {
-            report(&outcome, origin, arguments, &self.plan, notes)
+            report(&outcome, origin, arguments, self.plan, notes)
                 .iter()
                 .for_each(|line| console.tell(line));
         }

@@ -1,5 +1,6 @@
 //! Where each repair goes: one source to one place, or the files of folders and containers into a folder or in place.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -13,8 +14,10 @@ use crate::cli::console::Console;
 use crate::cli::destination::file_named;
 use crate::cli::inputs::is_fatal;
 use crate::cli::origin::Origin;
+use crate::cli::small_files::{Opened, side_by_side};
 use crate::cli::walk::Walk;
 use crate::container::Contents;
+use crate::engine::Fix;
 use crate::layout::figures::count;
 use crate::layout::{Line, Tone};
 use crate::rewrite::Outcome;
@@ -74,7 +77,7 @@ pub fn run(run: &mut Run, origins: Vec<Origin>, console: &mut Console) -> Result
         _ if arguments.in_place => bail!("{}: --in-place needs a regular file", origin.name()),
         _ => output,
     };
-    run.fix(&origin, input, Target::Named(path), console)?;
+    run.fix(&origin, input, None, Target::Named(path), console)?;
     Ok(console.status_if_cut_off)
 }
 
@@ -115,30 +118,7 @@ impl<'r, 'a> Tree<'r, 'a> {
         let walk = Walk::new(self.run.arguments.walking);
         let is_one = origins.len() == 1;
         for root in origins {
-            let root_path = root.whole_path().map(Path::to_owned).unwrap_or_default();
-            // Several inputs each keep their own name in the output.
-            let own_name = match root_path
-                .canonicalize()
-                .as_deref()
-                .unwrap_or(&root_path)
-                .file_name()
-            {
-                _ if is_one => PathBuf::new(),
-                name => name.unwrap_or("stdin".as_ref()).into(),
-            };
-            for origin in walk.expand(vec![root]) {
-                let result = origin.and_then(|origin| {
-                    let within = origin
-                        .path()
-                        .and_then(|path| path.strip_prefix(&root_path).ok());
-                    let way: PathBuf = own_name
-                        .components()
-                        .chain(within.into_iter().flat_map(Path::components))
-                        .collect();
-                    self.fix(&origin, &way, console)
-                });
-                self.go_on_after(result, console)?;
-            }
+            self.fix_under(root, &walk, is_one, console)?;
         }
         let verb = if self.run.arguments.diff {
             "would change"
@@ -159,6 +139,64 @@ impl<'r, 'a> Tree<'r, 'a> {
         Ok(self.status.max(console.status_if_cut_off))
     }
 
+    /// Repairs `root`, or the files under it.
+    fn fix_under(
+        &mut self,
+        root: Origin,
+        walk: &Walk,
+        is_only_root: bool,
+        console: &mut Console,
+    ) -> Result<()> {
+        let root_path = root.whole_path().map(Path::to_owned).unwrap_or_default();
+        // Several inputs each keep their own name in the output.
+        let own_name = match root_path
+            .canonicalize()
+            .as_deref()
+            .unwrap_or(&root_path)
+            .file_name()
+        {
+            _ if is_only_root => PathBuf::new(),
+            name => name.unwrap_or("stdin".as_ref()).into(),
+        };
+        let Run {
+            arguments, plan, ..
+        } = *self.run;
+        let prepare = |opened: Result<Opened>| {
+            let (origin, contents) = opened?;
+            // If a job cannot be started, that is told when its turn comes.
+            let job = match contents {
+                Some(Contents::Single(input)) => arguments.start(&origin, input, plan).ok(),
+                _ => None,
+            };
+            Ok((job.map(Fix::worked_ahead), origin))
+        };
+        let mut ending = Ok(());
+        let finish = |prepared: Result<(Option<Fix<'static, 'a>>, Origin)>| {
+            let result = prepared.and_then(|(ahead, origin)| {
+                let within = origin
+                    .path()
+                    .and_then(|path| path.strip_prefix(&root_path).ok());
+                let way: PathBuf = own_name
+                    .components()
+                    .chain(within.into_iter().flat_map(Path::components))
+                    .collect();
+                self.fix(&origin, ahead, &way, console)
+            });
+            ending = self.go_on_after(result, console);
+            Ok(match ending {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            })
+        };
+        side_by_side(
+            &mut walk.expand(vec![root]),
+            &arguments.reading,
+            prepare,
+            finish,
+        )?;
+        ending
+    }
+
     fn go_on_after(&mut self, result: Result<()>, console: &mut Console) -> Result<()> {
         match result {
             Err(error) if !is_fatal(&error) => {
@@ -171,7 +209,13 @@ impl<'r, 'a> Tree<'r, 'a> {
     }
 
     /// `way` is the path of its result within the output folder.
-    fn fix(&mut self, origin: &Origin, way: &Path, console: &mut Console) -> Result<()> {
+    fn fix(
+        &mut self,
+        origin: &Origin,
+        ahead: Option<Fix<'static, 'a>>,
+        way: &Path,
+        console: &mut Console,
+    ) -> Result<()> {
         let arguments = self.run.arguments;
         let is_in_place = arguments.in_place && !arguments.diff;
         let is_the_log = self
@@ -219,6 +263,7 @@ impl<'r, 'a> Tree<'r, 'a> {
                     let result = member.and_then(|member| {
                         self.fix(
                             &member,
+                            None,
                             &way.join(tamed(member.member_name().unwrap_or_default())),
                             console,
                         )
@@ -242,7 +287,7 @@ impl<'r, 'a> Tree<'r, 'a> {
             }
             None => Target::Named(origin.path().filter(|_| is_in_place)),
         };
-        match self.run.fix(origin, input, target, console)? {
+        match self.run.fix(origin, input, ahead, target, console)? {
             Some(outcome) => {
                 self.files += 1;
                 self.changed += u64::from(outcome.is_changed);
