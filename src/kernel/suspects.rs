@@ -76,3 +76,27 @@ pub static PATTERNS: Patterns<2> = Patterns::new(&[
         (SUSPECT, pattern!(_ => 0xf3, 0xa0)),
     ],
 ]);
+
+#[cfg(test)]
+mod tests {
+    use crate::decode::Encoding;
+    use crate::kernel::{Depth, sweep};
+
+    fn has_a_sign(text: &[u8]) -> bool {
+        !sweep(text, Depth::Suspects).garbled.is_empty()
+    }
+
+    #[test]
+    fn misread_characters_have_a_sign_and_french_typography_has_none() {
+        for c in '\u{a0}'..'\u{d000}' {
+            let garbled = Encoding::WINDOWS_1252.decode(c.encode_utf8(&mut [0; 4]).as_bytes());
+            let is_french = matches!(
+                c.encode_utf8(&mut [0; 4]).as_bytes(),
+                [0xe0 | 0xe8 | 0xe9, 0xa0, 0xab | 0xbb]
+            );
+            assert_eq!(has_a_sign(&garbled), !is_french, "{c:?}");
+        }
+        let french = "«\u{a0}déjà\u{a0}» est validé\u{a0}: est-il créé\u{a0}?";
+        assert!(!has_a_sign(french.as_bytes()));
+    }
+}
