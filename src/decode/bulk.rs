@@ -114,30 +114,26 @@ impl Spelt {
         self.length = self.length.wrapping_add(packed[3]);
     }
 
-    /// Adds a group that is ASCII but for characters of `WIDTH` bytes at `starts`, which `read` gives by their place.
-    /// `USUAL` is the most ASCII that lies between two of them as a rule.
+    /// Adds a group that is ASCII but for the pairs at `leads`.
     #[inline(always)]
-    fn push_group<const WIDTH: usize, const USUAL: usize>(
-        &mut self,
-        window: &Window,
-        mut starts: u64,
-        mut read: impl FnMut(usize) -> Packed,
-    ) {
+    fn push_group(&mut self, window: &Window, mut leads: u64, pairs: &mut KnownPairs) {
+        /// There is seldom more ASCII than this between two pairs.
+        const USUAL: usize = 16;
         let mut from = 0;
         while from < GROUP {
-            let at = starts.trailing_zeros() as usize;
+            let at = leads.trailing_zeros() as usize;
             let room = &mut self.text[usize::from(self.length)..];
             room[..USUAL].copy_from_slice(&window[from..][..USUAL]);
             if at - from > USUAL {
                 room[..GROUP].copy_from_slice(&window[from..][..GROUP]);
             }
             self.length = self.length.wrapping_add((at - from) as u8);
-            if starts == 0 {
+            if leads == 0 {
                 break;
             }
-            self.push(read(at));
-            from = at + WIDTH;
-            starts &= starts - 1;
+            self.push(pairs.read([window[at], window[at + 1]]));
+            from = at + 2;
+            leads &= leads - 1;
         }
     }
 
@@ -197,7 +193,7 @@ fn known_pairs<'a, S: Simd>(
         let odd_runs = high & high.wrapping_add(high & !(high << 1) & EVEN);
         let leads = high & (odd_runs ^ EVEN);
         let mut known = KnownPairs::in_table(pairs);
-        spelt.push_group::<2, 16>(window, leads, |at| known.read([window[at], window[at + 1]]));
+        spelt.push_group(window, leads, &mut known);
         if !known.were_all() {
             break;
         }
@@ -209,25 +205,44 @@ fn known_pairs<'a, S: Simd>(
 
 fn single_byte(mut bytes: &[u8], table: &Table, out: &mut Vec<u8>) {
     /// With more letters beyond ASCII than this in a group, it is quicker to look each byte up.
-    const SPARSE: u32 = 16;
+    const SPARSE: u32 = 10;
     if bytes.len() >= size_of::<Window>() {
         out.reserve(bytes.len() + bytes.len() / 4);
         dispatch!(Level::new(), simd => {
             let mut spelt = Spelt::EMPTY;
             while let Some(window) = bytes.first_chunk() {
                 let high = high_bytes(simd, window);
-                let read = |at: usize| table[usize::from(window[at])];
                 if high.count_ones() > SPARSE {
-                    (0..GROUP).for_each(|at| spelt.push(read(at)));
+                    for &byte in &window[..GROUP] {
+                        spelt.push(table[usize::from(byte)]);
+                    }
+                    spelt.move_to(out);
                 } else {
-                    spelt.push_group::<1, GROUP>(window, high, read);
+                    copy_around(window, high, table, out);
                 }
-                spelt.move_to(out);
                 bytes = &bytes[GROUP..];
             }
         });
     }
     look_up_each(bytes, table, out);
+}
+
+/// Copies a group's ASCII, and looks up the few bytes that are `high`.
+#[inline(always)]
+fn copy_around(window: &Window, mut high: u64, table: &Table, out: &mut Vec<u8>) {
+    let mut from = 0;
+    loop {
+        let at = high.trailing_zeros() as usize;
+        let end = out.len() + at - from;
+        out.extend_from_slice(&window[from..][..GROUP]);
+        out.truncate(end);
+        if high == 0 {
+            return;
+        }
+        push_packed(table[usize::from(window[at])], out);
+        from = at + 1;
+        high &= high - 1;
+    }
 }
 
 fn look_up_each(bytes: &[u8], table: &Table, out: &mut Vec<u8>) {
