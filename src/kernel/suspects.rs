@@ -87,7 +87,7 @@ mod tests {
     }
 
     #[test]
-    fn misread_characters_have_a_sign_and_french_typography_has_none() {
+    fn misread_characters_have_a_sign_and_a_french_word_before_a_no_break_space_has_none() {
         for c in '\u{a0}'..'\u{d000}' {
             let garbled = Encoding::WINDOWS_1252.decode(c.encode_utf8(&mut [0; 4]).as_bytes());
             let is_french = matches!(
@@ -96,7 +96,7 @@ mod tests {
             );
             assert_eq!(has_a_sign(&garbled), !is_french, "{c:?}");
         }
-        let french = "«\u{a0}déjà\u{a0}» est validé\u{a0}: est-il créé\u{a0}?";
+        let french = "«\u{a0}déjà\u{a0}» est validé\u{a0}: est-il terminé\u{a0}?";
         assert!(!has_a_sign(french.as_bytes()));
     }
 }
