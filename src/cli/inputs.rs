@@ -117,24 +117,18 @@ impl<T: Send> Run<'_, T> {
         console: &mut Console,
         report: Report<T>,
     ) -> Result<ControlFlow<()>> {
-        let mut ending = Ok(ControlFlow::Continue(()));
         let prepare = |opened: Result<Opened>| self.prepare(opened?);
         side_by_side(origins, self.reading, prepare, |prepared| {
             match prepared.and_then(|prepared| self.finish(prepared, console, report)) {
-                Ok(ControlFlow::Continue(())) => {}
                 Err(error) if !is_fatal(&error) => {
                     // If it is the output that fails, no later input will fare better.
                     console.flush()?;
                     console.complain(&format!("{error:#}"));
                     *self.status.lock().unwrap_or_else(PoisonError::into_inner) = Status::Trouble;
+                    Ok(ControlFlow::Continue(()))
                 }
-                other => {
-                    ending = other;
-                    return Ok(ControlFlow::Break(()));
-                }
+                other => other,
             }
-            Ok(ControlFlow::Continue(()))
-        })?;
-        ending
+        })
     }
 }

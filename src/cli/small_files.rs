@@ -1,6 +1,5 @@
 //! Work on many small files side by side, with the results taken in order.
 
-use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -10,7 +9,7 @@ use anyhow::{Context, Result};
 use super::options::InputOptions;
 use super::origin::Origin;
 use crate::container::Contents;
-use crate::scan::{self, Flow};
+use crate::scan;
 
 const SMALL_FILE: u64 = 128 << 10;
 /// Files are taken up to so many at a time, so that threads seldom wait for each other; and of about so many bytes,
@@ -23,13 +22,13 @@ pub type Origins<'a> = &'a mut (dyn Iterator<Item = Result<Origin>> + Send);
 /// An origin, with its contents if it is small.
 pub type Opened = (Origin, Option<Contents>);
 
-/// Calls `prepare` on each of `origins` on all threads, and `finish` on what that gives in order, until it breaks.
+/// Calls `prepare` on each of `origins` on all threads, and `finish` on what that gives in order, until it breaks or fails.
 pub fn side_by_side<T: Send>(
     origins: Origins,
     reading: &InputOptions,
     prepare: impl Fn(Result<Opened>) -> T + Sync,
-    mut finish: impl FnMut(T) -> Flow + Send,
-) -> io::Result<()> {
+    mut finish: impl FnMut(T) -> Result<ControlFlow<()>> + Send,
+) -> Result<ControlFlow<()>> {
     let is_one = origins.size_hint().1 == Some(1);
     let threads = if is_one {
         1
@@ -52,15 +51,18 @@ pub fn side_by_side<T: Send>(
         };
         Some((turn, origins.into_iter().map(prepare).collect()))
     };
+    let mut ending = Ok(ControlFlow::Continue(()));
     let finish_batch = |batch: Vec<T>| {
         for prepared in batch {
-            if finish(prepared)?.is_break() {
+            ending = finish(prepared);
+            if !matches!(ending, Ok(ControlFlow::Continue(()))) {
                 return Ok(ControlFlow::Break(()));
             }
         }
         Ok(ControlFlow::Continue(()))
     };
-    scan::in_order(threads, || 2 * threads, next, finish_batch)
+    scan::in_order(threads, || 2 * threads, next, finish_batch)?;
+    ending
 }
 
 #[derive(Clone, Copy)]

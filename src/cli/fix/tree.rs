@@ -170,7 +170,6 @@ impl<'r, 'a> Tree<'r, 'a> {
             };
             Ok((job.map(Fix::worked_ahead), origin))
         };
-        let mut ending = Ok(());
         let finish = |prepared: Result<(Option<Fix<'static, 'a>>, Origin)>| {
             let result = prepared.and_then(|(ahead, origin)| {
                 let within = origin
@@ -182,19 +181,15 @@ impl<'r, 'a> Tree<'r, 'a> {
                     .collect();
                 self.fix(&origin, ahead, &way, console)
             });
-            ending = self.go_on_after(result, console);
-            Ok(match ending {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
-            })
+            self.go_on_after(result, console).map(ControlFlow::Continue)
         };
         side_by_side(
             &mut walk.expand(vec![root]),
             &arguments.reading,
             prepare,
             finish,
-        )?;
-        ending
+        )
+        .map(drop)
     }
 
     fn go_on_after(&mut self, result: Result<()>, console: &mut Console) -> Result<()> {
