@@ -114,6 +114,14 @@ impl Spelt {
         self.length = self.length.wrapping_add(packed[3]);
     }
 
+    /// Adds a group of a single-byte encoding.
+    #[inline(always)]
+    fn push_each(&mut self, group: &[u8], table: &Table) {
+        for &byte in group {
+            self.push(table[usize::from(byte)]);
+        }
+    }
+
     /// Adds a group that is ASCII but for the pairs at `leads`.
     #[inline(always)]
     fn push_group(&mut self, window: &Window, mut leads: u64, pairs: &mut KnownPairs) {
@@ -213,9 +221,7 @@ fn single_byte(mut bytes: &[u8], table: &Table, out: &mut Vec<u8>) {
             while let Some(window) = bytes.first_chunk() {
                 let high = high_bytes(simd, window);
                 if high.count_ones() > SPARSE {
-                    for &byte in &window[..GROUP] {
-                        spelt.push(table[usize::from(byte)]);
-                    }
+                    spelt.push_each(&window[..GROUP], table);
                     spelt.move_to(out);
                 } else {
                     copy_around(window, high, table, out);
@@ -248,9 +254,7 @@ fn copy_around(window: &Window, mut high: u64, table: &Table, out: &mut Vec<u8>)
 fn look_up_each(bytes: &[u8], table: &Table, out: &mut Vec<u8>) {
     let mut spelt = Spelt::EMPTY;
     for group in bytes.chunks(GROUP) {
-        for &byte in group {
-            spelt.push(table[usize::from(byte)]);
-        }
+        spelt.push_each(group, table);
         out.extend_from_slice(&spelt.text[..std::mem::take(&mut spelt.length).into()]);
     }
 }

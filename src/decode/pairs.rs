@@ -38,13 +38,19 @@ impl Pairs {
         let &[lead @ 0x80..=0xff, trail, ..] = bytes else {
             return None;
         };
-        let entry = &self.table[usize::from(u16::from_be_bytes([lead & 0x7f, trail]))];
+        let entry = self.entry([lead, trail]);
         let known = match entry.load(Ordering::Relaxed) {
             UNKNOWN => self.learn([lead, trail], entry),
             known => known,
         };
         let length = if known & BOTH_BYTES == 0 { 1 } else { 2 };
         (known != TOO_LONG).then_some((length, (known & !BOTH_BYTES).to_le_bytes()))
+    }
+
+    /// `pair` starts with a byte beyond ASCII.
+    #[inline(always)]
+    fn entry(self, pair: [u8; 2]) -> &'static AtomicU32 {
+        &self.table[usize::from(u16::from_be_bytes(pair)) % self.table.len()]
     }
 
     #[cold]
@@ -73,7 +79,7 @@ impl Pairs {
 
 /// Reads pairs with no branch, and says afterwards whether that was right.
 pub struct KnownPairs {
-    table: &'static Table,
+    pairs: Pairs,
     /// The bits that all entries so far have.
     common: u32,
 }
@@ -82,15 +88,14 @@ impl KnownPairs {
     #[inline(always)]
     pub fn in_table(pairs: Pairs) -> Self {
         Self {
-            table: pairs.table,
+            pairs,
             common: u32::MAX,
         }
     }
 
     #[inline(always)]
     pub fn read(&mut self, pair: [u8; 2]) -> Packed {
-        let index = usize::from(u16::from_be_bytes(pair)) % self.table.len();
-        let entry = self.table[index].load(Ordering::Relaxed);
+        let entry = self.pairs.entry(pair).load(Ordering::Relaxed);
         self.common &= entry;
         (entry & !BOTH_BYTES).to_le_bytes()
     }
