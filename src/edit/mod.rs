@@ -124,7 +124,7 @@ impl ChangeSet {
         }
     }
 
-    fn changes_from(&self, first: usize) -> impl DoubleEndedIterator<Item = Change> {
+    fn changes_from(&self, first: usize) -> impl Iterator<Item = Change> {
         (first..self.len()).map(|index| self.change(index))
     }
 
